@@ -1,0 +1,1 @@
+//! A stateful stand-in for GitHub's API, for tests, demos and benchmarks.

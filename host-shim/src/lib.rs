@@ -1,0 +1,1 @@
+//! The GitHub connector for pz (PipelineZ).

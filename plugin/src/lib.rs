@@ -1,0 +1,1 @@
+//! Reads GitHub into Arrow, behind a stable C ABI.

@@ -1,0 +1,1 @@
+//! Demo, packaging and benchmark commands.
