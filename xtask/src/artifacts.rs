@@ -1,0 +1,106 @@
+//! Builds the workspace's programs and libraries, which cargo does not do for another package.
+
+use std::collections::HashMap;
+use std::env::{self, consts::DLL_EXTENSION};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+
+use crate::workspace_root;
+
+/// Which of cargo's profiles to build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Profile {
+    /// What `cargo test --workspace` builds, with the examples.
+    Debug,
+    /// What `cargo build --release` builds.
+    Release,
+}
+
+/// The files of one build.
+#[derive(Debug)]
+pub struct Artifacts {
+    /// `libpz_github_plugin.so`
+    pub plugin: PathBuf,
+    /// `pz-connector-github`
+    pub shim: PathBuf,
+    /// `fake-github`
+    pub fake_server: PathBuf,
+    /// Cargo's target folder.
+    pub target_dir: PathBuf,
+    others: HashMap<String, PathBuf>,
+}
+
+impl Artifacts {
+    /// Any other program or shared library, by the name of its cargo target.
+    pub fn named(&self, target: &str) -> Result<&Path> {
+        self.others.get(target).map(PathBuf::as_path).with_context(|| not_built(target))
+    }
+}
+
+/// Builds the workspace, once for each process and profile.
+pub fn build(profile: Profile) -> Result<&'static Artifacts> {
+    static BUILDS: [OnceLock<Result<Artifacts>>; 2] = [const { OnceLock::new() }; 2];
+    let outcome = BUILDS[profile as usize].get_or_init(|| run_cargo(profile));
+    outcome.as_ref().map_err(|error| anyhow!("{error:#}"))
+}
+
+fn run_cargo(profile: Profile) -> Result<Artifacts> {
+    let mut cargo = cargo();
+    cargo.args(["build", "--workspace", "--message-format=json-render-diagnostics"]);
+    match profile {
+        // Examples bring in the dev-dependencies' features, as tests do. With any other set, cargo
+        // would compile the dependencies again and replace the library under running tests.
+        Profile::Debug => cargo.args(["--lib", "--bins", "--examples"]),
+        Profile::Release => cargo.arg("--release"),
+    };
+    let output = cargo.stderr(Stdio::inherit()).output().context("cannot start cargo")?;
+    ensure!(output.status.success(), "cargo could not build the workspace");
+
+    let messages = String::from_utf8_lossy(&output.stdout);
+    let mut others: HashMap<_, _> = messages.lines().filter_map(built_file).collect();
+    let mut take = |target| others.remove(target).with_context(|| not_built(target));
+    let plugin = take("pz_github_plugin")?;
+    let (shim, fake_server) = (take("pz-connector-github")?, take("fake-github")?);
+    let target_dir = shim.ancestors().nth(2).context("cargo named no target folder")?.to_owned();
+    Ok(Artifacts { plugin, shim, fake_server, target_dir, others })
+}
+
+/// Cargo, as a shell in the workspace would run it.
+fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(workspace_root());
+    // These describe the running package. Build scripts such as ring's rerun when they change.
+    let inherited = ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_BIN_", "CARGO_CRATE_", "OUT_DIR"];
+    for (name, _) in env::vars_os() {
+        if inherited.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
+}
+
+/// The target and the file, if this message of cargo's announces a program or a shared library.
+fn built_file(message: &str) -> Option<(String, PathBuf)> {
+    #[derive(Deserialize)]
+    struct Built {
+        target: Target,
+        executable: Option<PathBuf>,
+        filenames: Vec<PathBuf>,
+    }
+    #[derive(Deserialize)]
+    struct Target {
+        name: String,
+    }
+
+    let Built { target, executable, filenames } = serde_json::from_str(message).ok()?;
+    let is_library = |file: &PathBuf| file.extension().is_some_and(|end| end == DLL_EXTENSION);
+    Some((target.name, executable.or_else(|| filenames.into_iter().find(is_library))?))
+}
+
+fn not_built(target: &str) -> String {
+    format!("cargo built no program or shared library named {target}")
+}
