@@ -1,1 +1,75 @@
-//! A stateful stand-in for GitHub's API, for tests, demos and benchmarks.
+//! A stateful stand-in for GitHub's REST API, on a real socket.
+//!
+//! ```
+//! use fake_github::{Clock, Config, FIXTURE_START, Fault, Kind, Server, TOKEN};
+//!
+//! let config = Config { clock: Clock::manual(FIXTURE_START), ..Config::default() };
+//! let server = Server::start(config)?;
+//! {
+//!     // One lock guards everything. Let go of it before making a request.
+//!     let mut state = server.state();
+//!     let mut repo = state.create_repo("acme/app");
+//!     repo.add_issue(|issue| issue.labels = vec!["bug".into()]);
+//!     repo.listed_after(5).add_issue(|_| {});
+//!
+//!     state.queue_fault(Fault::html(502));
+//!     state.set_hook(|state, _request| {
+//!         state.clock.advance(1);
+//!         state.repo("acme/app").edit_issue(1, |_| {});
+//!         None // or a fault for this request
+//!     });
+//! }
+//!
+//! let url = format!("{}/repos/acme/app/issues", server.url());
+//! let get = || ureq::get(&url).header("authorization", format!("Bearer {TOKEN}")).call();
+//! assert!(get().is_err());
+//! assert!(get()?.body_mut().read_to_string()?.contains("issue 1 v3"));
+//!
+//! let mut state = server.state();
+//! assert_eq!(state.repo("acme/app").truth(Kind::Issues)[0].marker, "issue 1 v3");
+//! assert_eq!((state.traffic.requests, state.traffic.charged), (2, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Get ready-made data | [`State::add_fixture`], [`State::add_sample`], [`State::generate`], [`State::replay`] |
+//! | Change data, and learn the truth | [`RepoMut`], [`Repo::truth`], [`Store`] |
+//! | Set caps, budgets, TLS or Enterprise Server | [`Config`] |
+//! | Make requests fail | [`Fault`], [`State::queue_fault`], [`State::set_hook`], [`State::fail_repo`] |
+//! | Add tokens and Apps | [`Accounts`], [`AppKey`] |
+//! | See what a client did | [`Traffic`] |
+//!
+//! A request goes from `wire` (sockets) through `gateway` (faults, sign-in, budget) to `rest`
+//! (routes, paging, rendering), which reads the `store`.
+
+mod accounts;
+mod clock;
+mod config;
+mod data;
+mod digest;
+mod fault;
+mod gateway;
+mod keys;
+mod limits;
+mod message;
+mod rest;
+mod server;
+mod state;
+mod store;
+mod wire;
+
+pub use accounts::{Accounts, Caller, LOGIN, TOKEN};
+pub use clock::{Clock, DAY, HOUR, Time, format_time, parse_time};
+pub use config::{Cap, Caps, Config, Ending};
+pub use data::FIXTURE_START;
+pub use fault::{Fault, Secondary};
+pub use keys::AppKey;
+pub use limits::{Resource, Usage};
+pub use message::{Reply, Request};
+pub use server::Server;
+pub use state::{Record, State, Traffic};
+pub use store::{
+    Account, Comment, Commit, Issue, Kind, Milestone, Pull, Release, Repo, RepoMut, Row, Run,
+    Signature, Store, User, Verbatim,
+};

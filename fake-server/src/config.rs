@@ -1,0 +1,112 @@
+//! The switches of a server. All but `port`, `tls` and `clock` may be changed while it runs.
+
+use std::time::Duration;
+
+use crate::Clock;
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// 0 takes any free port.
+    pub port: u16,
+    /// Serve HTTPS, with a certificate signed by [`Server::ca_pem`](crate::Server::ca_pem).
+    pub tls: bool,
+    /// The clock to start with. From then on it is [`State::clock`](crate::State::clock).
+    pub clock: Clock,
+    /// Decides the order of releases and of the entries in a `Link` header.
+    pub seed: u64,
+    /// Leave out the URLs and counters that make up most of a real body.
+    pub slim: bool,
+    /// Compress for clients that ask.
+    pub gzip: bool,
+    /// Real time that passes before each response.
+    pub latency: Duration,
+    /// Keep a [`Record`](crate::Record) of each request.
+    pub record: bool,
+    /// Serve the API under `/api/v3`, and a web page everywhere else.
+    pub api_v3_prefix: bool,
+    /// Page `issues` by cursor, as github.com does, and not by number.
+    pub issue_cursors: bool,
+    /// Requests an hour for each caller. `None` turns limits, their headers and `/rate_limit` off.
+    pub budget: Option<u64>,
+    /// The status of a refusal for a spent budget: GitHub uses both 403 and 429.
+    pub limit_status: u16,
+    pub caps: Caps,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            port: 0,
+            tls: false,
+            clock: Clock::real(),
+            seed: 0,
+            slim: false,
+            gzip: true,
+            latency: Duration::ZERO,
+            record: true,
+            api_v3_prefix: false,
+            issue_cursors: true,
+            budget: Some(5000),
+            limit_status: 403,
+            caps: Caps::default(),
+        }
+    }
+}
+
+impl Config {
+    /// GitHub Enterprise Server as it is installed, with rate limits off.
+    pub fn enterprise() -> Self {
+        Self { api_v3_prefix: true, issue_cursors: false, budget: None, ..Self::default() }
+    }
+}
+
+/// How far into its result one query can reach. The defaults are those of github.com.
+#[derive(Clone, Copy, Debug)]
+pub struct Caps {
+    pub comments: Cap,
+    pub releases: Cap,
+    pub runs: Cap,
+    /// Runs asked for with `created` or another filter.
+    pub filtered_runs: Cap,
+    /// The rows of `issues` that a `page` without a cursor can reach.
+    pub issues_without_cursor: usize,
+    /// The commits of a comparison that is not paged.
+    pub unpaged_compare: usize,
+    /// The `total_count` of runs stops here.
+    pub total_count: usize,
+}
+
+impl Default for Caps {
+    fn default() -> Self {
+        Self {
+            comments: Cap { rows: 30_000, ending: Ending::SilentThenRefused },
+            releases: Cap { rows: 10_000, ending: Ending::Refused },
+            runs: Cap { rows: 40_000, ending: Ending::SilentThenRefused },
+            filtered_runs: Cap { rows: 1000, ending: Ending::Silent },
+            issues_without_cursor: 9900,
+            unpaged_compare: 250,
+            total_count: 2500,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Cap {
+    pub rows: usize,
+    pub ending: Ending,
+}
+
+impl Cap {
+    pub const NONE: Self = Self { rows: usize::MAX, ending: Ending::Silent };
+}
+
+/// What a client meets at a cap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// No `next` link, and the pages beyond are empty.
+    Silent,
+    /// No `next` link, and the pages beyond are 422.
+    SilentThenRefused,
+    /// A `next` link that leads to a 422.
+    Refused,
+}

@@ -1,0 +1,9 @@
+//! Ready-made repositories. Each file adds one method to [`State`](crate::State).
+
+mod fixture;
+mod generate;
+mod replay;
+mod sample;
+
+/// 2026-01-01T00:00:00Z, the date of the first row of the fixture and of the sample.
+pub const FIXTURE_START: crate::Time = 1_767_225_600;

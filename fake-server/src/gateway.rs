@@ -1,0 +1,131 @@
+//! What happens to every request: faults, sign-in, the budget, ETags and the record.
+
+use std::time::Duration;
+
+use crate::fault::outage_page;
+use crate::{Caller, Fault, Record, Reply, Request, Resource, Secondary, State, Time, Usage};
+use crate::{clock, digest, limits, rest};
+
+/// What the socket is to do.
+#[derive(Debug)]
+pub(crate) struct Outcome {
+    pub reply: Reply,
+    /// The socket plays out the faults that are about bytes and connections.
+    pub fault: Option<Fault>,
+    pub delay: Duration,
+    pub gzip: bool,
+    /// Whom the reply tells to wait, and until when. It counts once the reply is sent.
+    pub warning: Option<(Caller, Time)>,
+}
+
+/// `origin` is the scheme and authority by which the client reached the server.
+pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outcome {
+    let fault = state.next_fault(&request);
+    let now = state.clock.now();
+    let route = rest::Route::of(&request, &state.config);
+    let signed_in = state.accounts.identify(request.header("authorization"), now);
+    let caller = signed_in.as_ref().ok().cloned();
+    let payer = caller.clone().unwrap_or(Caller::Anonymous);
+    let repo_fault =
+        caller.as_ref().and_then(|_| state.failing_repos.get(&route.repo_name(state)?));
+    let fault = fault.or_else(|| repo_fault.cloned());
+
+    let mut usage = state.usage(&payer, Resource::Core).filter(|_| route.is_api());
+    let mut charged = false;
+    let mut reply = if let Some(reply) = scripted(fault.as_ref(), &request, &payer, usage, now) {
+        reply
+    } else if let Err(refusal) = route.check_headers(&request).and(signed_in) {
+        refusal
+    } else if !route.is_free() && usage.is_some_and(|usage| usage.remaining() == 0) {
+        limits::refusal(state.config.limit_status, &payer)
+    } else {
+        let reply = conditional(&request, rest::answer(state, &route, &request, &payer, origin));
+        charged = !route.is_free() && (reply.status != 304 || payer == Caller::Anonymous);
+        reply
+    };
+
+    if let Some(usage) = &mut usage {
+        if charged {
+            usage.used += 1;
+            state.limits.save(&payer, *usage);
+        }
+        if !matches!(
+            fault,
+            Some(Fault::SecondaryLimit { form: Secondary::MessageWithoutHeaders, .. })
+        ) {
+            reply = usage.describe_in(reply);
+        }
+    }
+    let mut delay = state.config.latency;
+    let mut wait_until = None;
+    match &fault {
+        Some(Fault::Header(name, value)) => reply = reply.with_header(name, value),
+        Some(Fault::HalfJson) => reply.body.truncate(reply.body.len() / 2),
+        Some(Fault::EmptyBody) => reply.body.clear(),
+        Some(Fault::Delay(extra)) => delay += *extra,
+        Some(Fault::SecondaryLimit { form, .. }) => wait_until = Some(now + form.seconds()),
+        _ => {}
+    }
+    let reply = reply.with_default_header("date", clock::http_date(now));
+
+    let is_sent = !matches!(fault, Some(Fault::Raw(_) | Fault::Reset | Fault::Hang));
+    let while_limited = !route.is_free() && state.limits.is_warned(&payer, now);
+    let gzip = state.config.gzip
+        && request.header("accept-encoding").is_some_and(|it| it.contains("gzip"));
+    let status = is_sent.then_some(reply.status);
+    record(state, Record { request, caller, status, charged, while_limited, time: now });
+
+    let wait_until = wait_until.or_else(|| limits::announced_end(&reply, now)).filter(|_| is_sent);
+    Outcome { reply, fault, delay, gzip, warning: wait_until.map(|until| (payer, until)) }
+}
+
+/// The reply of a fault that keeps the request from reaching the API.
+fn scripted(
+    fault: Option<&Fault>,
+    request: &Request,
+    caller: &Caller,
+    usage: Option<Usage>,
+    now: Time,
+) -> Option<Reply> {
+    match fault? {
+        Fault::Reply(reply) => Some(reply.clone()),
+        Fault::Raw(_) | Fault::Reset | Fault::Hang => Some(Reply::empty(500)),
+        Fault::PrimaryLimit { status, reset_in } => {
+            let limit = usage.map_or(0, |usage| usage.limit);
+            let spent =
+                Usage { resource: Resource::Core, limit, used: limit, reset: now + reset_in };
+            Some(spent.describe_in(limits::refusal(*status, caller)))
+        }
+        Fault::SecondaryLimit { status, form } => Some(form.refusal(*status)),
+        Fault::TimeOutAbove { per_page, status } => {
+            // What is not a list has no page size, and must not count as one of 30.
+            let is_list = request.param("per_page").is_some()
+                || crate::Kind::ALL.iter().any(|kind| request.path().ends_with(kind.path()));
+            (is_list && request.per_page() > *per_page).then(|| outage_page(*status))
+        }
+        _ => None,
+    }
+}
+
+/// Tags a page, or answers 304 if the client has it. A tag holds for one URL and one token.
+fn conditional(request: &Request, reply: Reply) -> Reply {
+    if reply.status != 200 {
+        return reply;
+    }
+    let token = request.header("authorization").unwrap_or_default();
+    let tag =
+        format!("\"{}\"", digest::hex(&[token.as_bytes(), request.target.as_bytes(), &reply.body]));
+    let mut known = request.header("if-none-match").unwrap_or_default().split(',');
+    let unchanged = known.any(|known| known.trim().trim_start_matches("W/") == tag);
+    if unchanged { Reply::empty(304) } else { reply }.with_header("etag", format!("W/{tag}"))
+}
+
+fn record(state: &mut State, record: Record) {
+    let traffic = &mut state.traffic;
+    traffic.requests += 1;
+    traffic.charged += u64::from(record.charged);
+    traffic.while_limited += u64::from(record.while_limited);
+    if state.config.record {
+        traffic.records.push(record);
+    }
+}

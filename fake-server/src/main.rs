@@ -1,0 +1,96 @@
+//! Runs the fake server until it is killed.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Parser;
+use fake_github::{Config, Kind, Server};
+
+/// A stand-in for GitHub's REST API on 127.0.0.1. Prints its URL once it is ready.
+///
+/// Serves fixture/repo, sample/repo and the failing fixture/force-* repositories, anonymously or
+/// with the token "fixture-test-token".
+#[derive(Debug, Parser)]
+#[command(name = "fake-github", version)]
+struct Arguments {
+    /// The port to listen on; 0 takes any free one
+    #[arg(long, default_value_t = 0)]
+    port: u16,
+    /// Serve each recorded NAME.json in this folder as the repository recorded/NAME
+    #[arg(long, value_name = "DIR")]
+    replay: Option<PathBuf>,
+    /// Add a repository with ROWS rows of each kind; can be repeated
+    #[arg(long, value_name = "OWNER/NAME=ROWS", value_parser = name_and_rows)]
+    generate: Vec<(String, u64)>,
+    /// Wait this long before each response
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    latency_ms: u64,
+    /// Requests an hour for each caller, anonymous ones too
+    #[arg(long, value_name = "REQUESTS", default_value_t = 1_000_000)]
+    budget: u64,
+    /// Never compress responses
+    #[arg(long)]
+    no_gzip: bool,
+    /// Behave as Enterprise Server: /api/v3, page numbers only, no rate limits
+    #[arg(long, conflicts_with = "budget")]
+    enterprise: bool,
+}
+
+fn name_and_rows(text: &str) -> Result<(String, u64), &'static str> {
+    let is_name = |part: &str| {
+        !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+    };
+    let parsed = text.split_once('=').and_then(|(full_name, rows)| {
+        let (owner, name) = full_name.split_once('/')?;
+        (is_name(owner) && is_name(name)).then_some((full_name.to_owned(), rows.parse().ok()?))
+    });
+    parsed.ok_or("expected OWNER/NAME=ROWS, such as bench/large=50000")
+}
+
+fn start(arguments: Arguments) -> Result<Server, String> {
+    let product = if arguments.enterprise {
+        Config::enterprise()
+    } else {
+        Config { budget: Some(arguments.budget), ..Config::default() }
+    };
+    let config = Config {
+        port: arguments.port,
+        latency: Duration::from_millis(arguments.latency_ms),
+        gzip: !arguments.no_gzip,
+        record: false,
+        ..product
+    };
+    let server = Server::start(config)
+        .map_err(|error| format!("cannot listen on port {}: {error}", arguments.port))?;
+    let mut state = server.state();
+    state.add_fixture();
+    state.add_sample();
+    for (full_name, rows) in &arguments.generate {
+        state.generate(full_name, &Kind::ALL, *rows);
+    }
+    if let Some(folder) = &arguments.replay {
+        state
+            .replay(folder)
+            .map_err(|error| format!("cannot replay {}: {error}", folder.display()))?;
+    }
+    drop(state);
+    let mut stdout = io::stdout();
+    writeln!(stdout, "{}", server.url())
+        .and_then(|()| stdout.flush())
+        .map_err(|error| format!("cannot print the URL: {error}"))?;
+    Ok(server)
+}
+
+fn main() -> ExitCode {
+    match start(Arguments::parse()) {
+        Ok(_server) => loop {
+            std::thread::park();
+        },
+        Err(message) => {
+            eprintln!("fake-github: {message}");
+            ExitCode::FAILURE
+        }
+    }
+}

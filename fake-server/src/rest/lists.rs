@@ -1,0 +1,134 @@
+//! The lists of issues, pulls, comments and releases: their defaults, orders and filters.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::paging::{PAGINATION_IS_LIMITED, Page, Rank, only_the_first};
+use super::{Answer, Call};
+use crate::store::Rows;
+use crate::{Caller, Cap, Comment, Issue, Kind, Reply, Repo, Time, digest};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Sort {
+    Id,
+    Created,
+    Updated,
+    Comments,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Order {
+    sort: Sort,
+    descending: bool,
+}
+
+impl Order {
+    fn asked(call: &Call, sort: Sort, descending_by_default: bool) -> Self {
+        let descending = match call.request.param("direction") {
+            Some("asc") => false,
+            Some("desc") => true,
+            _ => descending_by_default,
+        };
+        Self { sort, descending }
+    }
+
+    /// The id breaks ties, so they keep their order between requests.
+    fn rank(self, id: u64, created_at: Time, updated_at: Time, comments: u64) -> Rank {
+        let value = match self.sort {
+            Sort::Id => 0,
+            Sort::Created => created_at,
+            Sort::Updated => updated_at,
+            Sort::Comments => comments.cast_signed(),
+        };
+        if self.descending { (!value, !id.cast_signed()) } else { (value, id.cast_signed()) }
+    }
+
+    fn rank_issue(self, issue: &Issue) -> Rank {
+        self.rank(issue.id, issue.created_at, issue.updated_at, issue.comments)
+    }
+
+    /// The rows updated at `since` or later.
+    fn since<T>(
+        self,
+        rows: &[Arc<T>],
+        since: Option<Time>,
+        updated_at: fn(&T) -> Time,
+    ) -> Cow<'_, [Arc<T>]> {
+        let Some(since) = since else { return rows.into() };
+        let is_recent = |row: &Arc<T>| updated_at(row) >= since;
+        match (self.sort, self.descending) {
+            (Sort::Updated, true) => rows[..rows.partition_point(is_recent)].into(),
+            (Sort::Updated, false) => rows[rows.partition_point(|row| !is_recent(row))..].into(),
+            _ => rows.iter().filter(|row| is_recent(row)).cloned().collect(),
+        }
+    }
+}
+
+pub(super) fn issues(call: &Call, repo: &mut Repo) -> Answer {
+    let sort = match call.request.param("sort") {
+        Some("updated") => Sort::Updated,
+        Some("comments") => Sort::Comments,
+        _ => Sort::Created,
+    };
+    let order = Order::asked(call, sort, true);
+    let rows = in_state(call, repo, Kind::Issues, order)?;
+    let rows = order.since(&rows, call.time_param("since")?, |issue| issue.updated_at);
+    let page = if call.config.issue_cursors {
+        Page::by_cursor(call, &rows, |issue| order.rank_issue(issue))?
+    } else {
+        Page::numbered(call, &rows, Cap::NONE, "")?
+    };
+    let renderer = call.renderer(repo);
+    Ok(page.reply(call, |issue| renderer.issue(issue)))
+}
+
+pub(super) fn pulls(call: &Call, repo: &mut Repo) -> Answer {
+    let order = match call.request.param("sort") {
+        Some("updated") => Order::asked(call, Sort::Updated, false),
+        Some("popularity") => Order::asked(call, Sort::Comments, false),
+        Some("long-running") => Order::asked(call, Sort::Created, false),
+        _ => Order::asked(call, Sort::Created, true),
+    };
+    let rows = in_state(call, repo, Kind::Pulls, order)?;
+    let renderer = call.renderer(repo);
+    Ok(Page::numbered(call, &rows, Cap::NONE, "")?.reply(call, |issue| renderer.pull(issue)))
+}
+
+fn in_state(call: &Call, repo: &mut Repo, kind: Kind, order: Order) -> Result<Rows<Issue>, Reply> {
+    let closed = match call.request.param("state").unwrap_or("open") {
+        "open" => Some(false),
+        "closed" => Some(true),
+        "all" => None,
+        _ => return Err(Reply::invalid()),
+    };
+    Ok(repo.issues.listing.view(call.now, format!("{kind:?} {closed:?} {order:?}"), |issue| {
+        let in_state = closed.is_none_or(|closed| closed == issue.closed_at.is_some());
+        (in_state && issue.is_listed_in(kind)).then(|| order.rank_issue(issue))
+    }))
+}
+
+pub(super) fn comments(call: &Call, repo: &mut Repo) -> Answer {
+    let order = match call.request.param("sort") {
+        Some("created") => Order::asked(call, Sort::Created, true),
+        Some("updated") => Order::asked(call, Sort::Updated, true),
+        _ => Order { sort: Sort::Id, descending: false },
+    };
+    let rank = |it: &Comment| Some(order.rank(it.id, it.created_at, it.updated_at, 0));
+    let rows = repo.comments.listing.view(call.now, format!("{order:?}"), rank);
+    let rows = order.since(&rows, call.time_param("since")?, |comment| comment.updated_at);
+    let page = Page::numbered(call, &rows, call.config.caps.comments, PAGINATION_IS_LIMITED)?;
+    let renderer = call.renderer(repo);
+    Ok(page.reply(call, |comment| renderer.comment(comment)))
+}
+
+/// GitHub promises no order, so a client that relies on one should fail here.
+pub(super) fn releases(call: &Call, repo: &mut Repo) -> Answer {
+    let (seed, cap) = (call.config.seed, call.config.caps.releases);
+    let with_drafts = repo.public_drafts || *call.caller != Caller::Anonymous;
+    let rows = repo.releases.listing.view(call.now, format!("{seed} {with_drafts}"), |release| {
+        (with_drafts || release.published_at.is_some()).then(|| digest::shuffled(seed, release.id))
+    });
+    let page = Page::numbered(call, &rows, cap, &only_the_first(cap))?;
+    let renderer = call.renderer(repo);
+    Ok(page.reply(call, |release| renderer.release(release)))
+}

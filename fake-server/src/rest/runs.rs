@@ -1,0 +1,84 @@
+//! Workflow runs: the plain list, and the filtered one that comes from a search index.
+
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
+
+use super::paging::{PAGINATION_IS_LIMITED, Page, only_the_first};
+use super::render::{array, object};
+use super::{Answer, Call};
+use crate::{DAY, Reply, Repo, Run, Time, parse_time};
+
+type Filter = fn(&Run, &str) -> bool;
+
+const FILTERS: [(&str, Filter); 6] = [
+    ("status", |run, value| {
+        [&run.status, &run.conclusion].iter().any(|it| it.as_deref() == Some(value))
+    }),
+    ("branch", |run, value| run.head_branch.as_deref() == Some(value)),
+    ("event", |run, value| run.event == value),
+    ("actor", |run, value| run.actor.as_ref().is_some_and(|actor| actor.login == value)),
+    ("head_sha", |run, value| run.head_sha == value),
+    ("check_suite_id", |run, value| value.parse() == Ok(run.check_suite_id)),
+];
+
+pub(super) fn list(call: &Call, repo: &mut Repo) -> Answer {
+    let caps = call.config.caps;
+    let created = call.request.param("created");
+    let filters: Vec<_> = FILTERS
+        .iter()
+        .filter_map(|(name, filter)| Some((filter, call.request.param(name)?)))
+        .collect();
+    let (listing, cap, refusal) = if created.is_some() || !filters.is_empty() {
+        (&mut repo.run_index, caps.filtered_runs, only_the_first(caps.filtered_runs))
+    } else {
+        (&mut repo.runs.listing, caps.runs, PAGINATION_IS_LIMITED.into())
+    };
+    let all = listing
+        .view(call.now, "newest first".into(), |run| Some(Reverse((run.created_at, run.id))));
+
+    let mut rows = &all[..];
+    if let Some(created) = created {
+        let range = created_range(created).ok_or_else(Reply::invalid)?;
+        rows = &rows[rows.partition_point(|run| run.created_at > *range.end())..];
+        rows = &rows[..rows.partition_point(|run| run.created_at >= *range.start())];
+    }
+    let matching: Vec<_>;
+    if !filters.is_empty() {
+        matching = rows
+            .iter()
+            .filter(|run| filters.iter().all(|(keep, value)| keep(run, value)))
+            .cloned()
+            .collect();
+        rows = &matching;
+    }
+
+    let page = Page::numbered(call, rows, cap, &refusal)?;
+    let renderer = call.renderer(repo);
+    let body = object(|o| {
+        o.put("total_count", rows.len().min(caps.total_count));
+        o.put("workflow_runs", array(page.rows.iter().map(|run| renderer.run(run))));
+    });
+    Ok(page.reply_with(call, body))
+}
+
+/// Reads GitHub's search syntax for dates, in which a bare date stands for its whole day.
+fn created_range(text: &str) -> Option<RangeInclusive<Time>> {
+    let first = |text| if text == "*" { Some(Time::MIN) } else { parse_time(text) };
+    let last = |text: &str| match text {
+        "*" => Some(Time::MAX),
+        _ if text.contains('T') => parse_time(text),
+        _ => Some(parse_time(text)? + DAY - 1),
+    };
+    let value = text.trim_start_matches(['<', '>', '=']);
+    Some(match &text[..text.len() - value.len()] {
+        ">=" => first(value)?..=Time::MAX,
+        ">" => last(value)?.checked_add(1)?..=Time::MAX,
+        "<=" => Time::MIN..=last(value)?,
+        "<" => Time::MIN..=first(value)?.checked_sub(1)?,
+        "" => {
+            let (from, to) = value.split_once("..").unwrap_or((value, value));
+            first(from)?..=last(to)?
+        }
+        _ => return None,
+    })
+}

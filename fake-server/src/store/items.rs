@@ -1,0 +1,193 @@
+//! The rows of a repository, commits aside.
+
+use super::{Commit, Verbatim};
+use crate::{Time, digest};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Issues,
+    Pulls,
+    Comments,
+    Commits,
+    Releases,
+    Runs,
+}
+
+impl Kind {
+    pub const ALL: [Self; 6] =
+        [Self::Issues, Self::Pulls, Self::Comments, Self::Commits, Self::Releases, Self::Runs];
+
+    /// The list's path under its repository.
+    pub fn path(self) -> &'static str {
+        match self {
+            Self::Issues => "issues",
+            Self::Pulls => "pulls",
+            Self::Comments => "issues/comments",
+            Self::Commits => "commits",
+            Self::Releases => "releases",
+            Self::Runs => "actions/runs",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct User {
+    pub id: u64,
+    pub login: String,
+    /// `User`, `Bot` or `Organization`.
+    pub account_type: &'static str,
+}
+
+impl User {
+    /// The same login always has the same id. One that ends in `[bot]` is a bot.
+    pub fn named(login: &str) -> Self {
+        Self {
+            id: id_of_name(login),
+            login: login.to_owned(),
+            account_type: if login.ends_with("[bot]") { "Bot" } else { "User" },
+        }
+    }
+
+    /// `user7` for 7.
+    pub fn numbered(number: u64) -> Self {
+        Self::named(&format!("user{number}"))
+    }
+
+    pub fn organization(login: &str) -> Self {
+        Self { account_type: "Organization", ..Self::named(login) }
+    }
+}
+
+/// An id for things that the store knows by name only.
+pub(crate) fn id_of_name(name: &str) -> u64 {
+    name.bytes().fold(0, |id, byte| digest::shuffled(id, byte.into())) % 10_000_000_000
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Milestone {
+    pub number: u64,
+    pub title: String,
+}
+
+/// An issue, or the part of a pull request that is one.
+#[derive(Clone, Debug, Default)]
+pub struct Issue {
+    pub id: u64,
+    pub number: u64,
+    pub title: String,
+    pub body: Option<String>,
+    pub author: Option<User>,
+    pub labels: Vec<String>,
+    pub assignees: Vec<User>,
+    pub milestone: Option<Milestone>,
+    pub comments: u64,
+    pub reactions: u64,
+    /// It is locked if there is a reason.
+    pub lock_reason: Option<String>,
+    pub issue_type: Option<String>,
+    /// The parent issue's `owner/name` and number.
+    pub parent: Option<(String, u64)>,
+    /// Custom fields: name and text.
+    pub field_values: Vec<(String, String)>,
+    pub created_at: Time,
+    pub updated_at: Time,
+    /// It is open while this is `None`.
+    pub closed_at: Option<Time>,
+    pub closed_by: Option<User>,
+    pub state_reason: Option<String>,
+    pub pull: Option<Pull>,
+    pub verbatim: Option<Verbatim>,
+}
+
+impl Issue {
+    /// A pull is in both lists, unless it was given as the JSON of one.
+    pub(crate) fn is_listed_in(&self, kind: Kind) -> bool {
+        match &self.verbatim {
+            Some(verbatim) => verbatim.kind == kind,
+            None => kind == Kind::Issues || self.pull.is_some(),
+        }
+    }
+}
+
+/// What a pull request has beyond its [`Issue`].
+#[derive(Clone, Debug, Default)]
+pub struct Pull {
+    /// Its id in `pulls`, which differs from its id in `issues`.
+    pub id: u64,
+    pub draft: bool,
+    pub base_ref: String,
+    pub base_sha: String,
+    pub head_ref: String,
+    pub head_sha: String,
+    /// The head's repository is gone, and its owner and label with it.
+    pub fork_deleted: bool,
+    pub requested_reviewers: Vec<User>,
+    pub requested_teams: Vec<String>,
+    pub auto_merge: bool,
+    pub merge_commit_sha: Option<String>,
+    pub merged_at: Option<Time>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Comment {
+    pub id: u64,
+    pub issue_number: u64,
+    pub on_pull: bool,
+    pub body: String,
+    pub author: Option<User>,
+    /// The slug of the App that wrote it.
+    pub app: Option<String>,
+    pub reactions: u64,
+    pub created_at: Time,
+    pub updated_at: Time,
+    pub verbatim: Option<Verbatim>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Release {
+    pub id: u64,
+    pub tag_name: String,
+    pub target_commitish: String,
+    pub name: Option<String>,
+    pub body: Option<String>,
+    pub author: Option<User>,
+    pub prerelease: bool,
+    /// The date of the tagged commit, so it can be long before the release was made.
+    pub created_at: Time,
+    pub updated_at: Option<Time>,
+    /// It is a draft while this is `None`.
+    pub published_at: Option<Time>,
+    pub verbatim: Option<Verbatim>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub id: u64,
+    pub name: Option<String>,
+    pub display_title: String,
+    pub run_number: u64,
+    pub run_attempt: u64,
+    pub workflow_id: u64,
+    pub workflow_path: String,
+    pub check_suite_id: u64,
+    pub event: String,
+    pub status: Option<String>,
+    pub conclusion: Option<String>,
+    pub head_branch: Option<String>,
+    pub head_sha: String,
+    pub head_commit: Option<std::sync::Arc<Commit>>,
+    pub pull_numbers: Vec<u64>,
+    pub actor: Option<User>,
+    pub triggering_actor: Option<User>,
+    pub created_at: Time,
+    pub updated_at: Time,
+    pub run_started_at: Time,
+    pub verbatim: Option<Verbatim>,
+}
+
+impl Run {
+    pub fn complete(&mut self, conclusion: &str) {
+        self.status = Some("completed".into());
+        self.conclusion = Some(conclusion.into());
+    }
+}

@@ -1,0 +1,165 @@
+//! One repository, and the truth about its rows.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::graph::Graph;
+use super::table::{Listing, Table};
+use super::{Comment, Commit, Issue, Kind, Release, Run};
+use crate::Time;
+
+#[derive(Debug)]
+pub struct Repo {
+    /// Hidden from anonymous callers and from installations on other accounts.
+    pub private: bool,
+    /// Anonymous callers see draft releases too, which on GitHub they never do.
+    pub public_drafts: bool,
+    pub default_branch: String,
+    pub stars: u64,
+    pub created_at: Time,
+    pub pushed_at: Option<Time>,
+    /// Seconds by which later changes reach filtered lists of runs after the plain list.
+    pub run_index_lag: Time,
+    pub(crate) id: u64,
+    pub(crate) owner: String,
+    pub(crate) name: String,
+    pub(crate) issues: Table<Issue>,
+    pub(crate) comments: Table<Comment>,
+    pub(crate) releases: Table<Release>,
+    pub(crate) runs: Table<Run>,
+    pub(crate) run_index: Listing<Run>,
+    pub(crate) graph: Graph,
+    /// Issue ids by number and by being a pull, since imported rows may give a number to both.
+    pub(super) issue_ids: BTreeMap<(u64, bool), u64>,
+    pub(super) last_id: u64,
+    pub(super) last_number: u64,
+    pub(super) last_run_number: u64,
+}
+
+/// What a complete read must deliver for one row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    /// The `id` in decimal, or the `sha`.
+    pub key: String,
+    /// What [`RepoMut`](super::RepoMut) takes to change it: the number of an issue or pull, the
+    /// id of anything else. 0 for a commit.
+    pub handle: u64,
+    /// For a commit, the author's date.
+    pub created_at: Time,
+    /// For a commit, the committer's date.
+    pub updated_at: Time,
+    /// The `title` of an issue or pull, `body` of a comment, `message` of a commit, or `name` of
+    /// a release or run. Unless a test sets it, it ends in ` v1`, then ` v2` after a change.
+    pub marker: String,
+}
+
+impl Repo {
+    pub(super) fn new(id: u64, full_name: &str, now: Time, first_item_id: u64) -> Self {
+        let mut repo = Self {
+            private: false,
+            public_drafts: false,
+            default_branch: "main".into(),
+            stars: 0,
+            created_at: now,
+            pushed_at: None,
+            run_index_lag: 0,
+            id,
+            owner: String::new(),
+            name: String::new(),
+            issues: Table::new(),
+            comments: Table::new(),
+            releases: Table::new(),
+            runs: Table::new(),
+            run_index: Listing::new(),
+            graph: Graph::new(),
+            issue_ids: BTreeMap::new(),
+            last_id: first_item_id,
+            last_number: 0,
+            last_run_number: 0,
+        };
+        repo.set_full_name(full_name);
+        repo
+    }
+
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn full_name(&self) -> String {
+        format!("{}/{}", self.owner, self.name)
+    }
+
+    /// An issue or a pull.
+    pub fn issue(&self, number: u64) -> Option<&Issue> {
+        self.numbered(number, false).or_else(|| self.numbered(number, true))
+    }
+
+    pub fn comment(&self, id: u64) -> Option<&Comment> {
+        self.comments.current.get(&id).map(Arc::as_ref)
+    }
+
+    pub fn release(&self, id: u64) -> Option<&Release> {
+        self.releases.current.get(&id).map(Arc::as_ref)
+    }
+
+    pub fn run(&self, id: u64) -> Option<&Run> {
+        self.runs.current.get(&id).map(Arc::as_ref)
+    }
+
+    /// The commits that a branch or sha reaches, in the order of `git log`.
+    pub fn log(&self, revision: &str) -> Vec<Arc<Commit>> {
+        self.graph.walk(self.graph.find(revision).as_deref(), Time::MIN)
+    }
+
+    /// The rows as they are now, listed yet or not. `Issues` leaves pulls out, and `Commits` is
+    /// the log of the default branch.
+    pub fn truth(&self, kind: Kind) -> Vec<Row> {
+        let row = |id: u64, handle, created_at, updated_at, marker: Option<&String>| Row {
+            key: id.to_string(),
+            handle,
+            created_at,
+            updated_at,
+            marker: marker.cloned().unwrap_or_default(),
+        };
+        match kind {
+            Kind::Issues | Kind::Pulls => (self.issues.current.values())
+                .filter(|it| it.is_listed_in(kind) && it.pull.is_some() == (kind == Kind::Pulls))
+                .map(|it| {
+                    let id = it.pull.as_ref().map_or(it.id, |pull| pull.id);
+                    row(id, it.number, it.created_at, it.updated_at, Some(&it.title))
+                })
+                .collect(),
+            Kind::Comments => (self.comments.current.values())
+                .map(|it| row(it.id, it.id, it.created_at, it.updated_at, Some(&it.body)))
+                .collect(),
+            Kind::Commits => (self.log(&self.default_branch).iter())
+                .map(|it| Row {
+                    key: it.sha.clone(),
+                    ..row(0, 0, it.author.date, it.committer.date, Some(&it.message))
+                })
+                .collect(),
+            Kind::Releases => (self.releases.current.values())
+                .map(|it| {
+                    let updated_at = it.updated_at.unwrap_or(it.created_at);
+                    row(it.id, it.id, it.created_at, updated_at, it.name.as_ref())
+                })
+                .collect(),
+            Kind::Runs => (self.runs.current.values())
+                .map(|it| row(it.id, it.id, it.created_at, it.updated_at, it.name.as_ref()))
+                .collect(),
+        }
+    }
+
+    pub(crate) fn is_named(&self, full_name: &str) -> bool {
+        self.full_name().eq_ignore_ascii_case(full_name)
+    }
+
+    pub(super) fn set_full_name(&mut self, full_name: &str) {
+        let (owner, name) = full_name.split_once('/').unwrap_or((full_name, ""));
+        (self.owner, self.name) = (owner.into(), name.into());
+    }
+
+    pub(super) fn numbered(&self, number: u64, is_pull: bool) -> Option<&Issue> {
+        self.issues.current.get(self.issue_ids.get(&(number, is_pull))?).map(Arc::as_ref)
+    }
+}

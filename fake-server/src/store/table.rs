@@ -1,0 +1,90 @@
+//! Rows as they are, and rows as lists show them, which can be a while behind.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::Time;
+
+pub(crate) type Rows<T> = Arc<[Arc<T>]>;
+
+#[derive(Debug)]
+pub(crate) struct Table<T, K = u64> {
+    pub current: BTreeMap<K, Arc<T>>,
+    pub listing: Listing<T, K>,
+}
+
+impl<T, K: Ord + Clone> Table<T, K> {
+    pub(crate) fn new() -> Self {
+        Self { current: BTreeMap::new(), listing: Listing::new() }
+    }
+
+    /// Writes a row, or deletes it with `None`. Lists follow at `due`, or at once.
+    pub(crate) fn write(&mut self, key: K, row: Option<Arc<T>>, due: Option<Time>) {
+        set(&mut self.current, key.clone(), row.clone());
+        self.listing.write(key, row, due);
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Listing<T, K = u64> {
+    rows: BTreeMap<K, Arc<T>>,
+    /// Changes that are not shown yet, oldest first.
+    pending: Vec<(Time, K, Option<Arc<T>>)>,
+    /// Sorted selections, kept until the next change so that paging does not sort again.
+    views: BTreeMap<String, Rows<T>>,
+}
+
+impl<T, K: Ord + Clone> Listing<T, K> {
+    pub(crate) fn new() -> Self {
+        Self { rows: BTreeMap::new(), pending: Vec::new(), views: BTreeMap::new() }
+    }
+
+    pub(crate) fn write(&mut self, key: K, row: Option<Arc<T>>, due: Option<Time>) {
+        match due {
+            Some(due) => self.pending.push((due, key, row)),
+            None => {
+                // An older change that is slower must not undo this one.
+                self.pending.retain(|(_, other, _)| *other != key);
+                set(&mut self.rows, key, row);
+                self.views.clear();
+            }
+        }
+    }
+
+    /// The rows that are shown at `now`.
+    pub(crate) fn at(&mut self, now: Time) -> &BTreeMap<K, Arc<T>> {
+        for (due, key, row) in std::mem::take(&mut self.pending) {
+            self.write(key, row, (due > now).then_some(due));
+        }
+        &self.rows
+    }
+
+    /// The rows that `rank` gives a place, in its order. `name` must identify `rank`.
+    pub(crate) fn view<R: Ord>(
+        &mut self,
+        now: Time,
+        name: String,
+        rank: impl Fn(&T) -> Option<R>,
+    ) -> Rows<T> {
+        self.at(now);
+        let view = self.views.entry(name).or_insert_with(|| {
+            let mut ranked: Vec<_> =
+                self.rows.values().filter_map(|row| Some((rank(row)?, row))).collect();
+            ranked.sort_by(|a, b| a.0.cmp(&b.0));
+            ranked.into_iter().map(|(_, row)| Arc::clone(row)).collect()
+        });
+        Arc::clone(view)
+    }
+
+    /// Every version that is shown or is yet to be.
+    pub(crate) fn versions(&self) -> impl Iterator<Item = &Arc<T>> {
+        self.rows.values().chain(self.pending.iter().filter_map(|(_, _, row)| row.as_ref()))
+    }
+}
+
+fn set<K: Ord, V>(map: &mut BTreeMap<K, V>, key: K, value: Option<V>) {
+    match value {
+        Some(value) => map.insert(key, value),
+        None => map.remove(&key),
+    };
+}
