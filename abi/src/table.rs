@@ -178,8 +178,8 @@ pub struct PzPlugin {
     ) -> *mut PzError,
     /// Cancels the calls under way on the connection and its open readers. Later ones work.
     pub connection_cancel: unsafe extern "C" fn(connection: *const PzConnection),
-    /// Cancels as `connection_cancel` does, ends the connection's threads and frees it. Its
-    /// readers and streams must still be closed and released.
+    /// Cancels the connection's readers, ends its threads and frees it. Its readers and streams
+    /// must still be closed and released.
     pub connection_close: unsafe extern "C" fn(connection: *mut PzConnection),
 
     /// The schema of the reader's batches.

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use pz_plugin_abi::client::Plugin;
 use serde::Deserialize;
 
 use crate::workspace_root;
@@ -35,6 +36,13 @@ pub struct Artifacts {
 }
 
 impl Artifacts {
+    /// Loads the shared library, as any host would.
+    #[expect(unsafe_code, reason = "loading a library runs its code")]
+    pub fn load_plugin(&self) -> Result<Plugin> {
+        // SAFETY: it is this workspace's plugin.
+        Ok(unsafe { Plugin::load(&self.plugin) }?)
+    }
+
     /// Any other program or shared library, by the name of its cargo target.
     pub fn named(&self, target: &str) -> Result<&Path> {
         self.others.get(target).map(PathBuf::as_path).with_context(|| not_built(target))

@@ -1,10 +1,17 @@
 //! The project's commands, run as `cargo xtask`. The tests share [`build`].
 
 mod artifacts;
+mod demo;
+mod fake_server;
+mod generate;
+pub mod markdown;
 
 use std::path::Path;
 
 pub use artifacts::{Artifacts, Profile, build};
+pub use demo::demo;
+pub use fake_server::FakeServer;
+pub use generate::generate;
 
 /// The folder that holds the workspace's `Cargo.toml`.
 pub fn workspace_root() -> &'static Path {

@@ -1,20 +1,33 @@
 //! The command line of `cargo xtask`.
 
+use std::process::ExitCode;
+
 use anyhow::Result;
 use clap::Parser;
-use xtask::Profile;
 
 /// The project's commands.
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Build the library and print its path
+    /// Read from a fake GitHub through the shared library, and print some rows
     Demo,
+    /// Write include/pz_plugin.h, docs/kinds.md and docs/options.md
+    Generate {
+        /// Write nothing, and fail if a file is out of date
+        #[arg(long)]
+        check: bool,
+    },
 }
 
-fn main() -> Result<()> {
-    match Task::parse() {
-        Task::Demo => println!("{}", xtask::build(Profile::Debug)?.plugin.display()),
+fn main() -> ExitCode {
+    let outcome = run(Task::parse()).inspect_err(|error| eprintln!("error: {error:#}"));
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
+        Task::Demo => xtask::demo()?,
+        Task::Generate { check } => xtask::generate(check)?,
     }
     Ok(())
 }

@@ -1,0 +1,79 @@
+//! `cargo demo`: reads from the fake server through the shared library's C table.
+
+use anyhow::{Result, bail};
+use arrow_array::Array;
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Int32Type, Int64Type, TimestampMicrosecondType};
+use arrow_schema::{DataType, TimeUnit};
+use comfy_table::{Table, presets};
+use pz_plugin_abi::ReadSpec;
+use pz_plugin_abi::client::Connection;
+use serde_json::json;
+
+use crate::{FakeServer, Profile, build};
+
+const ROWS_SHOWN: usize = 4;
+
+/// Kinds, each with as many columns as fit a terminal.
+const READS: [(&str, &[&str]); 4] = [
+    ("issues", &["number", "title", "state", "labels", "updated_at"]),
+    ("pulls", &["number", "title", "draft", "head_ref", "merged_at"]),
+    ("releases", &["tag_name", "name", "prerelease", "published_at"]),
+    ("actions/runs", &["id", "event", "status", "conclusion", "created_at"]),
+];
+
+/// Prints the first rows of a few kinds.
+pub fn demo() -> Result<()> {
+    let artifacts = build(Profile::Debug)?;
+    let server = FakeServer::start(artifacts, &[])?;
+    let connection = artifacts.load_plugin()?.configure(&json!({"url": server.url}))?;
+    println!("Loaded {}", artifacts.plugin.display());
+    println!("Reading from a fake GitHub at {}", server.url);
+    READS.into_iter().try_for_each(|(kind, columns)| show(&connection, kind, columns))
+}
+
+fn show(connection: &Connection, kind: &str, columns: &[&str]) -> Result<()> {
+    let mut spec = ReadSpec::named(format!("fixture/repo/{kind}"));
+    spec.columns = Some(columns.iter().map(ToString::to_string).collect());
+    let reader = connection.open(&spec)?;
+
+    let mut table = Table::new();
+    table.load_preset(presets::UTF8_FULL_CONDENSED).set_header(columns);
+    while let Some(batch) = reader.next_batch()? {
+        for row in 0..batch.num_rows().min(ROWS_SHOWN - table.row_count()) {
+            let cells = batch.columns().iter().map(|column| cell(column, row));
+            table.add_row(cells.collect::<Result<Vec<_>>>()?);
+        }
+    }
+    let (shown, stats) = (table.row_count(), reader.stats()?);
+    println!("\n{}: {shown} of {} rows, requests: {}", spec.name, stats.rows, stats.requests);
+    println!("{table}");
+    Ok(())
+}
+
+fn cell(column: &dyn Array, row: usize) -> Result<String> {
+    Ok(match column.data_type() {
+        _ if column.is_null(row) => String::new(),
+        DataType::Boolean => column.as_boolean().value(row).to_string(),
+        DataType::Int32 => column.as_primitive::<Int32Type>().value(row).to_string(),
+        DataType::Int64 => column.as_primitive::<Int64Type>().value(row).to_string(),
+        // Anyone can write GitHub's text, and a control character can command the terminal.
+        DataType::Utf8 => column.as_string::<i32>().value(row).replace(char::is_control, " "),
+        DataType::Timestamp(TimeUnit::Microsecond, _) => {
+            let time = column.as_primitive::<TimestampMicrosecondType>().value_as_datetime(row);
+            time.map(|time| time.to_string()).unwrap_or_default()
+        }
+        other => bail!("the demo cannot show a column of type {other}"),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow_array::StringArray;
+
+    #[test]
+    fn no_terminal_escape_reaches_the_screen() {
+        let column = StringArray::from(vec!["a\u{1b}[2Jb\u{9b}c\r"]);
+        assert_eq!(super::cell(&column, 0).unwrap(), "a [2Jb c ");
+    }
+}
