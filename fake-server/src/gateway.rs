@@ -34,7 +34,7 @@ pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outco
     let mut charged = false;
     let mut reply = if let Some(reply) = scripted(fault.as_ref(), &request, &payer, usage, now) {
         reply
-    } else if let Err(refusal) = route.check_headers(&request).and(signed_in) {
+    } else if let Err(refusal) = route.admit(&request).and(signed_in) {
         refusal
     } else if !route.is_free() && usage.is_some_and(|usage| usage.remaining() == 0) {
         limits::refusal(state.config.limit_status, &payer)

@@ -45,7 +45,10 @@ pub(crate) enum Locator {
 
 impl Route {
     pub(crate) fn of(request: &Request, config: &Config) -> Self {
-        let Some(path) = request.path().strip_prefix(prefix(config)) else { return Self::WebPage };
+        let path = request.path().strip_prefix(prefix(config));
+        let Some(path) = path.filter(|path| path.is_empty() || path.starts_with('/')) else {
+            return Self::WebPage;
+        };
         let segments: Vec<_> = path.split('/').skip(1).collect();
         if let Some(route) = apps::Route::of(&request.method, &segments) {
             return Self::App(route);
@@ -89,9 +92,10 @@ impl Route {
         Some(name.to_lowercase())
     }
 
-    pub(crate) fn check_headers(&self, request: &Request) -> Result<(), Reply> {
+    /// Turns away what never reaches the API, whoever signed it.
+    pub(crate) fn admit(&self, request: &Request) -> Result<(), Reply> {
         if !self.is_api() {
-            return Err(web_page());
+            return Err(Reply::html(200, "Sign in to GitHub &middot; GitHub Enterprise"));
         }
         if request.header("user-agent").is_none_or(str::is_empty) {
             let message = "Request forbidden by administrative rules. \
@@ -139,14 +143,13 @@ pub(crate) fn answer(
 ) -> Reply {
     let api = format!("{origin}{}", prefix(&state.config));
     let answer = match route {
-        Route::WebPage => return web_page(),
         Route::App(route) => apps::answer(state, route, caller, &api),
         // An App's JWT opens nothing but the App's own endpoints.
         _ if matches!(caller, Caller::App(_)) => Err(Reply::bad_credentials()),
         Route::RateLimit => rate_limit(state, request, caller),
         Route::User => user(caller, &api),
         Route::Repo { locator, rest } => repository(state, locator, rest, request, caller, &api),
-        Route::Unknown => Err(Reply::not_found()),
+        Route::Unknown | Route::WebPage => Err(Reply::not_found()),
     };
     let (Ok(reply) | Err(reply)) = answer;
     reply.with_header("x-github-api-version-selected", api_version(request))
@@ -222,10 +225,6 @@ fn user(caller: &Caller, api: &str) -> Answer {
         Caller::Anonymous => Err(Reply::error(401, "Requires authentication")),
         _ => Err(Reply::error(403, "Resource not accessible by integration")),
     }
-}
-
-fn web_page() -> Reply {
-    Reply::html(200, "Sign in to GitHub &middot; GitHub Enterprise")
 }
 
 fn api_version(request: &Request) -> &str {

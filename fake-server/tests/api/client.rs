@@ -1,0 +1,114 @@
+//! A plain client that follows no redirect and takes no status for an error.
+
+use std::time::Duration;
+
+use fake_github::{Clock, Config, FIXTURE_START, Kind, Server, TOKEN, Time};
+use serde_json::Value;
+
+pub(crate) const NOW: Time = FIXTURE_START;
+pub(crate) const REPO: &str = "acme/app";
+
+/// A server on a manual clock, with `rows` rows of each of `kinds` in [`REPO`], all from one second.
+pub(crate) fn server_with(kinds: &[Kind], rows: usize) -> Server {
+    start(Config::default(), kinds, rows)
+}
+
+pub(crate) fn start(config: Config, kinds: &[Kind], rows: usize) -> Server {
+    let server = Server::start(Config { clock: Clock::manual(NOW), ..config }).unwrap();
+    let mut state = server.state();
+    let mut repo = state.create_repo(REPO);
+    kinds.iter().for_each(|kind| (0..rows).for_each(|_| repo.add(*kind)));
+    drop(state);
+    server
+}
+
+#[derive(Debug)]
+pub(crate) struct Response {
+    pub status: u16,
+    pub headers: http::HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Response {
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name).map(|value| value.to_str().unwrap())
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap()
+    }
+
+    pub(crate) fn message(&self) -> String {
+        self.json()["message"].as_str().unwrap().into()
+    }
+
+    pub(crate) fn rows(&self) -> Vec<Value> {
+        assert_eq!(self.status, 200, "{}", String::from_utf8_lossy(&self.body));
+        let json = self.json();
+        json.get("workflow_runs")
+            .or(json.get("commits"))
+            .unwrap_or(&json)
+            .as_array()
+            .unwrap()
+            .clone()
+    }
+
+    pub(crate) fn column(&self, name: &str) -> Value {
+        self.rows().iter().map(|row| row[name].clone()).collect()
+    }
+
+    pub(crate) fn link(&self, relation: &str) -> Option<String> {
+        let suffix = format!(">; rel=\"{relation}\"");
+        self.header("link")?
+            .split(", ")
+            .find_map(|link| Some(link.strip_suffix(&suffix)?[1..].into()))
+    }
+}
+
+pub(crate) fn try_send(
+    method: &str,
+    url: &str,
+    headers: &[(&str, &str)],
+) -> Result<Response, ureq::Error> {
+    let config = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .proxy(None)
+        .timeout_global(Some(Duration::from_secs(30)));
+    let request = http::Request::builder().method(method).uri(url);
+    let request =
+        headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+    let (head, mut body) = config.build().new_agent().run(request.body("")?)?.into_parts();
+    Ok(Response { status: head.status.as_u16(), headers: head.headers, body: body.read_to_vec()? })
+}
+
+pub(crate) fn send(url: &str, headers: &[(&str, &str)]) -> Response {
+    try_send("GET", url, headers).unwrap()
+}
+
+pub(crate) fn get_as(token: &str, url: &str) -> Response {
+    send(url, &[("authorization", &format!("Bearer {token}"))])
+}
+
+pub(crate) fn get(url: &str) -> Response {
+    get_as(TOKEN, url)
+}
+
+pub(crate) fn url(server: &Server, list: &str) -> String {
+    format!("{}/repos/{REPO}/{list}", server.url())
+}
+
+pub(crate) fn list(server: &Server, list: &str) -> Response {
+    get(&url(server, list))
+}
+
+/// Every row, along the `next` links.
+pub(crate) fn walk(url: &str) -> Vec<Value> {
+    std::iter::successors(Some(get(url)), |page| page.link("next").map(|next| get(&next)))
+        .flat_map(|page| page.rows())
+        .collect()
+}
+
+pub(crate) fn walk_kind(base: &str, repo: &str, kind: Kind) -> Vec<Value> {
+    walk(&format!("{base}/repos/{repo}/{}?state=all&per_page=7", kind.path()))
+}

@@ -1,0 +1,12 @@
+//! The server as a client sees it, over real sockets.
+
+#![expect(clippy::unwrap_used, reason = "helpers of tests fail by panicking too")]
+
+mod apps;
+mod client;
+mod commits;
+mod data;
+mod faults;
+mod limits;
+mod lists;
+mod process;
