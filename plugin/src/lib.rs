@@ -1,1 +1,25 @@
-//! Reads GitHub into Arrow, behind a stable C ABI.
+//! Reads GitHub into Arrow, behind the C table of [`pz_plugin_abi`].
+//!
+//! Hosts load the `cdylib`, or link this crate and call
+//! `pz_plugin_abi::client::Plugin::linked::<GitHub>()`. Each layer uses only those below it:
+//!
+//! | Layer | Holds |
+//! |---|---|
+//! | `connector` | Options, connections, readers and the feed token |
+//! | `catalog` | The kinds, each a declaration |
+//! | `scan` | The ways to walk a list without losing a row |
+//! | `decode` | From a page of JSON to a batch |
+//! | `github` | Credentials, pacing, retries and the request loop |
+//! | `error`, `time` | What all of them share |
+
+mod catalog;
+mod connector;
+mod decode;
+mod error;
+mod github;
+mod scan;
+mod time;
+
+pub use connector::GitHub;
+
+pz_plugin_abi::export_plugin!(GitHub);

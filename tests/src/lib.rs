@@ -1,1 +1,11 @@
-//! Tests that cross a boundary.
+//! What the tests share: a fake GitHub whose clock the plugin's waits move, and reads against it.
+
+#![expect(clippy::unwrap_used, clippy::panic, reason = "a failure here is a failed test")]
+
+mod host;
+mod outcome;
+mod rig;
+
+pub use host::{Events, RecordingHost};
+pub use outcome::Outcome;
+pub use rig::{NOW, REPO, Rig, feed, spec, watermark};

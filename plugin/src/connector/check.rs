@@ -1,0 +1,113 @@
+//! The connection check, for each kind of credential.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pz_plugin_abi::{self as abi, Check};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use crate::error::{Cause, Error};
+use crate::github::{App, Client, Credential, Request, Session, Terms};
+
+pub(super) const CONTEXT: &str = "checking the connection";
+/// pz gives the whole check 30 s.
+const LONGEST_REQUEST: Duration = Duration::from_secs(12);
+
+#[derive(Deserialize)]
+struct RateLimit {
+    rate: Rate,
+}
+
+#[derive(Deserialize)]
+struct Rate {
+    remaining: u64,
+    limit: u64,
+}
+
+#[derive(Deserialize)]
+struct Account {
+    #[serde(alias = "slug")]
+    login: String,
+}
+
+/// The path that failed, and how.
+type Failure = (&'static str, Error);
+
+pub(super) async fn run(client: Arc<Client>) -> abi::Result<Check> {
+    let terms = Terms {
+        context: CONTEXT.to_owned(),
+        owner: String::new(),
+        repository: String::new(),
+        timeout: client.settings.timeout.min(LONGEST_REQUEST),
+        max_wait: Duration::ZERO,
+        max_duration: None,
+    };
+    let session = Session::new(client, terms);
+    let outcome = match &session.client.settings.credential {
+        Credential::Anonymous => {
+            budget(&session).await.map(|left| format!("unauthenticated, {left}"))
+        }
+        Credential::Token(_) => user(&session).await,
+        Credential::App(app) => installation(&session, app).await,
+    };
+    let mut check = Check::default();
+    check.ok = outcome.is_ok();
+    check.message = session.client.secrets.scrub(&match outcome {
+        Ok(message) => message,
+        Err((_, Error::Cancelled)) => return Err(session.report(&Error::Cancelled)),
+        Err((path, Error::Refused(refusal))) => {
+            format!("GET /{path} returned HTTP {}: {}", refusal.status, refusal.body)
+        }
+        Err((_, error)) => session.report(&error).message,
+    });
+    Ok(check)
+}
+
+async fn budget(session: &Session) -> Result<String, Failure> {
+    let is_switched_off = |error: &Error| {
+        let message = error.refusal().and_then(|refusal| refusal.message.as_deref());
+        error.is(&Cause::NotFound)
+            && message.is_some_and(|it| it.to_lowercase().contains("rate limit"))
+    };
+    match session.json(Request::rate_limit(session.api())).await {
+        Ok(RateLimit { rate }) => {
+            Ok(format!("{}/{} requests remaining", rate.remaining, rate.limit))
+        }
+        Err(error) if is_switched_off(&error) => Ok("no rate limit".to_owned()),
+        Err(error) => Err(("rate_limit", error)),
+    }
+}
+
+async fn user(session: &Session) -> Result<String, Failure> {
+    let left = budget(session).await?;
+    match session.json(Request::get(session.api().join(["user"]))).await {
+        Ok(Account { login }) => Ok(format!("authenticated as {login}, {left}")),
+        // The token is good, or the first request would have failed. One from an App or from
+        // Actions belongs to no user.
+        Err(error) if error.is_limit() || error.refusal().is_some_and(|it| it.status == 403) => {
+            Ok(format!("authenticated, {left}"))
+        }
+        Err(error) => Err(("user", error)),
+    }
+}
+
+async fn installation(session: &Session, app: &App) -> Result<String, Failure> {
+    let Account { login } = ask_as_app(session, "app").await?;
+    let detail = match app.installation_id {
+        Some(id) => format!("installation {id}, {}", budget(session).await?),
+        None if ask_as_app::<Vec<IgnoredAny>>(session, "app/installations").await?.is_empty() => {
+            return Err(("app/installations", Error::NotInstalled("any owner".to_owned())));
+        }
+        None => "which finds its installation for each owner".to_owned(),
+    };
+    Ok(format!("authenticated as the App {login}, {detail}"))
+}
+
+async fn ask_as_app<T: DeserializeOwned + Send>(
+    session: &Session,
+    path: &'static str,
+) -> Result<T, Failure> {
+    let request = Request::get(session.api().join(path.split('/'))).signed_by_app();
+    session.json(request).await.map_err(|error| (path, error))
+}

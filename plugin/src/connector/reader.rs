@@ -1,0 +1,189 @@
+//! One read: a scan on the connection's thread, and the host's end of its channel.
+
+use std::sync::{Arc, mpsc};
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+use parking_lot::Mutex;
+use pz_plugin_abi::{self as abi, LogLevel, Progress, ReadSpec, ReadState, Stats, export};
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use super::connection::Connection;
+use super::read::Read;
+use super::runtime::internal;
+use super::token::Token;
+use crate::error::Error;
+use crate::github::{Session, Terms};
+use crate::scan::{self, Chunk, Outlet};
+
+enum Event {
+    Chunk(Chunk),
+    /// Whether the read has caught up. A channel that closes without this was cancelled.
+    End(abi::Result<bool>),
+}
+
+pub(super) struct Reader {
+    read: Arc<Read>,
+    session: Arc<Session>,
+    cancel: CancellationToken,
+    demand: Arc<Semaphore>,
+    batch_rows: Option<u64>,
+    batch_bytes: Option<u64>,
+    /// Held while `next_batch` blocks, so the other calls do not use it.
+    intake: Mutex<Intake>,
+    standing: Mutex<Standing>,
+}
+
+struct Intake {
+    events: mpsc::Receiver<Event>,
+    has_started: bool,
+    has_ended: bool,
+    /// What is left of a page that is larger than a batch.
+    rest: Option<Chunk>,
+}
+
+struct Standing {
+    token: Option<Token>,
+    caught_up: bool,
+}
+
+impl Reader {
+    pub(super) fn open(connection: &Connection, read: Read, spec: &ReadSpec) -> Self {
+        let settings = &connection.client.settings;
+        let terms = Terms {
+            context: read.context(),
+            owner: read.entity.owner.clone(),
+            repository: read.entity.repository.clone(),
+            timeout: settings.timeout,
+            max_wait: settings.max_wait,
+            max_duration: read.max_duration,
+        };
+        let session = Arc::new(Session::new(connection.client.clone(), terms));
+        let (read, demand) = (Arc::new(read), Arc::new(Semaphore::new(0)));
+        let (sender, events) = mpsc::channel();
+
+        let (chunks, reporting, name) = (sender.clone(), session.clone(), spec.name.clone());
+        let send = move |chunk| {
+            drop(chunks.send(Event::Chunk(chunk)));
+            let mut progress = Progress::default();
+            (progress.name, progress.stats) = (name.clone(), reporting.stats.lock().clone());
+            reporting.client.host.progress(&progress);
+        };
+        let work =
+            work(read.clone(), session.clone(), Outlet::new(send, demand.clone(), spec.limit));
+        let cancel = connection.new_work();
+        connection
+            .runtime
+            .spawn(cancel.clone(), work, move |end| drop(sender.send(Event::End(end))));
+
+        Self {
+            standing: Mutex::new(Standing { token: read.prior_token.clone(), caught_up: false }),
+            intake: Mutex::new(Intake { events, has_started: false, has_ended: false, rest: None }),
+            batch_rows: spec.batch_rows.filter(|rows| *rows > 0),
+            batch_bytes: spec.batch_bytes.filter(|bytes| *bytes > 0),
+            read,
+            session,
+            cancel,
+            demand,
+        }
+    }
+
+    /// The next chunk, or None at the end.
+    fn receive(&self, intake: &mut Intake) -> abi::Result<Option<Chunk>> {
+        let cancelled = || self.session.report(&Error::Cancelled);
+        if intake.has_ended {
+            return Ok(None);
+        }
+        if self.cancel.is_cancelled() {
+            return Err(cancelled());
+        }
+        if let Some(rest) = intake.rest.take() {
+            return Ok(Some(rest));
+        }
+        if !std::mem::replace(&mut intake.has_started, true) {
+            self.demand.add_permits(1);
+        }
+        match intake.events.recv().map_err(|_| cancelled())? {
+            Event::Chunk(chunk) => {
+                self.demand.add_permits(1);
+                Ok(Some(chunk))
+            }
+            Event::End(caught_up) => {
+                self.standing.lock().caught_up = caught_up?;
+                intake.has_ended = true;
+                Ok(None)
+            }
+        }
+    }
+
+    fn rows_that_fit(&self, batch: &RecordBatch) -> usize {
+        let bytes =
+            batch.columns().iter().filter_map(|it| it.to_data().get_slice_memory_size().ok());
+        let row_bytes = (bytes.sum::<usize>() / batch.num_rows().max(1)).max(1) as u64;
+        let by_bytes = self.batch_bytes.map(|bytes| (bytes / row_bytes).max(1));
+        let most = self.batch_rows.into_iter().chain(by_bytes).min();
+        most.and_then(|rows| rows.try_into().ok()).unwrap_or(usize::MAX)
+    }
+}
+
+async fn work(read: Arc<Read>, session: Arc<Session>, outlet: Outlet) -> abi::Result<bool> {
+    for warning in &read.warnings {
+        session.log(LogLevel::Warning, warning);
+    }
+    let (prior, start_date) = (read.prior_token.as_ref(), read.job.start_date);
+    if prior.is_some_and(|token| !token.covers(start_date)) {
+        session.log(
+            LogLevel::Warning,
+            "'start_date' is earlier than before; reading again from there",
+        );
+    }
+    let resume = prior.and_then(|token| token.resume(&read.entity, start_date));
+    scan::run(&read.job, &session, &outlet, resume).await.map_err(|error| session.report(&error))
+}
+
+impl export::Reader for Reader {
+    fn schema(&self) -> SchemaRef {
+        self.read.job.decoder.schema.clone()
+    }
+
+    fn next_batch(&self) -> abi::Result<Option<RecordBatch>> {
+        let mut intake = self.intake.lock();
+        while let Some(Chunk { mut batch, checkpoint }) = self.receive(&mut intake)? {
+            let (rows, fit) = (batch.num_rows(), self.rows_that_fit(&batch));
+            if rows > fit {
+                intake.rest = Some(Chunk { batch: batch.slice(fit, rows - fit), checkpoint });
+                batch = batch.slice(0, fit);
+            } else if let Some((id, position)) = checkpoint {
+                let token = Token::new(&self.read.entity, self.read.job.start_date, id, position);
+                self.standing.lock().token = Some(token);
+            }
+            if rows > 0 {
+                self.session.stats.lock().rows += batch.num_rows() as u64;
+                return Ok(Some(batch));
+            }
+        }
+        Ok(None)
+    }
+
+    fn state(&self) -> abi::Result<ReadState> {
+        let (standing, mut state) = (self.standing.lock(), ReadState::default());
+        state.token = standing.token.as_ref().map(Token::encode).transpose().map_err(internal)?;
+        state.caught_up = standing.caught_up;
+        Ok(state)
+    }
+
+    fn stats(&self) -> Stats {
+        self.session.stats.lock().clone()
+    }
+
+    fn cancel(&self) {
+        self.cancel.cancel();
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+    }
+}

@@ -1,0 +1,54 @@
+//! Which columns a read delivers.
+
+use super::options::read::{COLUMNS, EXTRA_COLUMNS};
+use super::options::{Given, did_you_mean, quoted};
+use crate::catalog::{Kind, Offer};
+use crate::decode::Column;
+
+const ALL: &str = "all";
+
+/// The options give the schema, and the host may prune that to `wanted`.
+pub(super) fn select(kind: &Kind, given: &mut Given<'_>, wanted: Option<&[String]>) -> Vec<Column> {
+    let mut extra = given.names(&EXTRA_COLUMNS).unwrap_or_default();
+    let all = extra.extract_if(.., |name| name.eq_ignore_ascii_case(ALL)).count() > 0;
+    let contract = given.names(&COLUMNS).filter(|names| !names.is_empty());
+
+    let offered: Vec<_> = kind.offers().map(|(column, _)| column).collect();
+    let mut find = |names: &[String], among: &[Column], place: &str| {
+        let one = |name: &String| {
+            let found = among.iter().find(|column| column.name.eq_ignore_ascii_case(name));
+            if found.is_none() {
+                given.problems.push(missing(kind, name, place));
+            }
+            found.copied()
+        };
+        names.iter().filter_map(one).collect::<Vec<_>>()
+    };
+    let extra = find(&extra, &offered, EXTRA_COLUMNS.name);
+    let contract = contract.map(|names| find(&names, &offered, COLUMNS.name));
+
+    let is_in =
+        |columns: &[Column], column: &Column| columns.iter().any(|it| it.name == column.name);
+    let schema = kind.offers().filter(|(column, offer)| match &contract {
+        Some(contract) => is_in(contract, column),
+        None => *offer == Offer::Always || (all && *offer == Offer::OptIn) || is_in(&extra, column),
+    });
+    let schema: Vec<_> = schema.map(|(column, _)| column).collect();
+    match wanted.filter(|names| !names.is_empty()) {
+        Some(names) => find(names, &schema, COLUMNS.name),
+        None => schema,
+    }
+}
+
+fn missing(kind: &Kind, name: &str, place: &str) -> String {
+    if kind.column(name).is_some() {
+        return format!(
+            "column {} is not in the schema; add it with 'extra_columns'",
+            quoted(name)
+        );
+    }
+    let names: Vec<_> = kind.offers().map(|(column, _)| column.name).collect();
+    let suggestion = did_you_mean(name, names.iter().copied());
+    let (name, known) = (quoted(name), names.join(", "));
+    format!("'{place}' names {name}, which {} lacks; known: {known}{suggestion}", kind.name)
+}

@@ -1,0 +1,87 @@
+//! The feed token: `<format>.<base64url of gzipped JSON>`. gzip keeps it small, and its checksum
+//! reveals damage that would still parse.
+
+use std::collections::BTreeMap;
+use std::io::Read as _;
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
+use flate2::Compression;
+use flate2::read::{GzDecoder, GzEncoder};
+use serde::{Deserialize, Serialize};
+
+use super::entity::Entity;
+use crate::error::{Error, Result};
+use crate::scan::{Position, Resume};
+use crate::time::Time;
+
+/// Raise it for any change that an older build would misread, and keep reading the older ones.
+const FORMAT: u32 = 1;
+const MOST_BYTES: u64 = 64 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Token {
+    entity: String,
+    /// The positions say nothing of older rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    start_date: Option<Time>,
+    repositories: BTreeMap<u64, Position>,
+}
+
+impl Token {
+    pub(super) fn new(
+        entity: &Entity,
+        start_date: Option<Time>,
+        id: u64,
+        position: Position,
+    ) -> Self {
+        Self { entity: entity.to_string(), start_date, repositories: [(id, position)].into() }
+    }
+
+    pub(super) fn encode(&self) -> std::io::Result<String> {
+        let mut packed = Vec::new();
+        GzEncoder::new(&serde_json::to_vec(self)?[..], Compression::best())
+            .read_to_end(&mut packed)?;
+        Ok(format!("{FORMAT}.{}", BASE64.encode(packed)))
+    }
+
+    pub(super) fn decode(text: &str, entity: &Entity) -> Result<Self> {
+        let damaged =
+            || Error::BadToken("is damaged, or was not made by this connector".to_owned());
+        let (format, payload) = text.trim().split_once('.').ok_or_else(damaged)?;
+        match format.parse::<u32>() {
+            Ok(FORMAT) => {}
+            Ok(newer) if newer > FORMAT => {
+                let advice = "upgrade the connector to go on from it";
+                return Err(Error::BadToken(format!("has the newer format {newer} ({advice})")));
+            }
+            _ => return Err(damaged()),
+        }
+        let (packed, mut json) = (BASE64.decode(payload).map_err(|_| damaged())?, Vec::new());
+        GzDecoder::new(&packed[..])
+            .take(MOST_BYTES)
+            .read_to_end(&mut json)
+            .map_err(|_| damaged())?;
+        let token: Self = serde_json::from_slice(&json).map_err(|_| damaged())?;
+        // Another owner or name may be a rename, which only GitHub can tell.
+        if token.entity.splitn(3, '/').nth(2) != Some(entity.kind.name) {
+            return Err(Error::BadToken(format!("was made for {}", token.entity)));
+        }
+        Ok(token)
+    }
+
+    pub(super) fn covers(&self, start_date: Option<Time>) -> bool {
+        self.start_date <= start_date
+    }
+
+    pub(super) fn resume(&self, entity: &Entity, start_date: Option<Time>) -> Option<Resume> {
+        let (id, position) = self.repositories.first_key_value()?;
+        Some(Resume {
+            repository_id: *id,
+            position: if self.covers(start_date) { position.clone() } else { Position::default() },
+            former_entity: Some(self.entity.clone())
+                .filter(|former| !former.eq_ignore_ascii_case(&entity.to_string())),
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! The declaration of a column.
+
+use arrow_schema::{DataType, Field, TimeUnit};
+
+use super::rules::Rule;
+
+/// Only this spelling matches a `timestamp` contract in pz.
+pub(super) const UTC: &str = "+00:00";
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Column {
+    pub(crate) name: &'static str,
+    pub(crate) data_type: Type,
+    pub(crate) source: Source,
+    pub(crate) rule: Option<Rule>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Int32,
+    Int64,
+    Boolean,
+    Text,
+    /// JSON as text, since pz stages no nested type.
+    Json,
+    Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// A path in the item: `user.login`, `labels[].name`, or empty for all of it.
+    Item(&'static str),
+    RepositoryName,
+    RepositoryId,
+}
+
+macro_rules! constructors {
+    ($($function:ident => $data_type:ident),*) => {$(
+        pub(crate) const fn $function(name: &'static str, path: &'static str) -> Column {
+            Column::new(name, Type::$data_type, Source::Item(path))
+        }
+    )*};
+}
+
+constructors!(
+    int32 => Int32, int64 => Int64, boolean => Boolean, text => Text, json => Json,
+    timestamp => Timestamp
+);
+
+impl Column {
+    pub(crate) const fn new(name: &'static str, data_type: Type, source: Source) -> Self {
+        Self { name, data_type, source, rule: None }
+    }
+
+    pub(crate) const fn by(self, rule: Rule) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+
+    /// Every field is nullable: GitHub sends null even where its description says otherwise.
+    pub(super) fn field(&self) -> Field {
+        let data_type = match self.data_type {
+            Type::Int32 => DataType::Int32,
+            Type::Int64 => DataType::Int64,
+            Type::Boolean => DataType::Boolean,
+            Type::Text | Type::Json => DataType::Utf8,
+            Type::Timestamp => DataType::Timestamp(TimeUnit::Microsecond, Some(UTC.into())),
+        };
+        Field::new(self.name, data_type, true)
+    }
+}
+
+impl Type {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Int32 => "int32",
+            Self::Int64 => "int64",
+            Self::Boolean => "boolean",
+            Self::Text => "text",
+            Self::Json => "json",
+            Self::Timestamp => "timestamp",
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! From a page of JSON to a batch.
+//!
+//! A [`Shape`] lists the paths that a read needs. One pass over the text notes where their values
+//! are and skips the rest, which gives a [`Page`]. A scan picks rows by key and cursor, and a
+//! [`Decoder`] converts only those into Arrow builders.
+
+mod column;
+mod decoder;
+mod leaf;
+mod page;
+pub(crate) mod rules;
+mod shape;
+
+pub(crate) use column::{Column, Source, Type, boolean, int32, int64, json, text, timestamp};
+pub(crate) use decoder::{Decoder, Repository};
+pub(crate) use page::{Key, Page, Row, Wrapper};
+pub(crate) use shape::{Shape, Slot};

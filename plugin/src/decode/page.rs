@@ -1,0 +1,176 @@
+//! A list of items, with the place of each value that its shape names.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use serde::de::{
+    DeserializeSeed, Deserializer, Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
+
+use super::leaf::{self, NULL};
+use super::{Shape, Slot};
+use crate::error::Result;
+use crate::time::Time;
+
+/// A hundred times what GitHub sends. Tiny items would otherwise take far more memory than text.
+const MOST_ITEMS: usize = 10_000;
+
+/// The names in an object that wraps a list.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wrapper {
+    pub(crate) list: &'static str,
+    pub(crate) total: &'static str,
+}
+
+#[derive(Debug)]
+pub(crate) struct Page {
+    text: String,
+    /// Row after row; an empty range is a missing value.
+    cells: Vec<Range<usize>>,
+    width: usize,
+    /// The length of the whole list, by its wrapper.
+    pub(crate) total: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'a> {
+    text: &'a str,
+    cells: &'a [Range<usize>],
+}
+
+/// What tells a row from the others of its list.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Key {
+    Number(i64),
+    Text(Box<str>),
+}
+
+impl Page {
+    /// Takes a bare list also where a wrapper is expected.
+    pub(crate) fn parse(text: String, shape: &Shape, wrapper: Option<Wrapper>) -> Result<Self> {
+        let mut list = List { shape, wrapper, cells: Vec::new(), total: None };
+        let mut deserializer = serde_json::Deserializer::from_str(&text);
+        deserializer.deserialize_any(&mut list)?;
+        deserializer.end()?;
+        let place = |cell: &&str| match cell.len() {
+            0 => 0..0,
+            length => {
+                let start = cell.as_ptr().addr() - text.as_ptr().addr();
+                start..start + length
+            }
+        };
+        let (cells, total) = (list.cells.iter().map(place).collect(), list.total);
+        Ok(Self { text, cells, width: shape.width.max(1), total })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.cells.len() / self.width
+    }
+
+    pub(crate) fn rows(&self) -> impl DoubleEndedIterator<Item = Row<'_>> + Clone {
+        self.cells.chunks_exact(self.width).map(|cells| Row { text: &self.text, cells })
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The JSON of a value, which may be `null`.
+    pub(super) fn json(self, slot: Slot) -> Option<&'a str> {
+        Some(&self.text[self.cells[slot.0].clone()]).filter(|json| !json.is_empty())
+    }
+
+    pub(crate) fn has(self, slot: Slot) -> bool {
+        self.json(slot).is_some_and(|json| json != NULL)
+    }
+
+    pub(crate) fn text(self, slot: Slot) -> Option<Cow<'a, str>> {
+        leaf::text(self.json(slot)?)
+    }
+
+    pub(crate) fn time(self, slot: Slot) -> Option<Time> {
+        leaf::time(self.json(slot)?)
+    }
+
+    /// Whether the list has something other than an item in this place.
+    pub(crate) fn is_blank(self) -> bool {
+        self.cells.iter().all(|cell| matches!(&self.text[cell.clone()], "" | NULL))
+    }
+
+    /// A row without its key is known by all that was read of it.
+    pub(crate) fn key(self, slots: &[Slot]) -> Key {
+        if let [slot] = slots
+            && let Some(number) = self.json(*slot).and_then(leaf::integer)
+        {
+            return Key::Number(number);
+        }
+        let parts: Vec<_> = if slots.iter().all(|slot| self.has(*slot)) {
+            slots.iter().filter_map(|slot| self.json(*slot)).collect()
+        } else {
+            self.cells.iter().map(|cell| &self.text[cell.clone()]).collect()
+        };
+        Key::Text(parts.join(",").into())
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => write!(f, "{text:.100}"),
+        }
+    }
+}
+
+struct List<'a, 'de> {
+    shape: &'a Shape,
+    wrapper: Option<Wrapper>,
+    cells: Vec<&'de str>,
+    total: Option<usize>,
+}
+
+impl<'de> DeserializeSeed<'de> for &mut List<'_, 'de> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_seq(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut List<'_, 'de> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        loop {
+            let start = self.cells.len();
+            self.cells.resize(start + self.shape.width, "");
+            if items.next_element_seed(self.shape.fill(&mut self.cells[start..]))?.is_none() {
+                self.cells.truncate(start);
+                return Ok(());
+            }
+            if start >= MOST_ITEMS * self.shape.width {
+                return Err(A::Error::custom(format_args!("over {MOST_ITEMS} items on a page")));
+            }
+        }
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        let wrapper = self.wrapper.ok_or_else(|| A::Error::custom("an object, not a list"))?;
+        let mut found = false;
+        while let Some(name) = fields.next_key::<String>()? {
+            if name == wrapper.list {
+                fields.next_value_seed(&mut *self)?;
+                found = true;
+            } else if name == wrapper.total {
+                self.total =
+                    leaf::integer(fields.next_value::<&serde_json::value::RawValue>()?.get());
+            } else {
+                fields.next_value::<IgnoredAny>()?;
+            }
+        }
+        if found { Ok(()) } else { Err(A::Error::missing_field(wrapper.list)) }
+    }
+}

@@ -1,0 +1,269 @@
+//! Why a request or a read ends early, and what the host is told.
+
+use std::time::Duration;
+
+use pz_plugin_abi::ErrorCode;
+
+use crate::time::Time;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The texts name the cause; [`Error::hint`] has the fix. They may quote the server, so they
+/// reach a host only through `Secrets::scrub`.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{0}")]
+    Refused(Box<Refusal>),
+    #[error("{cause} until {until}")]
+    Held { cause: &'static str, until: Time, wait: Duration },
+    #[error("'reserve_requests' leaves nothing of the budget of {limit} requests")]
+    ReserveTooLarge { limit: u64 },
+    #[error("{0}")]
+    Unreachable(String),
+    #[error("{0}")]
+    Interrupted(String),
+    #[error("the response is cut short or garbled: {0}")]
+    Garbled(String),
+    #[error("the response is not the JSON that GitHub sends: {0}")]
+    UnexpectedJson(String),
+    #[error("the server sent a web page (HTTP {status}) where the API should be")]
+    WebPage { status: u16 },
+    #[error("the response is larger than {megabytes} MB")]
+    TooLarge { megabytes: u64 },
+    #[error("the server redirects in a loop")]
+    RedirectLoop,
+    #[error("the server points to another origin, {0}, which is not followed")]
+    ForeignOrigin(String),
+    #[error("the server's {0} header cannot be read")]
+    BadHeader(&'static str),
+    #[error("the server's Link headers lead in a loop, so the list has no end")]
+    LinkLoop,
+    #[error("the GitHub App has no installation for {0}")]
+    NotInstalled(String),
+    #[error("unauthorized (HTTP 401): GitHub refuses the App's signature: {0}")]
+    AppRefused(String),
+    #[error("the GitHub App's private key cannot sign")]
+    CannotSign,
+
+    #[error("GitHub stops listing {0}, and the query cannot be narrowed further")]
+    Capped(String),
+    #[error("GitHub did not list the rows in the order asked for, so some could be missed")]
+    OutOfOrder,
+    #[error("the list keeps changing faster than it can be read")]
+    Unsettled,
+    #[error("not found (HTTP 404): there is no such repository, or it has no ref '{0}'")]
+    UnknownRef(String),
+    #[error(
+        "the {what} {time} is in the future by GitHub's clock ({now}), so rows would be missed"
+    )]
+    FromTheFuture { what: &'static str, time: Time, now: Time },
+    #[error(
+        "the window ends at {upper}, GitHub has settled only up to {ceiling}, and there is no \
+         row, so the watermark would pass changes that are still to come"
+    )]
+    OpenWindow { upper: Time, ceiling: Time },
+    #[error("the feed token {0}")]
+    BadToken(String),
+    #[error("the batch cannot be built: {0}")]
+    Arrow(#[from] arrow_schema::ArrowError),
+
+    #[error("cancelled")]
+    Cancelled,
+    /// The cause of a wait that would pass `max_seconds`.
+    #[error("{0}")]
+    OutOfTime(Box<Error>),
+    /// Not a failure: the read has reached its `limit`, `max_requests` or `max_seconds`.
+    #[error("stopped early")]
+    Stopped,
+}
+
+/// A failing status.
+#[derive(Debug)]
+pub(crate) struct Refusal {
+    pub(crate) status: u16,
+    pub(crate) cause: Cause,
+    /// The body's `message`.
+    pub(crate) message: Option<String>,
+    pub(crate) body: String,
+    pub(crate) retry_after: Option<Duration>,
+    /// No budget was left, so the status may be the limit's doing.
+    pub(crate) exhausted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    PrimaryLimit,
+    SecondaryLimit,
+    ServerError,
+    Unauthorized,
+    MissingPermission(String),
+    SingleSignOn,
+    IpAllowList,
+    Blocked,
+    Forbidden,
+    NotFound,
+    EmptyRepository,
+    /// The page lies beyond one of GitHub's caps.
+    TooDeep,
+    Other,
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let status = self.status;
+        match (&self.cause, &self.message) {
+            (Cause::PrimaryLimit | Cause::SecondaryLimit, _) => {
+                write!(f, "rate limited (HTTP {status})")
+            }
+            (Cause::ServerError, _) => write!(f, "server error (HTTP {status})"),
+            (Cause::Unauthorized, _) => write!(f, "unauthorized (HTTP {status})"),
+            (Cause::NotFound, _) => write!(f, "not found (HTTP {status})"),
+            (Cause::Forbidden, _) => write!(f, "forbidden (HTTP {status})"),
+            (_, Some(message)) if status == 403 => write!(f, "forbidden (HTTP 403): {message}"),
+            (_, Some(message)) => f.write_str(message),
+            (_, None) if status == 422 => f.write_str("unprocessable (HTTP 422)"),
+            (_, None) => write!(f, "HTTP {status}"),
+        }
+    }
+}
+
+impl Refusal {
+    fn code(&self) -> ErrorCode {
+        match self.cause {
+            Cause::ServerError => ErrorCode::Unavailable,
+            Cause::PrimaryLimit | Cause::SecondaryLimit => ErrorCode::RateLimited,
+            _ if self.exhausted => ErrorCode::RateLimited,
+            Cause::Unauthorized => ErrorCode::Unauthorized,
+            Cause::MissingPermission(_)
+            | Cause::SingleSignOn
+            | Cause::IpAllowList
+            | Cause::Blocked
+            | Cause::Forbidden => ErrorCode::Forbidden,
+            Cause::NotFound => ErrorCode::NotFound,
+            Cause::TooDeep => ErrorCode::Incomplete,
+            Cause::EmptyRepository | Cause::Other => ErrorCode::Rejected,
+        }
+    }
+
+    fn hint(&self) -> Option<String> {
+        let hint = match &self.cause {
+            Cause::PrimaryLimit | Cause::SecondaryLimit => AFTER_THE_RESET,
+            Cause::Unauthorized => "check token",
+            Cause::MissingPermission(needed) => {
+                return Some(format!("give the credential the permission {needed}"));
+            }
+            Cause::SingleSignOn => "authorize the token for the organization's SAML single sign-on",
+            Cause::IpAllowList => "add this machine's address to the organization's IP allow list",
+            Cause::Forbidden => "check token scopes (private repos need the repo scope)",
+            Cause::NotFound => "check owner/repo and that the token can see it",
+            Cause::TooDeep => "GitHub lists no further, so the read would be incomplete",
+            Cause::ServerError | Cause::Blocked | Cause::EmptyRepository | Cause::Other => {
+                return None;
+            }
+        };
+        Some(hint.to_owned())
+    }
+}
+
+const AFTER_THE_RESET: &str = "retrying after the reset";
+
+impl Error {
+    pub(crate) fn refusal(&self) -> Option<&Refusal> {
+        match self {
+            Self::Refused(refusal) => Some(refusal),
+            _ => None,
+        }
+    }
+
+    /// Whether GitHub refused for this cause, and a rate limit is ruled out.
+    pub(crate) fn is(&self, cause: &Cause) -> bool {
+        self.refusal().is_some_and(|refusal| refusal.cause == *cause && !refusal.exhausted)
+    }
+
+    pub(crate) fn code(&self) -> ErrorCode {
+        match self {
+            Self::Refused(refusal) => refusal.code(),
+            Self::OutOfTime(cause) => cause.code(),
+            Self::Held { .. } => ErrorCode::RateLimited,
+            Self::Unreachable(_) | Self::Interrupted(_) | Self::Garbled(_) | Self::Unsettled => {
+                ErrorCode::Unavailable
+            }
+            Self::ReserveTooLarge { .. } | Self::WebPage { .. } | Self::OpenWindow { .. } => {
+                ErrorCode::InvalidConfig
+            }
+            Self::UnexpectedJson(_)
+            | Self::TooLarge { .. }
+            | Self::RedirectLoop
+            | Self::ForeignOrigin(_)
+            | Self::BadHeader(_)
+            | Self::LinkLoop => ErrorCode::BadResponse,
+            Self::NotInstalled(_) | Self::UnknownRef(_) => ErrorCode::NotFound,
+            Self::AppRefused(_) => ErrorCode::Unauthorized,
+            Self::Capped(_) | Self::OutOfOrder => ErrorCode::Incomplete,
+            Self::FromTheFuture { .. } | Self::BadToken(_) => ErrorCode::InvalidState,
+            Self::Cancelled => ErrorCode::Cancelled,
+            Self::CannotSign | Self::Arrow(_) | Self::Stopped => ErrorCode::Internal,
+        }
+    }
+
+    pub(crate) fn is_limit(&self) -> bool {
+        self.code() == ErrorCode::RateLimited
+    }
+
+    pub(crate) fn is_transient(&self) -> bool {
+        matches!(self.code(), ErrorCode::RateLimited | ErrorCode::Unavailable)
+    }
+
+    pub(crate) fn retry_after(&self) -> Option<Duration> {
+        match self {
+            Self::Refused(refusal) => refusal.retry_after,
+            Self::Held { wait, .. } => Some(*wait),
+            Self::OutOfTime(cause) => cause.retry_after(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn hint(&self) -> Option<String> {
+        let hint = match self {
+            Self::Refused(refusal) => return refusal.hint(),
+            Self::OutOfTime(cause) => return cause.hint(),
+            Self::Held { .. } => AFTER_THE_RESET,
+            Self::ReserveTooLarge { .. } => "lower it",
+            Self::Unreachable(_) => "check 'url', the proxy variables and 'ca_file'",
+            Self::WebPage { .. } => "check 'url': on Enterprise Server it ends in /api/v3",
+            Self::TooLarge { .. } => "lower 'per_page' or raise 'max_response_mb'",
+            Self::UnexpectedJson(_)
+            | Self::RedirectLoop
+            | Self::ForeignOrigin(_)
+            | Self::BadHeader(_)
+            | Self::LinkLoop => "check that 'url' is the API's own address",
+            Self::NotInstalled(_) => "install it on the repository, or check 'installation_id'",
+            Self::AppRefused(_) => "check 'app_id' and that the private key belongs to that App",
+            Self::UnknownRef(_) => "check 'ref', owner/repo and that the token can see it",
+            Self::FromTheFuture { .. } | Self::BadToken(_) => {
+                "run once with --full-refresh to start over"
+            }
+            Self::OpenWindow { .. } => "set 'until: now' on the sync",
+            Self::Interrupted(_)
+            | Self::Garbled(_)
+            | Self::CannotSign
+            | Self::Capped(_)
+            | Self::OutOfOrder
+            | Self::Unsettled
+            | Self::Arrow(_)
+            | Self::Cancelled
+            | Self::Stopped => return None,
+        };
+        Some(hint.to_owned())
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        if error.is_data() {
+            Self::UnexpectedJson(error.to_string())
+        } else {
+            Self::Garbled(error.to_string())
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The API's address, and the only origin that requests go to.
+
+use url::{Host, Url};
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ApiUrl(Url);
+
+impl ApiUrl {
+    pub(crate) const GITHUB: &str = "https://api.github.com";
+
+    /// Also takes the web address of github.com or of a `ghe.com` tenant. The error completes a
+    /// sentence about the option, and never quotes it.
+    pub(crate) fn parse(text: &str) -> Result<Self, &'static str> {
+        const NOT_HTTP: &str = "must be an absolute http/https URL";
+        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or(NOT_HTTP)?;
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err("must not hold a user or password; use 'token'");
+        }
+        let host = url.domain().unwrap_or_default();
+        let site = host.strip_prefix("api.").or(host.strip_prefix("www.")).unwrap_or(host);
+        if site == "github.com" || site.ends_with(".ghe.com") {
+            return Url::parse(&format!("https://api.{site}")).map(Self).map_err(|_| NOT_HTTP);
+        }
+        if url.query().is_some() || url.fragment().is_some() {
+            return Err("must not have a query or a fragment");
+        }
+        Ok(Self(url))
+    }
+
+    /// Each segment is escaped, so text from anywhere stays one segment.
+    pub(crate) fn join<'a>(&self, segments: impl IntoIterator<Item = &'a str>) -> Url {
+        let mut url = self.0.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(segments);
+        }
+        url
+    }
+
+    /// Resolves a URL that the server sent in `header`, if the token may go there.
+    pub(crate) fn follow(&self, from: &Url, header: &'static str, target: &str) -> Result<Url> {
+        let url = from.join(target).map_err(|_| Error::BadHeader(header))?;
+        if url.origin() == self.0.origin() {
+            Ok(url)
+        } else {
+            Err(Error::ForeignOrigin(url.origin().ascii_serialization()))
+        }
+    }
+
+    pub(crate) fn is_encrypted(&self) -> bool {
+        self.0.scheme() == "https"
+    }
+
+    pub(crate) fn is_local(&self) -> bool {
+        match self.0.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ApiUrl;
+
+    #[test]
+    fn typed_addresses_lead_to_the_api() {
+        for (typed, user) in [
+            ("https://api.github.com", "https://api.github.com/user"),
+            ("https://api.github.com/", "https://api.github.com/user"),
+            ("https://github.com", "https://api.github.com/user"),
+            ("http://www.GitHub.com/acme/app?tab=readme", "https://api.github.com/user"),
+            ("https://acme.ghe.com/", "https://api.acme.ghe.com/user"),
+            ("https://api.acme.ghe.com", "https://api.acme.ghe.com/user"),
+            ("https://git.example/api/v3/", "https://git.example/api/v3/user"),
+            ("https://github.com.example/api/v3", "https://github.com.example/api/v3/user"),
+            ("http://127.0.0.1:8080", "http://127.0.0.1:8080/user"),
+        ] {
+            assert_eq!(ApiUrl::parse(typed).unwrap().join(["user"]).as_str(), user);
+        }
+    }
+
+    #[test]
+    fn only_the_same_scheme_host_and_port_are_followed() {
+        let api = ApiUrl::parse("https://git.example/api/v3").unwrap();
+        let from = api.join(["user"]);
+        for same in ["https://git.example/x", "https://git.example:443/x", "/x"] {
+            assert_eq!(api.follow(&from, "Link", same).unwrap().as_str(), "https://git.example/x");
+        }
+        for other in ["http://git.example/x", "https://git.example:8443/x", "//other.example/x"] {
+            assert!(api.follow(&from, "Link", other).is_err(), "{other}");
+        }
+    }
+}

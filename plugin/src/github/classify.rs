@@ -1,0 +1,146 @@
+//! What a response means.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::Response;
+use crate::error::{Cause, Error, Refusal};
+
+/// Parts of the three 422 messages that refuse a page for its depth.
+const TOO_DEEP: [&str; 3] = ["cursor based pagination", "pagination is limited", "only the first"];
+
+#[derive(Default, Deserialize)]
+struct ErrorBody {
+    message: Option<String>,
+    block: Option<IgnoredAny>,
+}
+
+/// None for a success, a 304 and a redirect.
+pub(super) fn failure(response: &Response) -> Option<Error> {
+    let status = response.status;
+    let is_web_page = response.body.trim_start().starts_with('<');
+    // The API sends HTML only with a 5xx, and a proxy's own refusal says more by its status.
+    if is_web_page && matches!(status, 200..300 | 404 | 406) {
+        return Some(Error::WebPage { status });
+    }
+    if status < 400 {
+        return None;
+    }
+    let body: ErrorBody = response.json().unwrap_or_default();
+    let is_outage = matches!(status, 500 | 502 | 503 | 504);
+    let exhausted = response.remaining() == Some(0) && !is_outage;
+    let until_reset = response.allowance().filter(|_| exhausted);
+    Some(Error::Refused(Box::new(Refusal {
+        status,
+        cause: if is_outage { Cause::ServerError } else { cause(response, &body, exhausted) },
+        message: body.message.filter(|message| !message.is_empty()),
+        body: response.body.clone(),
+        retry_after: (response.retry_after())
+            .or(until_reset.map(|allowance| allowance.reset.since(response.date))),
+        exhausted,
+    })))
+}
+
+fn cause(response: &Response, body: &ErrorBody, exhausted: bool) -> Cause {
+    let message = body.message.as_deref().unwrap_or_default().to_lowercase();
+    let says = |phrase: &str| message.contains(phrase);
+    let permission = response.header("x-accepted-github-permissions");
+    match response.status {
+        403 | 429 if response.retry_after().is_some() => Cause::SecondaryLimit,
+        403 | 429 if exhausted => Cause::PrimaryLimit,
+        403 if says("rate limit") || says("abuse detection") => Cause::SecondaryLimit,
+        429 => Cause::SecondaryLimit,
+        401 => Cause::Unauthorized,
+        403 if response.header("x-github-sso").is_some() => Cause::SingleSignOn,
+        403 if says("ip allow list") => Cause::IpAllowList,
+        403 | 451 if body.block.is_some() => Cause::Blocked,
+        403 => (permission.filter(|_| says("not accessible")))
+            .map_or(Cause::Forbidden, |needed| Cause::MissingPermission(needed.to_owned())),
+        404 => Cause::NotFound,
+        409 if says("repository is empty") => Cause::EmptyRepository,
+        422 if TOO_DEEP.into_iter().any(says) => Cause::TooDeep,
+        _ => Cause::Other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::Time;
+
+    type Headers = &'static [(&'static str, &'static str)];
+
+    const NONE_LEFT: Headers = &[("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "1090")];
+    const SOME_LEFT: Headers = &[("x-ratelimit-remaining", "7"), ("x-ratelimit-reset", "1090")];
+
+    fn classify(status: u16, headers: Headers, message: &str) -> Option<Error> {
+        failure(&Response {
+            url: "https://git.example".parse().unwrap(),
+            status,
+            body: serde_json::json!({ "message": message }).to_string(),
+            headers: headers
+                .iter()
+                .map(|(k, v)| (k.parse().unwrap(), v.parse().unwrap()))
+                .collect(),
+            date: Time::from_seconds(1000),
+        })
+    }
+
+    #[test]
+    fn refusals_have_their_cause_class_and_wait() {
+        use Cause::*;
+        let both: Headers = &[("x-ratelimit-remaining", "0"), ("retry-after", "30")];
+        let dated: Headers = &[("retry-after", "Thu, 01 Jan 1970 00:17:00 GMT")];
+        let permission: Headers = &[("x-accepted-github-permissions", "issues=read")];
+        let missing = MissingPermission("issues=read".to_owned());
+        for (status, headers, message, cause, transient, wait) in [
+            (403, NONE_LEFT, "API rate limit exceeded", PrimaryLimit, true, Some(90)),
+            (429, NONE_LEFT, "", PrimaryLimit, true, Some(90)),
+            (403, both, "", SecondaryLimit, true, Some(30)),
+            (429, dated, "", SecondaryLimit, true, Some(20)),
+            (
+                403,
+                SOME_LEFT,
+                "You have exceeded a Secondary Rate Limit",
+                SecondaryLimit,
+                true,
+                None,
+            ),
+            (
+                403,
+                &[],
+                "You have triggered an abuse detection mechanism",
+                SecondaryLimit,
+                true,
+                None,
+            ),
+            (429, &[], "", SecondaryLimit, true, None),
+            (502, NONE_LEFT, "", ServerError, true, None),
+            (404, NONE_LEFT, "", NotFound, true, Some(90)),
+            (404, SOME_LEFT, "", NotFound, false, None),
+            (401, &[], "", Unauthorized, false, None),
+            (403, permission, "Resource not accessible by integration", missing, false, None),
+            (403, &[("x-github-sso", "required")], "", SingleSignOn, false, None),
+            (403, &[], "has an IP allow list enabled", IpAllowList, false, None),
+            (403, SOME_LEFT, "No", Forbidden, false, None),
+            (409, &[], "Git Repository is empty.", EmptyRepository, false, None),
+            (409, &[], "Git Repository is unavailable.", Other, false, None),
+            (422, &[], "Only the first 1000 results are available.", TooDeep, false, None),
+            (422, &[], "Validation Failed", Other, false, None),
+            (501, &[], "", Other, false, None),
+        ] {
+            let error = classify(status, headers, message).unwrap();
+            let seconds = error.retry_after().map(|wait| wait.as_secs());
+            assert_eq!(
+                (&error.refusal().unwrap().cause, error.is_transient(), seconds),
+                (&cause, transient, wait),
+                "{status} {message}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_last_allowed_page_is_kept() {
+        assert!(classify(200, NONE_LEFT, "").is_none());
+    }
+}

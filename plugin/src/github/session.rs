@@ -1,0 +1,278 @@
+//! The request loop: sign, pace, pass the gate, send, decode, and retry or wait.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
+use pz_plugin_abi::{Budget, LogLevel, Stats};
+use secrecy::SecretString;
+use serde::de::DeserializeOwned;
+use tokio::sync::SemaphorePermit;
+use url::Url;
+
+use super::limits::{Hold, InFlight, Quota};
+use super::retry::{Failures, Retry};
+use super::tickets::{self, Pass};
+use super::{ApiUrl, Client, Credential, Request, Response, classify};
+use crate::error::{Cause, Error, Result};
+use crate::time::{SECOND, Time};
+
+const MOST_REDIRECTS: u32 = 5;
+/// From here on a wait is a warning, which is what pz prints.
+const LONG_WAIT: Duration = Duration::from_secs(10);
+
+/// What one read or check is about, and how patient it is.
+#[derive(Debug)]
+pub(crate) struct Terms {
+    /// Opens its log lines and errors.
+    pub(crate) context: String,
+    /// These two choose an App's installation.
+    pub(crate) owner: String,
+    pub(crate) repository: String,
+    pub(crate) timeout: Duration,
+    /// Zero also turns retries off.
+    pub(crate) max_wait: Duration,
+    /// No wait starts that would end later than this after the session's start.
+    pub(crate) max_duration: Option<Duration>,
+}
+
+pub(crate) struct Session {
+    pub(crate) client: Arc<Client>,
+    pub(crate) terms: Terms,
+    pub(crate) stats: Mutex<Stats>,
+    began: OnceLock<Time>,
+}
+
+/// Leave to send one request now.
+struct Clearance<'a> {
+    quota: Quota,
+    bearer: Option<SecretString>,
+    pass: Pass<'a>,
+    _in_flight: InFlight<'a>,
+    _slot: SemaphorePermit<'a>,
+}
+
+enum Outcome<T> {
+    Done(T),
+    Moved(Url),
+}
+
+impl Session {
+    pub(crate) fn new(client: Arc<Client>, terms: Terms) -> Self {
+        Self { client, terms, stats: Mutex::default(), began: OnceLock::new() }
+    }
+
+    pub(crate) fn api(&self) -> &ApiUrl {
+        &self.client.settings.api
+    }
+
+    /// By GitHub's clock.
+    pub(crate) fn now(&self) -> Time {
+        self.client.clock.now()
+    }
+
+    /// GitHub's clock, rounded down, when the first request that gave data was sent.
+    pub(crate) fn began(&self) -> Option<Time> {
+        self.began.get().copied()
+    }
+
+    pub(crate) fn elapsed(&self) -> Duration {
+        let waited = Duration::from_millis(self.stats.lock().waited_ms);
+        self.began().map_or(waited, |began| self.now().since(began).max(waited))
+    }
+
+    pub(crate) fn log(&self, level: LogLevel, message: impl std::fmt::Display) {
+        self.client.log(level, &format!("github: {}: {message}", self.terms.context));
+    }
+
+    pub(crate) fn report(&self, error: &Error) -> pz_plugin_abi::Error {
+        self.client.secrets.report(&self.terms.context, error)
+    }
+
+    /// Boxed, since signing in as an App sends requests from inside the loop.
+    pub(crate) fn json<T: DeserializeOwned + Send>(
+        &self,
+        request: Request,
+    ) -> BoxFuture<'_, Result<T>> {
+        async move { self.send(|_| request.clone(), |response, _| response.json()).await }.boxed()
+    }
+
+    /// Sends a request until `decode` accepts the answer or no retry is left. Both closures get the
+    /// strain: how often the server has failed to produce the answer, so that less can be asked.
+    pub(crate) async fn send<T>(
+        &self,
+        build: impl Fn(u32) -> Request,
+        decode: impl Fn(Response, u32) -> Result<T>,
+    ) -> Result<T> {
+        let mut failures = Failures::default();
+        let (mut request, mut redirects) = (build(0), 0);
+        loop {
+            let mut clearance = self.clear(&request).await?;
+            let strain = failures.strain();
+            let error = match self.attempt(&request, &clearance, |r| decode(r, strain)).await {
+                Ok(Outcome::Done(value)) => return Ok(value),
+                Ok(Outcome::Moved(_)) if redirects == MOST_REDIRECTS => Error::RedirectLoop,
+                Ok(Outcome::Moved(url)) => {
+                    (request.url, redirects) = (url, redirects + 1);
+                    continue;
+                }
+                Err(error) => error,
+            };
+            if error.is_limit() {
+                // `Date` is rounded down, hence the further second.
+                let until = self.now() + failures.limit_duration(&error) + SECOND;
+                let is_primary = error.refusal().is_some_and(|refusal| refusal.exhausted);
+                self.client.limits.pause(is_primary.then_some(clearance.quota), until);
+                self.stats.lock().throttled += 1;
+            }
+            if error.is_transient() {
+                clearance.pass.failure = Some(self.report(&error));
+            }
+            let bearer = clearance.bearer.take();
+            drop(clearance);
+
+            let app = self.client.settings.credential.app();
+            if let Some((app, bearer)) = app.zip(bearer)
+                && error.is(&Cause::Unauthorized)
+                && !request.as_app
+            {
+                app.discard(&bearer).await;
+            }
+            let too_long = |wait| self.terms.max_wait.is_zero() || wait > self.terms.max_wait;
+            match failures.after(&error, request.known) {
+                Retry::AtOnce if app.is_some() || !self.terms.max_wait.is_zero() => {}
+                Retry::AfterPause if !too_long(error.retry_after().unwrap_or_default()) => {}
+                Retry::After(wait) if !too_long(error.retry_after().unwrap_or_default()) => {
+                    self.sit_out(wait, error).await?;
+                }
+                _ => return Err(error),
+            }
+            self.stats.lock().retries += 1;
+            (request, redirects) = (build(failures.strain()), 0);
+        }
+    }
+
+    /// Waits until no limit applies, a slot is free and the host agrees.
+    async fn clear(&self, request: &Request) -> Result<Clearance<'_>> {
+        let Client { limits, slots, host, gates_passed, .. } = &*self.client;
+        loop {
+            // Anew after every wait, which can outlast a token.
+            let (quota, bearer) = self.sign(request).await?;
+            let landed = limits.landed.notified();
+            // If waiting is left to the host, its gate gets the chance to do it.
+            let mut hold =
+                limits.hold(quota, self.now())?.filter(|_| !self.terms.max_wait.is_zero());
+            if hold.is_none() {
+                let _slot = slots.acquire().await.map_err(|_| Error::Cancelled)?;
+                let pass =
+                    Pass::obtain(&**host, gates_passed.fetch_add(1, Ordering::Relaxed)).await?;
+                hold = limits.hold(quota, self.now())?;
+                if hold.is_none() {
+                    let _in_flight = limits.take_off(quota);
+                    return Ok(Clearance { quota, bearer, pass, _in_flight, _slot });
+                }
+            }
+            if let Some(Hold::Until(until, cause)) = hold {
+                let wait = until.since(self.now());
+                let error = Error::Held { cause, until, wait };
+                if wait > self.terms.max_wait + SECOND || self.terms.max_wait.is_zero() {
+                    return Err(error);
+                }
+                self.sit_out(wait, error).await?;
+            } else {
+                landed.await;
+            }
+        }
+    }
+
+    async fn sign(&self, request: &Request) -> Result<(Quota, Option<SecretString>)> {
+        Ok(match &self.client.settings.credential {
+            Credential::Anonymous => (Quota::Own, None),
+            Credential::Token(token) => (Quota::Own, Some(token.clone())),
+            Credential::App(app) if request.as_app => {
+                let jwt = app.jwt(self.now())?;
+                self.client.secrets.remember(&jwt);
+                (Quota::Own, Some(jwt))
+            }
+            Credential::App(app) => {
+                let (installation, token) = app.token(self).await?;
+                (Quota::Installation(installation), Some(token))
+            }
+        })
+    }
+
+    async fn attempt<T>(
+        &self,
+        request: &Request,
+        clearance: &Clearance<'_>,
+        decode: impl Fn(Response) -> Result<T>,
+    ) -> Result<Outcome<T>> {
+        let Client { transport, clock, .. } = &*self.client;
+        self.stats.lock().requests += 1;
+        let (bearer, started) = (clearance.bearer.as_ref(), Instant::now());
+        let exchanged = transport.exchange(request, bearer, self.terms.timeout, clock).await;
+        let duration = started.elapsed();
+        self.stats.lock().remote_ms += duration.as_millis() as u64;
+        let (response, wire_bytes) = exchanged?;
+
+        let failure = classify::failure(&response);
+        let is_free = request.free
+            || request.as_app
+            || (response.status == 304 && bearer.is_some())
+            || failure.as_ref().is_some_and(Error::is_limit);
+        self.stats.lock().wire_bytes += wire_bytes as u64;
+        self.stats.lock().charged_requests += u64::from(!is_free);
+        // An outage backs off by itself, whatever its headers claim.
+        if response.status < 500 {
+            self.observe_budget(&response, clearance.quota, request);
+        }
+        if let Some(failure) = failure {
+            return Err(failure);
+        }
+        if response.status >= 300 && !(response.status == 304 && request.etag.is_some()) {
+            let target = response.header("location").ok_or(Error::BadHeader("Location"))?;
+            return self.api().follow(&request.url, "Location", target).map(Outcome::Moved);
+        }
+        if !request.free && !request.as_app {
+            self.began.get_or_init(|| (response.date - duration).whole_seconds());
+        }
+        decode(response).map(Outcome::Done)
+    }
+
+    fn observe_budget(&self, response: &Response, quota: Quota, request: &Request) {
+        let Some(allowance) = response.allowance() else { return };
+        self.client.limits.observe(quota, allowance);
+        if !request.as_app {
+            let mut budget = Budget::default();
+            budget.resource = response.header("x-ratelimit-resource").unwrap_or("core").to_owned();
+            budget.limit = allowance.limit.unwrap_or(allowance.remaining);
+            budget.remaining = allowance.remaining;
+            budget.reset_unix_ms = allowance.reset.micros() / 1000;
+            self.client.host.budget(&budget);
+        }
+    }
+
+    async fn sit_out(&self, wait: Duration, cause: Error) -> Result<()> {
+        if self.terms.max_duration.is_some_and(|most| self.elapsed() + wait > most) {
+            return Err(Error::OutOfTime(Box::new(cause)));
+        }
+        match cause {
+            Error::Held { cause, .. } => self.wait(wait, cause).await,
+            _ => self.wait(wait, &cause.to_string()).await,
+        }
+    }
+
+    /// Every deliberate pause comes through here.
+    pub(crate) async fn wait(&self, duration: Duration, cause: &str) -> Result<()> {
+        let until = self.now() + duration;
+        let level = if duration >= LONG_WAIT { LogLevel::Warning } else { LogLevel::Info };
+        self.log(level, format_args!("{cause}; waiting {} s, until {until}", duration.as_secs()));
+        tickets::wait(&*self.client.host, duration, &self.client.secrets.scrub(cause)).await?;
+        self.client.clock.advance_to(until);
+        self.stats.lock().waited_ms += duration.as_millis() as u64;
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! One HTTP exchange, with a bounded body. Redirects and retries are the session's.
+
+use std::error::Error as _;
+use std::io::Read;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use flate2::read::GzDecoder;
+use reqwest::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, DATE, IF_NONE_MATCH};
+use rustls::{ClientConfig, RootCertStore};
+use rustls_platform_verifier::Verifier;
+use secrecy::{ExposeSecret, SecretString};
+
+use super::clock::Clock;
+use super::{Request, Response, Settings};
+use crate::error::{Error, Result};
+use crate::time::Time;
+
+/// Later versions drop `merge_commit_sha`. GitHub supports this one until March 2028.
+const API_VERSION: &str = "2022-11-28";
+const USER_AGENT: &str = concat!("pz-connector-github/", env!("CARGO_PKG_VERSION"));
+
+#[derive(Debug)]
+pub(super) struct Transport {
+    http: reqwest::Client,
+    max_response_mb: u64,
+    has_answered: AtomicBool,
+}
+
+impl Transport {
+    pub(super) fn new(settings: &Settings) -> Result<Self> {
+        let tls = tls(settings).map_err(|error| Error::Unreachable(error.to_string()))?;
+        let http = reqwest::Client::builder()
+            .tls_backend_preconfigured(tls)
+            .user_agent(USER_AGENT)
+            .redirect(reqwest::redirect::Policy::none())
+            .build()
+            .map_err(|error| Error::Unreachable(describe(error)))?;
+        Ok(Self { http, max_response_mb: settings.max_response_mb, has_answered: false.into() })
+    }
+
+    /// Also gives the size of the body as it was sent.
+    pub(super) async fn exchange(
+        &self,
+        request: &Request,
+        bearer: Option<&SecretString>,
+        timeout: Duration,
+        clock: &Clock,
+    ) -> Result<(Response, usize)> {
+        let mut builder = (self.http.request(request.method.clone(), request.url.clone()))
+            .header(ACCEPT, "application/vnd.github+json")
+            .header(ACCEPT_ENCODING, "gzip")
+            .header("x-github-api-version", API_VERSION)
+            .timeout(timeout);
+        if let Some(bearer) = bearer {
+            builder = builder.bearer_auth(bearer.expose_secret());
+        }
+        if let Some(etag) = &request.etag {
+            builder = builder.header(IF_NONE_MATCH, etag);
+        }
+        let mut response = builder.send().await.map_err(|error| self.failed(error))?;
+        self.has_answered.store(true, Ordering::Relaxed);
+        let headers = std::mem::take(response.headers_mut());
+        let date = headers.get(DATE).and_then(|date| Time::from_http_date(date.to_str().ok()?));
+        let date = date.inspect(|date| clock.set(*date)).unwrap_or_else(|| clock.now());
+
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.failed(error))? {
+            self.check_size(body.len() + chunk.len())?;
+            body.extend_from_slice(&chunk);
+        }
+        let wire_bytes = body.len();
+        // Inflated here and not by reqwest, which would hide the size on the wire.
+        if wire_bytes > 0 && headers.get(CONTENT_ENCODING).is_some_and(|name| name == "gzip") {
+            let mut inflated = Vec::new();
+            (GzDecoder::new(&body[..]).take(self.max_bytes() + 1).read_to_end(&mut inflated))
+                .map_err(|error| Error::Garbled(error.to_string()))?;
+            self.check_size(inflated.len())?;
+            body = inflated;
+        }
+        let body = String::from_utf8(body)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        let status = response.status().as_u16();
+        Ok((Response { url: request.url.clone(), status, body, headers, date }, wire_bytes))
+    }
+
+    fn max_bytes(&self) -> u64 {
+        self.max_response_mb << 20
+    }
+
+    fn check_size(&self, bytes: usize) -> Result<()> {
+        if bytes as u64 > self.max_bytes() {
+            return Err(Error::TooLarge { megabytes: self.max_response_mb });
+        }
+        Ok(())
+    }
+
+    fn failed(&self, error: reqwest::Error) -> Error {
+        if error.is_connect() && !self.has_answered.load(Ordering::Relaxed) {
+            Error::Unreachable(describe(error))
+        } else {
+            Error::Interrupted(describe(error))
+        }
+    }
+}
+
+/// Names its crypto provider, so that none has to be installed for the whole process.
+fn tls(settings: &Settings) -> Result<ClientConfig, rustls::Error> {
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is small and builds anywhere"
+    )]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let builder = ClientConfig::builder_with_provider(provider.clone())
+        .with_safe_default_protocol_versions()?;
+    // Loading the system's roots takes longer than all the rest of starting up.
+    if !settings.api.is_encrypted() {
+        return Ok(builder.with_root_certificates(RootCertStore::empty()).with_no_client_auth());
+    }
+    let verifier = Verifier::new_with_extra_roots(settings.extra_roots.clone(), provider)?;
+    Ok(builder
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(verifier))
+        .with_no_client_auth())
+}
+
+/// reqwest's own text says only that sending failed; the cause is further down.
+fn describe(error: reqwest::Error) -> String {
+    let causes = std::iter::successors(error.source(), |&cause| cause.source());
+    let cause = causes.last().map(|cause| format!(": {cause}")).unwrap_or_default();
+    format!("{}{cause}", error.without_url())
+}

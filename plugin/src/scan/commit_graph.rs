@@ -1,0 +1,142 @@
+//! Commits. A branch moves, but what a commit reaches never changes, so the tip is pinned once and
+//! plain pages do. Dates come from authors' machines, so a feed follows tips and not dates.
+
+use super::Scan;
+use super::pager::{At, Fetched, Pager};
+use super::position::Target;
+use crate::decode::Wrapper;
+use crate::error::{Cause, Error, Result};
+
+const COMPARISON: Wrapper = Wrapper { list: "commits", total: "total_commits" };
+
+/// The list ends for a read with a floor after this many commits in a row below it. GitHub's own
+/// `since` stops at the first, and one wrong date would hide all that lies behind it.
+const OLD_COMMITS_IN_A_ROW: usize = 50;
+
+pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
+    let result = if scan.job.is_feed() { follow(scan).await } else { list(scan).await };
+    match result {
+        Err(error) if error.is(&Cause::EmptyRepository) => {
+            scan.refuse_the_future()?;
+            scan.save().await
+        }
+        result => result,
+    }
+}
+
+/// The first page by name, which starts with the tip. None if it still has the feed's ETag.
+async fn by_name(scan: &Scan<'_>, size: usize) -> Result<Option<(Pager, Fetched)>> {
+    let name = scan.job.git_ref.as_deref();
+    let mut pager = scan.pager(name.map(|name| ("sha", name)).as_slice()).limited_to(size);
+    match (
+        scan.fetch_if_changed(&mut pager, At::Offset(0), scan.position.etags.first()).await,
+        name,
+    ) {
+        (Err(error), Some(name)) if error.is(&Cause::NotFound) => {
+            Err(Error::UnknownRef(name.to_owned()))
+        }
+        (fetched, _) => Ok(fetched?.map(|fetched| (pager, fetched))),
+    }
+}
+
+fn tip(scan: &Scan<'_>, first: &Fetched) -> Result<Option<String>> {
+    let Some(row) = first.page.rows().next() else { return Ok(None) };
+    let sha = scan.job.slots.key.iter().find_map(|slot| row.text(*slot));
+    let sha = sha.ok_or_else(|| Error::UnexpectedJson("a commit without a sha".to_owned()))?;
+    Ok(Some(sha.into_owned()))
+}
+
+async fn list(scan: &mut Scan<'_>) -> Result<()> {
+    let until = scan.job.own_bounds().and_then(|bounds| bounds.until);
+    let size = if until.is_some() { 1 } else { scan.job.per_page };
+    let Some((pager, first)) = by_name(scan, size).await? else { return Ok(()) };
+    let Some(sha) = tip(scan, &first)? else { return Ok(()) };
+    let mut pager = if until.is_some() { pager.limited_to(scan.job.per_page) } else { pager };
+    pager.set("sha", &sha);
+    let first = match until {
+        Some(until) => {
+            pager.set("until", &until.to_string());
+            scan.fetch(&mut pager, At::Offset(0)).await?
+        }
+        None => first,
+    };
+    pages(scan, pager, first, &sha).await
+}
+
+async fn follow(scan: &mut Scan<'_>) -> Result<()> {
+    let Some((_, first)) = by_name(scan, 1).await? else { return Ok(()) };
+    scan.identify().await?;
+    scan.position.etags.clear();
+    let Some(sha) = tip(scan, &first)? else { return scan.save().await };
+    if let Some(begun) = scan.position.target.clone() {
+        match reach(scan, &begun).await {
+            Err(error) if is_gone(&error) => scan.position.target = None,
+            result => result?,
+        }
+    }
+    if scan.position.tip.as_ref() != Some(&sha) {
+        let target = Target { sha, offset: 0 };
+        match reach(scan, &target).await {
+            Err(error) if is_gone(&error) && scan.position.tip.is_some() => {
+                scan.warn_once(
+                    "tip",
+                    "GitHub cannot compare with the last tip; reading all commits",
+                );
+                (scan.position.tip, scan.position.target) = (None, None);
+                reach(scan, &target).await?;
+            }
+            result => result?,
+        }
+    }
+    scan.position.etags = Vec::from_iter(first.etag);
+    scan.save().await
+}
+
+/// After a force push a commit can vanish, or share no history with the new tip. A comparison can
+/// also be too large for GitHub to make.
+fn is_gone(error: &Error) -> bool {
+    matches!(error, Error::Capped(_))
+        || error
+            .refusal()
+            .is_some_and(|refusal| matches!(refusal.status, 404 | 422) && !refusal.exhausted)
+}
+
+/// Delivers what `target` reaches and the feed's tip does not, and makes it the tip.
+async fn reach(scan: &mut Scan<'_>, target: &Target) -> Result<()> {
+    let mut pager = match &scan.position.tip {
+        Some(done) => {
+            let url = scan.url(["compare", &format!("{done}...{}", target.sha)]);
+            Pager::new(url, Some(COMPARISON), scan.job.per_page)
+        }
+        None => scan.pager(&[("sha", &target.sha)]),
+    };
+    let first = scan.fetch(&mut pager, At::Offset(target.offset)).await?;
+    pages(scan, pager, first, &target.sha).await
+}
+
+async fn pages(
+    scan: &mut Scan<'_>,
+    mut pager: Pager,
+    mut fetched: Fetched,
+    sha: &str,
+) -> Result<()> {
+    // A comparison has the oldest commit first.
+    let floor = scan.useful_floor().filter(|_| scan.position.tip.is_none());
+    let mut old_in_a_row = 0;
+    loop {
+        for time in fetched.page.rows().filter_map(|row| row.time(scan.job.slots.cursor)) {
+            old_in_a_row = if Some(time) <= floor { old_in_a_row + 1 } else { 0 };
+        }
+        if fetched.next.is_none() && fetched.page.total > Some(fetched.end()) {
+            return Err(Error::Capped(format!("after {} commits", fetched.end())));
+        }
+        let Some(next) = fetched.next.take().filter(|_| old_in_a_row < OLD_COMMITS_IN_A_ROW) else {
+            (scan.position.tip, scan.position.target) = (Some(sha.to_owned()), None);
+            return scan.deliver(&fetched.page).await;
+        };
+        scan.position.target = Some(Target { sha: sha.to_owned(), offset: fetched.end() });
+        scan.deliver(&fetched.page).await?;
+        drop(fetched);
+        fetched = scan.fetch(&mut pager, next).await?;
+    }
+}

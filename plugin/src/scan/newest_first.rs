@@ -1,0 +1,164 @@
+//! Lists without a filter on update time: sweep from the newest row down to the floor.
+
+use super::Scan;
+use super::pager::{At, Fetched, Pager};
+use super::position::{Bookmark, Sweep};
+use super::walk::{Order, Walk};
+use crate::decode::Page;
+use crate::error::{Error, Result};
+use crate::time::Time;
+
+pub(super) const BY_UPDATE: [(&str, &str); 2] = [("sort", "updated"), ("direction", "desc")];
+
+/// The first page of a list that has the newest update first.
+pub(super) struct Head {
+    pub(super) fetched: Fetched,
+    /// Safe to keep once the scan has finished. Over a young row it would not be: an older change
+    /// that GitHub lists late need not alter this page.
+    pub(super) settled_etag: Option<String>,
+}
+
+/// None if nothing has changed since the feed's last run.
+pub(super) async fn head(scan: &mut Scan<'_>, pager: &mut Pager) -> Result<Option<Head>> {
+    let etag = scan.position.etags.first();
+    let Some(fetched) = scan.fetch_if_changed(pager, At::Offset(0), etag).await? else {
+        return Ok(None);
+    };
+    scan.identify().await?;
+    scan.position.etags.clear();
+    let newest = fetched.page.rows().filter_map(|row| row.time(scan.job.slots.sort)).max();
+    let settled_etag = fetched.etag.clone().filter(|_| newest <= Some(scan.ceiling()));
+    Ok(Some(Head { fetched, settled_etag }))
+}
+
+/// A sweep by update misses a row that jumps to the front. That row is above the ceiling, so only
+/// a read that leaves it to the next run may sweep.
+pub(super) async fn by_update(scan: &mut Scan<'_>) -> Result<()> {
+    let is_bounded = scan
+        .job
+        .own_bounds()
+        .is_some_and(|bounds| bounds.until.is_some() || scan.useful_floor().is_some());
+    if !scan.job.is_feed() && !is_bounded {
+        return last_page_first(scan).await;
+    }
+    match sweeps(scan, Order::Descending).await {
+        Err(Error::OutOfOrder) => {
+            scan.warn_once("order", "GitHub did not sort the list by update; reading all of it");
+            last_page_first(scan).await?;
+            scan.position.sweep = None;
+            scan.position.advance_to(scan.ceiling());
+            scan.save().await
+        }
+        result => result,
+    }
+}
+
+pub(super) async fn by_creation(scan: &mut Scan<'_>) -> Result<()> {
+    sweeps(scan, Order::Creation).await
+}
+
+async fn sweeps(scan: &mut Scan<'_>, order: Order) -> Result<()> {
+    let pager =
+        |scan: &Scan<'_>| scan.pager(if order == Order::Descending { &BY_UPDATE } else { &[] });
+    if scan.position.sweep.is_some() || order == Order::Creation {
+        scan.identify().await?;
+    }
+    if let Some(begun) = scan.position.sweep {
+        let walk = Walk::new(pager(scan), order).resume(begun.bookmark);
+        sweep(scan, walk, order, None).await?;
+        // What changed since that sweep began is still to be read.
+        scan.start_from(scan.position.clone());
+    }
+    let mut pager = pager(scan);
+    let mut first = None;
+    if scan.job.is_feed() && order == Order::Descending {
+        first = head(scan, &mut pager).await?;
+        if first.is_none() {
+            return Ok(());
+        }
+    }
+    let mut walk = Walk::new(pager, order);
+    // No row is updated before it is created, so in both orders a window starts at its end.
+    if let Some(edge) = scan.job.own_bounds().and_then(|bounds| bounds.until) {
+        walk = walk.resume(Bookmark { edge, offset: Some(0) });
+    }
+    sweep(scan, walk, order, first).await
+}
+
+async fn sweep(
+    scan: &mut Scan<'_>,
+    mut walk: Walk,
+    order: Order,
+    first: Option<Head>,
+) -> Result<()> {
+    let bottom = match order {
+        Order::Creation => scan.floor().map(|floor| {
+            let oldest = floor - scan.job.lookback;
+            scan.position.unfinished.map_or(oldest, |created| oldest.min(created)).just_before()
+        }),
+        _ => scan.floor(),
+    };
+    let (mut next, etag) = match first {
+        Some(head) => (Some(walk.accept(scan, head.fetched).await?), head.settled_etag),
+        None => (walk.next(scan).await?, None),
+    };
+    let top = scan.position.sweep.map_or(scan.ceiling(), |sweep| sweep.top);
+    let mut unfinished = scan.position.sweep.and_then(|sweep| sweep.unfinished);
+    while let Some(fetched) = next {
+        if order == Order::Creation {
+            unfinished = unfinished.into_iter().chain(oldest_unfinished(scan, &fetched.page)).min();
+        }
+        if walk.has_passed_a_cap() {
+            scan.warn_once("index", FILTERED_INDEX);
+        }
+        let is_last = walk.is_finished() || walk.edge().is_some_and(|edge| Some(edge) <= bottom);
+        if is_last {
+            scan.position.sweep = None;
+            scan.position.advance_to(top);
+            scan.position.unfinished = unfinished;
+            scan.position.etags = Vec::from_iter(etag);
+            return scan.deliver(&fetched.page).await;
+        }
+        scan.position.sweep = walk.bookmark().map(|bookmark| Sweep { top, bookmark, unfinished });
+        scan.deliver(&fetched.page).await?;
+        drop(fetched);
+        next = walk.next(scan).await?;
+    }
+    Ok(())
+}
+
+const FILTERED_INDEX: &str = "the list is longer than GitHub pages; older rows come from its search \
+    index, which can lag behind";
+
+/// A row that changed above the ceiling counts too: this run may have sent an older version of it.
+fn oldest_unfinished(scan: &Scan<'_>, page: &Page) -> Option<Time> {
+    let slots = &scan.job.slots;
+    let may_change = page.rows().filter(|row| {
+        slots.finished.is_some_and(|(slot, value)| row.text(slot).is_some_and(|is| is != value))
+            || row.time(slots.cursor) > Some(scan.ceiling())
+    });
+    may_change.filter_map(|row| row.time(slots.sort)).min()
+}
+
+/// All rows in order of creation, from the last page down. An update moves nothing, a new row
+/// lands at the end, and a deletion shifts rows towards the pages still to be read.
+async fn last_page_first(scan: &mut Scan<'_>) -> Result<()> {
+    let mut pager = scan.pager(&[("sort", "created"), ("direction", "asc")]);
+    let (mut at, mut covered_from) = (Some(At::Offset(0)), 0);
+    while let Some(here) = at {
+        let by_cursor = matches!(here, At::Cursor(_));
+        let fetched = scan.fetch(&mut pager, here).await?;
+        scan.deliver(&fetched.page).await?;
+        covered_from = if by_cursor { 0 } else { fetched.start };
+        at = match (fetched.next, fetched.last) {
+            (Some(At::Offset(next)), Some(last)) => Some(At::Offset(last.max(next))),
+            (next, _) => next,
+        };
+    }
+    while covered_from > 0 {
+        let fetched = scan.fetch(&mut pager, At::Offset(covered_from - 1)).await?;
+        scan.deliver(&fetched.page).await?;
+        covered_from = fetched.start;
+    }
+    Ok(())
+}

@@ -1,0 +1,265 @@
+//! The pages of one query, by offset or by the server's own cursor, at a size the server can bear.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use url::Url;
+
+use super::Job;
+use crate::decode::{Page, Wrapper};
+use crate::error::{Error, Result};
+use crate::github::{Request, Response, Session};
+
+/// Good pages before a size that was lowered is doubled again.
+const FIRST_PROBATION: u32 = 8;
+/// How many pages in a row may repeat pages from elsewhere in the list.
+const MOST_ECHOES: u32 = 20;
+
+/// Which page to ask for.
+#[derive(Clone, Debug)]
+pub(super) enum At {
+    /// The one that holds this offset.
+    Offset(usize),
+    /// One that holds this offset and reaches as far beyond it as can be.
+    Joining(usize),
+    /// A `next` link that is a position in the list, so that rows cannot slip past it.
+    Cursor(Url),
+}
+
+#[derive(Debug)]
+pub(super) struct Fetched {
+    pub(super) page: Page,
+    pub(super) start: usize,
+    /// The size asked for.
+    pub(super) size: usize,
+    pub(super) next: Option<At>,
+    /// The offset of the last page; only a hint.
+    pub(super) last: Option<usize>,
+    pub(super) etag: Option<String>,
+}
+
+impl Fetched {
+    pub(super) fn end(&self) -> usize {
+        self.start + self.page.len()
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.page.len() >= self.size
+    }
+
+    /// A cap binds at its row, or at the last whole page before that.
+    pub(super) fn ends_at_one_of(&self, caps: &[usize]) -> bool {
+        let end = self.end();
+        caps.iter()
+            .any(|cap| end == *cap || (self.is_full() && (end..end + self.size).contains(cap)))
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Pager {
+    url: Url,
+    wrapper: Option<Wrapper>,
+    largest: usize,
+    size: usize,
+    probation: u32,
+    good_pages: u32,
+    /// The offset that a cursor stands for.
+    reached: usize,
+    has_answered: bool,
+    loops: LoopGuard,
+}
+
+impl Pager {
+    pub(super) fn new(url: Url, wrapper: Option<Wrapper>, size: usize) -> Self {
+        Self {
+            url,
+            wrapper,
+            largest: size,
+            size,
+            probation: FIRST_PROBATION / 2,
+            good_pages: 0,
+            reached: 0,
+            has_answered: false,
+            loops: LoopGuard::default(),
+        }
+    }
+
+    /// The same query for one row, with one parameter changed.
+    pub(super) fn probe(&self, name: &str, value: &str) -> Self {
+        let url = with_parameter(&self.url, name, value);
+        Self { has_answered: true, ..Self::new(url, self.wrapper, 1) }
+    }
+
+    pub(super) fn limited_to(self, size: usize) -> Self {
+        Self { largest: size, size, ..self }
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Makes it another query of the same list.
+    pub(super) fn set(&mut self, name: &str, value: &str) {
+        self.url = with_parameter(&self.url, name, value);
+        self.rewind();
+    }
+
+    /// Allows the list to be read again.
+    pub(super) fn rewind(&mut self) {
+        self.loops = LoopGuard::default();
+    }
+
+    pub(super) async fn fetch(
+        &mut self,
+        job: &Job,
+        session: &Session,
+        at: At,
+        etag: Option<&String>,
+    ) -> Result<Option<Fetched>> {
+        // One failure may be chance; from the second on, each halves the page.
+        let size_at = |strain: u32| (self.size >> strain.saturating_sub(1)).max(1);
+        let build = |strain| {
+            Request::get(self.locate(&at, size_at(strain)).0)
+                .unless(etag.filter(|_| size_at(strain) == self.size).cloned())
+                .known(self.has_answered)
+        };
+        let decode = |response: Response, strain| {
+            let (_, start, size) = self.locate(&at, size_at(strain));
+            let source = response.url.clone();
+            let fetched = match response.status {
+                304 => None,
+                _ => Some(self.decode(job, session, response, start, size)?),
+            };
+            Ok((fetched, source, size_at(strain)))
+        };
+        let (fetched, source, size) = session.send(build, decode).await?;
+        self.has_answered = true;
+        self.adapt(size);
+        let Some((fetched, next)) = fetched else { return Ok(None) };
+        // Links and redirects name the repository by its id, which survives a rename.
+        self.url.set_path(next.unwrap_or(source).path());
+        self.reached = fetched.end();
+        self.loops.check(job, &fetched)?;
+        Ok(Some(fetched))
+    }
+
+    /// The page's URL, offset and size.
+    fn locate(&self, at: &At, most: usize) -> (Url, usize, usize) {
+        let (offset, size) = match at {
+            At::Cursor(url) => {
+                return (with_parameter(url, "per_page", &most.to_string()), self.reached, most);
+            }
+            At::Offset(offset) => (*offset, most),
+            At::Joining(offset) => (*offset, joining_size(*offset, most)),
+        };
+        let mut url = with_parameter(&self.url, "per_page", &size.to_string());
+        if offset >= size {
+            url.query_pairs_mut().append_pair("page", &(offset / size + 1).to_string());
+        }
+        (url, offset - offset % size, size)
+    }
+
+    fn decode(
+        &self,
+        job: &Job,
+        session: &Session,
+        response: Response,
+        start: usize,
+        size: usize,
+    ) -> Result<(Fetched, Option<Url>)> {
+        let link = response.link(session.api(), "next")?;
+        let next = match link.as_ref().map(|url| (url, page_number(url))) {
+            None => None,
+            Some((_, Some(number))) if number <= start / size + 1 => return Err(Error::LinkLoop),
+            Some((_, Some(_))) => Some(At::Offset(start + size)),
+            Some((url, None)) => Some(At::Cursor(url.clone())),
+        };
+        let last = response.link(session.api(), "last")?.as_ref().and_then(page_number);
+        let last = last.map(|number| number.saturating_sub(1) * size);
+        let etag = response.header("etag").map(str::to_owned);
+        let page = Page::parse(response.body, &job.shape, self.wrapper)?;
+        Ok((Fetched { page, start, size, next, last, etag }, link))
+    }
+
+    fn adapt(&mut self, size_that_worked: usize) {
+        if size_that_worked < self.size {
+            (self.size, self.good_pages) = (size_that_worked, 0);
+            self.probation = self.probation.saturating_mul(2);
+        } else if self.size < self.largest {
+            self.good_pages += 1;
+            if self.good_pages >= self.probation {
+                (self.size, self.good_pages) = ((self.size * 2).min(self.largest), 0);
+            }
+        }
+    }
+}
+
+/// The size up to `most` whose page holds `offset` and ends furthest beyond it. With a tiny
+/// `most` there may be none, and then the next larger size that gets beyond it is taken.
+fn joining_size(offset: usize, most: usize) -> usize {
+    let end = |size: &usize| (offset / size + 1) * size;
+    let gets_beyond = |size: &usize| end(size) > offset + 1;
+    ((1..=most).max_by_key(end).filter(gets_beyond))
+        .or_else(|| (most..=100).find(gets_beyond))
+        .unwrap_or(most)
+}
+
+/// None for a link that pages by cursor, even if it also counts the pages.
+fn page_number(link: &Url) -> Option<usize> {
+    if link.query_pairs().any(|(name, _)| name == "after" || name == "before") {
+        return None;
+    }
+    let (_, number) = link.query_pairs().find(|(name, _)| name == "page")?;
+    number.parse::<u32>().ok().map(|number| number as usize)
+}
+
+fn with_parameter(url: &Url, name: &str, value: &str) -> Url {
+    let mut changed = url.clone();
+    let others = url.query_pairs().filter(|(other, _)| other != name);
+    changed.query_pairs_mut().clear().extend_pairs(others).append_pair(name, value);
+    changed
+}
+
+/// Notices a list that has no end.
+#[derive(Debug, Default)]
+struct LoopGuard {
+    cursors: HashSet<u64>,
+    /// The offset at which each set of keys was first seen.
+    pages: HashMap<u64, usize>,
+    echoes: u32,
+}
+
+impl LoopGuard {
+    fn check(&mut self, job: &Job, fetched: &Fetched) -> Result<()> {
+        let keys = fingerprint(fetched.page.rows().map(|row| row.key(&job.slots.key)));
+        let is_echo = *self.pages.entry(keys).or_insert(fetched.start) != fetched.start;
+        self.echoes = if is_echo || fetched.page.len() == 0 { self.echoes + 1 } else { 0 };
+        let is_revisit = match &fetched.next {
+            Some(At::Cursor(url)) => !self.cursors.insert(fingerprint([url])),
+            _ => false,
+        };
+        if is_revisit || self.echoes > MOST_ECHOES { Err(Error::LinkLoop) } else { Ok(()) }
+    }
+}
+
+fn fingerprint(parts: impl IntoIterator<Item = impl Hash>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    parts.into_iter().for_each(|part| part.hash(&mut hasher));
+    hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::joining_size;
+
+    #[test]
+    fn a_joining_page_holds_the_offset_and_gets_beyond_it() {
+        for most in [1, 2, 3, 10, 100] {
+            for offset in 0..45_000 {
+                let size = joining_size(offset, most);
+                assert!((offset / size + 1) * size > offset + 1, "{offset} at {most}");
+            }
+        }
+        assert_eq!(joining_size(99, 100), 99);
+    }
+}

@@ -1,0 +1,69 @@
+//! Where a feed stands in one repository. Users store this, so a field never changes its meaning.
+
+use serde::{Deserialize, Serialize};
+
+use crate::time::Time;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Position {
+    /// Every change up to this time is delivered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) through: Option<Time>,
+    /// While GitHub answers these pages with 304, there is nothing to read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) etags: Vec<String>,
+    /// The last of those pages is full, so a new row could hide behind it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) ends_full: bool,
+    /// When the oldest row that may still change was created.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) unfinished: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) sweep: Option<Sweep>,
+    /// Every commit that this one reaches is delivered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) tip: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) target: Option<Target>,
+}
+
+/// A walk from the newest row down that is under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Sweep {
+    /// The ceiling of the run that began it, which becomes `through` at its end.
+    pub(super) top: Time,
+    pub(super) bookmark: Bookmark,
+    pub(super) unfinished: Option<Time>,
+}
+
+/// Where a walk can be taken up again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Bookmark {
+    /// Every row before this sort value is read.
+    pub(super) edge: Time,
+    /// Only a hint of where that is, since rows move. None beyond the list's cap.
+    pub(super) offset: Option<usize>,
+}
+
+/// The commits between `tip` and `sha`, of which the first `offset` are delivered.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Target {
+    pub(super) sha: String,
+    pub(super) offset: usize,
+}
+
+impl Position {
+    /// Whether less is left to read than at `start`. Hints and ETags do not count.
+    pub(super) fn is_past(&self, start: &Self) -> bool {
+        let edge = |position: &Self| position.sweep.map(|sweep| sweep.bookmark.edge);
+        self.through != start.through
+            || edge(self) != edge(start)
+            || self.tip != start.tip
+            || (self.target.is_some() && self.target != start.target)
+    }
+
+    pub(super) fn advance_to(&mut self, time: Time) {
+        self.through = self.through.max(Some(time));
+    }
+}
