@@ -3,7 +3,6 @@
 use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 use std::{io, thread};
 
@@ -43,7 +42,8 @@ pub fn run(plugin: pz_plugin_abi::Result<Plugin>, socket: &Path) -> ExitCode {
 }
 
 fn start(plugin: pz_plugin_abi::Result<Plugin>, socket: &Path) -> Result<Ending, Box<dyn Error>> {
-    let connector = Arc::new(Connector::new(plugin?)?);
+    // Never dropped: closing the plugin's handles may block, and the exit must not.
+    let connector = Box::leak(Box::new(Connector::new(plugin?)?));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ending = runtime.block_on(serve(connector, socket));
     // Dropping the runtime would wait for table calls that are still blocked.
@@ -51,7 +51,7 @@ fn start(plugin: pz_plugin_abi::Result<Plugin>, socket: &Path) -> Result<Ending,
     Ok(ending?)
 }
 
-async fn serve(connector: Arc<Connector>, socket: &Path) -> io::Result<Ending> {
+async fn serve(connector: &'static Connector, socket: &Path) -> io::Result<Ending> {
     socket::outlive_interrupts()?;
     let sockets = Sockets::listen(socket)?;
     let mut connections = JoinSet::new();
@@ -60,10 +60,10 @@ async fn serve(connector: Arc<Connector>, socket: &Path) -> io::Result<Ending> {
     let ending = loop {
         tokio::select! {
             stream = sockets.accept_control() => {
-                connections.spawn(control::serve(stream?, connector.clone()));
+                connections.spawn(control::serve(stream?, connector));
             }
             stream = sockets.accept_data() => {
-                let (stream, connector) = (stream?, connector.clone());
+                let stream = stream?;
                 // A thread of its own, since both the table and a busy pz block it.
                 thread::Builder::new().spawn(move || data::serve(stream, &connector.reads))?;
             }
@@ -74,7 +74,7 @@ async fn serve(connector: Arc<Connector>, socket: &Path) -> io::Result<Ending> {
             () = connector.stopping.cancelled() => break Ending::ShutDown,
         }
     };
-    let cancelled = spawn_blocking(move || connector.cancel_all());
-    drop(timeout(FAREWELL_LIMIT, async { tokio::join!(cancelled, connections.join_all()) }).await);
+    let closed = spawn_blocking(|| connector.close());
+    drop(timeout(FAREWELL_LIMIT, async { tokio::join!(closed, connections.join_all()) }).await);
     Ok(ending)
 }

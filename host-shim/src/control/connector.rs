@@ -153,8 +153,8 @@ impl Connector {
     }
 
     /// Stops whatever the plugin has under way, before the process exits.
-    pub(crate) fn cancel_all(&self) {
-        if let Some(connection) = &self.configured.lock().connection {
+    pub(crate) fn close(&self) {
+        if let Some(connection) = self.configured.lock().connection.take() {
             connection.cancel();
         }
     }

@@ -5,7 +5,6 @@ mod connector;
 use std::convert::Infallible;
 use std::future::ready;
 use std::pin::pin;
-use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
 use hyper::body::Incoming;
@@ -28,9 +27,9 @@ type HttpResponse = hyper::Response<Body>;
 type Method<In, Out> = fn(&Connector, In) -> Result<Out, Status>;
 
 /// Serves one connection until it closes or, after Shutdown, until its replies are sent.
-pub(crate) async fn serve(socket: ControlStream, connector: Arc<Connector>) {
+pub(crate) async fn serve(socket: ControlStream, connector: &'static Connector) {
     let service = hyper::service::service_fn(|request| {
-        let call = Call { request, connector: connector.clone() };
+        let call = Call { request, connector };
         async { Ok::<_, Infallible>(call.route().await) }
     });
     let server = http2::Builder::new(TokioExecutor::new());
@@ -43,7 +42,7 @@ pub(crate) async fn serve(socket: ControlStream, connector: Arc<Connector>) {
 
 struct Call {
     request: HttpRequest,
-    connector: Arc<Connector>,
+    connector: &'static Connector,
 }
 
 impl Call {
@@ -74,7 +73,7 @@ impl Call {
         In: Message + Default + 'static,
         Out: Message + 'static,
     {
-        let service = service_fn(|request| off_thread(self.connector.clone(), method, request));
+        let service = service_fn(|request| off_thread(self.connector, method, request));
         Grpc::new(ProstCodec::default()).unary(service, self.request).await
     }
 
@@ -85,7 +84,7 @@ impl Call {
         Out: Message + 'static,
     {
         let service = service_fn(|request| {
-            let list = off_thread(self.connector.clone(), method, request);
+            let list = off_thread(self.connector, method, request);
             async { Ok(list.await?.map(|items| stream::iter(items).map(Ok))) }
         });
         Grpc::new(ProstCodec::default()).server_streaming(service, self.request).await
@@ -93,7 +92,7 @@ impl Call {
 
     async fn host_channel(self) -> HttpResponse {
         let service = service_fn(|request: Request<Streaming<HostChannelDown>>| {
-            let Connector { channel, stopping, .. } = &*self.connector;
+            let Connector { channel, stopping, .. } = self.connector;
             ready(channel.open(request.into_inner(), stopping.clone()).map(Response::new))
         });
         Grpc::new(ProstCodec::default()).streaming(service, self.request).await
@@ -102,10 +101,10 @@ impl Call {
 
 /// Table calls block, and the one async thread must stay free for Cancel and the gate.
 async fn off_thread<In: Send + 'static, Out: Send + 'static>(
-    connector: Arc<Connector>,
+    connector: &'static Connector,
     method: Method<In, Out>,
     request: Request<In>,
 ) -> Result<Response<Out>, Status> {
-    let answer = tokio::task::spawn_blocking(move || method(&connector, request.into_inner()));
+    let answer = tokio::task::spawn_blocking(move || method(connector, request.into_inner()));
     answer.await.map_err(|error| Status::internal(error.to_string()))?.map(Response::new)
 }
