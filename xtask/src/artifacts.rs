@@ -8,12 +8,12 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use pz_plugin_abi::client::Plugin;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::workspace_root;
 
 /// Which of cargo's profiles to build.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 pub enum Profile {
     /// What `cargo test --workspace` builds, with the examples.
     Debug,
@@ -78,7 +78,7 @@ fn run_cargo(profile: Profile) -> Result<Artifacts> {
 }
 
 /// Cargo, as a shell in the workspace would run it.
-fn cargo() -> Command {
+pub(crate) fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.current_dir(workspace_root());
     // These describe the running package. Build scripts such as ring's rerun when they change.

@@ -1,17 +1,21 @@
 //! The project's commands, run as `cargo xtask`. The tests share [`build`].
 
 mod artifacts;
+mod bench;
 mod demo;
 mod fake_server;
 mod generate;
 pub mod markdown;
+mod package;
 
 use std::path::Path;
 
 pub use artifacts::{Artifacts, Profile, build};
+pub use bench::{BenchSettings, bench};
 pub use demo::demo;
 pub use fake_server::FakeServer;
 pub use generate::generate;
+pub use package::package;
 
 /// The folder that holds the workspace's `Cargo.toml`.
 pub fn workspace_root() -> &'static Path {

@@ -11,11 +11,19 @@ use clap::Parser;
 enum Task {
     /// Read from a fake GitHub through the shared library, and print some rows
     Demo,
+    /// Measure memory, speed and start-up, and print the figures as Markdown
+    Bench(xtask::BenchSettings),
     /// Write include/pz_plugin.h, docs/kinds.md and docs/options.md
     Generate {
         /// Write nothing, and fail if a file is out of date
         #[arg(long)]
         check: bool,
+    },
+    /// Write this platform's package for pz to target/package/, and print its path
+    Package {
+        /// Which build to pack
+        #[arg(long, value_enum, default_value = "release")]
+        profile: xtask::Profile,
     },
 }
 
@@ -27,7 +35,13 @@ fn main() -> ExitCode {
 fn run(task: Task) -> Result<()> {
     match task {
         Task::Demo => xtask::demo()?,
+        Task::Bench(settings) => xtask::bench(&settings)?,
         Task::Generate { check } => xtask::generate(check)?,
+        Task::Package { profile } => {
+            let built = xtask::build(profile)?;
+            let package = xtask::package(&built.shim, &built.target_dir.join("package"))?;
+            println!("{}", package.display());
+        }
     }
     Ok(())
 }

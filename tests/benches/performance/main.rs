@@ -1,0 +1,94 @@
+//! Measures memory, speed and start-up. Run it with `cargo xtask bench`.
+
+#![expect(clippy::unwrap_used, clippy::panic, reason = "any failure ends the benchmark")]
+
+mod hosts;
+#[expect(dead_code, unused_imports, reason = "the tests use more of it")]
+#[path = "../../it/shim/pz/mod.rs"]
+mod pz;
+
+use std::time::{Duration, Instant};
+
+use xtask::markdown::table;
+use xtask::{Artifacts, BenchSettings, FakeServer};
+
+use hosts::{Job, Route};
+
+/// Slower than the server, so that pages would pile up if nothing held the read back.
+const SLOW_PAUSE_PER_ROW: Duration = Duration::from_micros(500);
+/// Long enough to tell a batch after the first page from one after the second.
+const LATENCY_MS: &str = "200";
+
+fn main() {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    match &arguments[..] {
+        [role, json] if role == "measure" => measure(&serde_json::from_str(json).unwrap()),
+        [role, json] if role == hosts::ROLE => hosts::serve(&serde_json::from_str(json).unwrap()),
+        _ => eprintln!("Nothing was measured: run `cargo xtask bench`."),
+    }
+}
+
+fn measure(settings: &BenchSettings) {
+    let artifacts = xtask::build(settings.profile).unwrap();
+    println!("{}", full_reads(artifacts, &settings.pulls));
+    println!("A slow host pauses {SLOW_PAUSE_PER_ROW:?} for each row. Memory is the resident peak");
+    println!("of the shim, or of the library together with a small host.\n");
+    println!("{}", handshakes(artifacts, settings.starts.get()));
+    println!("{}", first_batches(artifacts));
+    println!("The requests may include the next page's, which leaves as the first batch is taken.");
+}
+
+fn server_with(artifacts: &Artifacts, pulls: u32, latency_ms: &str) -> (FakeServer, Job) {
+    let repository = format!("{}={pulls}", hosts::REPOSITORY);
+    let arguments = ["--generate", &repository, "--latency-ms", latency_ms];
+    let server = FakeServer::start(artifacts, &arguments).unwrap();
+    let job = Job::new(artifacts, &server.url);
+    (server, job)
+}
+
+fn full_reads(artifacts: &Artifacts, sizes: &[u32]) -> String {
+    let mut rows = Vec::new();
+    for &pulls in sizes {
+        let (_server, job) = server_with(artifacts, pulls, "0");
+        for route in Route::ALL {
+            for (host, pause_per_row) in [("fast", Duration::ZERO), ("slow", SLOW_PAUSE_PER_ROW)] {
+                eprintln!("{pulls} pulls, {route}, {host} host");
+                let read = route.read(&Job { pause_per_row, ..job.clone() });
+                assert_eq!(read.rows, pulls);
+                let memory = format!("{:.1} MB", read.peak_bytes as f64 / 1e6);
+                let time = format!("{:.2} s", read.time.as_secs_f64());
+                rows.push([pulls.to_string(), route.to_string(), host.into(), memory, time]);
+            }
+        }
+    }
+    table(["Pulls", "Through", "Host", "Peak memory", "Time"], rows)
+}
+
+fn handshakes(artifacts: &Artifacts, starts: usize) -> String {
+    let handshake = |_| {
+        let started = Instant::now();
+        let process = hosts::start_shim(&artifacts.shim);
+        let _answered = process.shake_hands();
+        started.elapsed()
+    };
+    let mut times: Vec<_> = (0..starts).map(handshake).collect();
+    times.sort();
+    let row =
+        [starts.to_string(), milliseconds(times[starts / 2]), milliseconds(times[starts - 1])];
+    table(["Starts of the shim", "Median to its handshake", "Worst"], [row])
+}
+
+fn first_batches(artifacts: &Artifacts) -> String {
+    let rows = Route::ALL.map(|route| {
+        let (_server, job) = server_with(artifacts, 1000, LATENCY_MS);
+        let read = route.read(&Job { first_batch_only: true, ..job });
+        let requests = read.requests.to_string();
+        let latency = format!("{LATENCY_MS} ms");
+        [route.to_string(), latency, read.rows.to_string(), milliseconds(read.time), requests]
+    });
+    table(["First batch through", "Each page takes", "Rows", "Time", "Requests seen"], rows)
+}
+
+fn milliseconds(time: Duration) -> String {
+    format!("{:.1} ms", time.as_secs_f64() * 1e3)
+}
