@@ -1,1 +1,7 @@
 //! The one integration-test binary: each module pins what crosses one boundary.
+
+// Tells clippy that helper functions may unwrap, as the tests do.
+#![cfg(test)]
+
+mod ffi;
+mod shim;
