@@ -17,7 +17,7 @@ pub(super) fn page(kinds: &[KindInfo]) -> String {
         [format!("[`{}`](#{anchor})", kind.name), kind.summary.clone()]
     });
     let sections: String = kinds.iter().map(section).collect();
-    format!("{INTRODUCTION}\n{}{sections}", table(["Kind", "A row is"], index))
+    format!("{INTRODUCTION}\n{}{sections}", table(["Kind", "Holds"], index))
 }
 
 fn section(kind: &KindInfo) -> String {

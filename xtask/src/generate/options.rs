@@ -36,7 +36,8 @@ pub(super) fn page(description: &Description) -> Result<String> {
     let connection = options(&description.connection_options).context("connection options")?;
     let read = options(&description.read_options).context("read options")?;
     Ok(format!(
-        "# Options\n\n## Connection\n\n{connection}\n## Read\n\n\
+        "# Options\n\nA number or a boolean may also be written as a string, and an array as one \
+         string with commas.\n\n## Connection\n\n{connection}\n## Read\n\n\
          [Each kind](kinds.md) lists the options that apply to it.\n\n{read}"
     ))
 }
@@ -47,9 +48,10 @@ fn options(schema: &Value) -> Result<String> {
 }
 
 fn row((name, property): (String, Property)) -> [String; 4] {
-    let types = match property.types {
+    // The first type is the one that is meant, and the others are tolerated.
+    let meant = match property.types {
         Types::One(name) => name,
-        Types::Any(names) => names.join(" or "),
+        Types::Any(names) => names.into_iter().next().unwrap_or_default(),
     };
     let range = match (property.minimum, property.maximum) {
         (Some(least), Some(most)) => format!(", {least} to {most}"),
@@ -58,5 +60,5 @@ fn row((name, property): (String, Property)) -> [String; 4] {
         (None, None) => String::new(),
     };
     let default = property.default.map(code).unwrap_or_default();
-    [code(name), types + &range, default, property.description]
+    [code(name), meant + &range, default, property.description]
 }
