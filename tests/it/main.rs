@@ -5,3 +5,4 @@
 
 mod ffi;
 mod shim;
+mod plugin;

@@ -40,9 +40,12 @@ async fn by_name(scan: &Scan<'_>, size: usize) -> Result<Option<(Pager, Fetched)
 }
 
 fn tip(scan: &Scan<'_>, first: &Fetched) -> Result<Option<String>> {
-    let Some(row) = first.page.rows().next() else { return Ok(None) };
-    let sha = scan.job.slots.key.iter().find_map(|slot| row.text(*slot));
-    let sha = sha.ok_or_else(|| Error::UnexpectedJson("a commit without a sha".to_owned()))?;
+    if first.page.len() == 0 && first.next.is_none() {
+        return Ok(None);
+    }
+    let row = first.page.rows().next();
+    let sha = scan.job.slots.key.iter().find_map(|slot| row?.text(*slot));
+    let sha = sha.ok_or_else(|| Error::UnexpectedJson("commits without a first sha".to_owned()))?;
     Ok(Some(sha.into_owned()))
 }
 

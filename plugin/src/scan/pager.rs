@@ -66,6 +66,7 @@ pub(super) struct Pager {
     /// The offset that a cursor stands for.
     reached: usize,
     has_answered: bool,
+    follows_links: bool,
     loops: LoopGuard,
 }
 
@@ -80,6 +81,7 @@ impl Pager {
             good_pages: 0,
             reached: 0,
             has_answered: false,
+            follows_links: true,
             loops: LoopGuard::default(),
         }
     }
@@ -92,6 +94,11 @@ impl Pager {
 
     pub(super) fn limited_to(self, size: usize) -> Self {
         Self { largest: size, size, ..self }
+    }
+
+    /// Keeps each page at one URL from pass to pass and run to run, which its ETag needs.
+    pub(super) fn by_name(self) -> Self {
+        Self { follows_links: false, ..self }
     }
 
     pub(super) fn size(&self) -> usize {
@@ -137,7 +144,7 @@ impl Pager {
         self.adapt(size);
         let Some((fetched, next)) = fetched else { return Ok(None) };
         // Links and redirects name the repository by its id, which survives a rename.
-        self.url.set_path(next.unwrap_or(source).path());
+        self.url.set_path(next.filter(|_| self.follows_links).unwrap_or(source).path());
         self.reached = fetched.end();
         self.loops.check(job, &fetched)?;
         Ok(Some(fetched))

@@ -19,7 +19,7 @@ struct Seen {
 }
 
 pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
-    let mut pager = scan.pager(&[]);
+    let mut pager = scan.pager(&[]).by_name();
     let first_page = match changes(scan, &mut pager).await? {
         Changes::None => return Ok(()),
         Changes::OnFirstPage(fetched) => Some(*fetched),

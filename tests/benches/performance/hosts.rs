@@ -88,7 +88,7 @@ impl fmt::Display for Route {
 }
 
 pub(crate) fn start_shim(program: &Path) -> Process {
-    Process::spawn_program(program, TempDir::new().unwrap(), None)
+    Process::spawn_program(program, TempDir::new().unwrap(), None, &[])
 }
 
 /// Reads through the loaded library, and prints what it measured.

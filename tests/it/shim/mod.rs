@@ -4,6 +4,7 @@ mod channel;
 mod control;
 mod package;
 mod process;
+mod proxies;
 mod pz;
 mod rows;
 mod streams;

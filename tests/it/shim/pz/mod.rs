@@ -44,13 +44,19 @@ pub(super) struct Process {
 impl Process {
     /// Starts the shim as pz does, with its socket in `folder`.
     pub(super) fn spawn(folder: TempDir, plugin: Option<&Path>) -> Self {
-        Self::spawn_program(&artifacts().shim, folder, plugin)
+        Self::spawn_program(&artifacts().shim, folder, plugin, &[])
     }
 
-    pub(super) fn spawn_program(shim: &Path, folder: TempDir, plugin: Option<&Path>) -> Self {
+    pub(super) fn spawn_program(
+        shim: &Path,
+        folder: TempDir,
+        plugin: Option<&Path>,
+        variables: &[(&str, &str)],
+    ) -> Self {
         let output = |name| File::create(folder.path().join(name)).unwrap();
         let mut command = Command::new(shim);
-        command.env_clear().arg("--pz-socket").arg(folder.path().join("control.sock"));
+        command.env_clear().envs(variables.iter().copied());
+        command.arg("--pz-socket").arg(folder.path().join("control.sock"));
         if let Some(plugin) = plugin {
             command.arg("--plugin").arg(plugin);
         }

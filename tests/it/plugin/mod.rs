@@ -1,0 +1,62 @@
+//! The plugin's behaviour, through its table and against the fake server.
+
+mod baseline_defects;
+mod columns;
+mod errors;
+mod feeds;
+mod hostile_servers;
+mod limits;
+mod options;
+mod scans;
+mod sign_in;
+mod tokens;
+mod watermarks;
+
+use fake_github::{HOUR, Kind, RepoMut, Request, Time};
+use pz_github_tests::{NOW, REPO, Rig};
+
+/// Long enough ago for a feed to count it as settled.
+const SETTLED: Time = NOW - 2 * HOUR;
+
+/// Adds settled rows to the rig's repository, `per_second` of them with each timestamp.
+fn fill(rig: &Rig, kind: Kind, rows: usize, per_second: usize) {
+    let mut state = rig.server.state();
+    let mut repo = state.repo(REPO);
+    for row in 0..rows {
+        let mut repo = repo.at(SETTLED - ((rows - 1) / per_second - row / per_second) as Time);
+        match kind {
+            Kind::Runs => drop(repo.add_run(|run| run.complete("success"))),
+            Kind::Comments => drop(repo.import_comment(1, |_| {})),
+            _ => repo.add(kind),
+        }
+    }
+}
+
+fn filled(kind: Kind, rows: usize) -> Rig {
+    let rig = Rig::default();
+    fill(&rig, kind, rows, 1);
+    rig
+}
+
+fn change<T>(rig: &Rig, change: impl FnOnce(&mut RepoMut) -> T) -> T {
+    change(&mut rig.server.state().repo(REPO))
+}
+
+/// Changes the repository just before the server answers its `nth` request from now, from 1.
+fn before_request(rig: &Rig, nth: u32, change: impl Fn(&mut RepoMut) + Send + 'static) {
+    let mut seen = 0;
+    rig.server.state().set_hook(move |state, _: &Request| {
+        seen += 1;
+        if seen == nth {
+            change(&mut state.repo(REPO));
+        }
+        None
+    });
+}
+
+#[track_caller]
+fn assert_mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in {text:?}");
+    }
+}
