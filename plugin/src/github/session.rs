@@ -213,7 +213,9 @@ impl Session {
         let Client { transport, clock, .. } = &*self.client;
         self.stats.lock().requests += 1;
         let (bearer, started) = (clearance.bearer.as_ref(), Instant::now());
-        let exchanged = transport.exchange(request, bearer, self.terms.timeout, clock).await;
+        let observe = |head: &Response| self.observe_budget(head, clearance.quota, request);
+        let exchanged =
+            transport.exchange(request, bearer, self.terms.timeout, clock, observe).await;
         let duration = started.elapsed();
         self.stats.lock().remote_ms += duration.as_millis() as u64;
         let (response, wire_bytes) = exchanged?;
@@ -225,10 +227,6 @@ impl Session {
             || failure.as_ref().is_some_and(Error::is_limit);
         self.stats.lock().wire_bytes += wire_bytes as u64;
         self.stats.lock().charged_requests += u64::from(!is_free);
-        // An outage backs off by itself, whatever its headers claim.
-        if response.status < 500 {
-            self.observe_budget(&response, clearance.quota, request);
-        }
         if let Some(failure) = failure {
             return Err(failure);
         }
@@ -243,7 +241,10 @@ impl Session {
     }
 
     fn observe_budget(&self, response: &Response, quota: Quota, request: &Request) {
-        let Some(allowance) = response.allowance() else { return };
+        // An outage backs off by itself, whatever its headers claim. Those of a 401 are about the
+        // anonymous budget.
+        let is_ours = response.status < 500 && response.status != 401;
+        let Some(allowance) = response.allowance().filter(|_| is_ours) else { return };
         self.client.limits.observe(quota, allowance);
         if !request.as_app {
             let mut budget = Budget::default();

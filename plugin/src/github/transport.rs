@@ -40,13 +40,15 @@ impl Transport {
         Ok(Self { http, max_response_mb: settings.max_response_mb, has_answered: false.into() })
     }
 
-    /// Also gives the size of the body as it was sent.
+    /// Also gives the size of the body as it was sent. `on_head` sees the response before its body,
+    /// which may never come.
     pub(super) async fn exchange(
         &self,
         request: &Request,
         bearer: Option<&SecretString>,
         timeout: Duration,
         clock: &Clock,
+        on_head: impl FnOnce(&Response),
     ) -> Result<(Response, usize)> {
         let mut builder = (self.http.request(request.method.clone(), request.url.clone()))
             .header(ACCEPT, "application/vnd.github+json")
@@ -64,6 +66,10 @@ impl Transport {
         let headers = std::mem::take(response.headers_mut());
         let date = headers.get(DATE).and_then(|date| Time::from_http_date(date.to_str().ok()?));
         let date = date.inspect(|date| clock.set(*date)).unwrap_or_else(|| clock.now());
+        let status = response.status().as_u16();
+        let head =
+            Response { url: request.url.clone(), status, body: String::new(), headers, date };
+        on_head(&head);
 
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.failed(error))? {
@@ -72,7 +78,7 @@ impl Transport {
         }
         let wire_bytes = body.len();
         // Inflated here and not by reqwest, which would hide the size on the wire.
-        if wire_bytes > 0 && headers.get(CONTENT_ENCODING).is_some_and(|name| name == "gzip") {
+        if wire_bytes > 0 && head.header(CONTENT_ENCODING.as_str()) == Some("gzip") {
             let mut inflated = Vec::new();
             (GzDecoder::new(&body[..]).take(self.max_bytes() + 1).read_to_end(&mut inflated))
                 .map_err(|error| Error::Garbled(error.to_string()))?;
@@ -81,8 +87,7 @@ impl Transport {
         }
         let body = String::from_utf8(body)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        let status = response.status().as_u16();
-        Ok((Response { url: request.url.clone(), status, body, headers, date }, wire_bytes))
+        Ok((Response { body, ..head }, wire_bytes))
     }
 
     fn max_bytes(&self) -> u64 {
