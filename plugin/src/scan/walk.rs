@@ -118,9 +118,13 @@ impl Walk {
     /// The next accepted page, which may repeat rows.
     pub(super) async fn next(&mut self, scan: &Scan<'_>) -> Result<Option<Fetched>> {
         while let Some(at) = self.next.take() {
-            let fetched = match scan.fetch(&mut self.pager, at).await {
+            let fetched = match scan.fetch(&mut self.pager, at.clone()).await {
                 Err(error) if error.is(&Cause::TooDeep) => {
-                    self.narrow().ok_or_else(|| self.capped())?;
+                    match at {
+                        // A leap can pass the cap although the edge lies before it.
+                        At::Joining(leap) if leap > self.offset => self.step_back(leap)?,
+                        _ => self.narrow().ok_or_else(|| self.capped())?,
+                    }
                     continue;
                 }
                 fetched => fetched?,
@@ -128,10 +132,15 @@ impl Walk {
             if self.joins(scan, &fetched) {
                 return self.accept(scan, fetched).await.map(Some);
             }
-            self.miss(Error::Unsettled)?;
-            self.next = Some(At::Joining(self.search.step_back(&fetched)));
+            self.step_back(fetched.start)?;
         }
         Ok(None)
+    }
+
+    fn step_back(&mut self, beyond: usize) -> Result<()> {
+        self.miss(Error::Unsettled)?;
+        self.next = Some(At::Joining(self.search.step_back(beyond, self.pager.size())));
+        Ok(())
     }
 
     fn joins(&self, scan: &Scan<'_>, fetched: &Fetched) -> bool {
@@ -253,14 +262,14 @@ impl Walk {
 }
 
 impl Search {
-    /// After a page beyond the edge.
-    fn step_back(&mut self, missed: &Fetched) -> usize {
-        self.beyond = Some(missed.start);
-        match self.before.filter(|before| *before < missed.start) {
-            Some(before) => before.midpoint(missed.start),
+    /// From an offset beyond the edge.
+    fn step_back(&mut self, beyond: usize, page_size: usize) -> usize {
+        self.beyond = Some(beyond);
+        match self.before.filter(|before| *before < beyond) {
+            Some(before) => before.midpoint(beyond),
             None => {
-                self.stride = (self.stride * 2).max(missed.size / 2).max(1);
-                missed.start.saturating_sub(self.stride)
+                self.stride = (self.stride * 2).max(page_size / 2).max(1);
+                beyond.saturating_sub(self.stride)
             }
         }
     }
