@@ -4,5 +4,7 @@
 #![cfg(test)]
 
 mod ffi;
+mod regressions;
 mod shim;
+mod simulation;
 mod plugin;

@@ -5,6 +5,7 @@
 mod host;
 mod outcome;
 mod rig;
+pub mod simulation;
 
 pub use host::{Events, RecordingHost};
 pub use outcome::Outcome;

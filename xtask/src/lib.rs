@@ -7,6 +7,7 @@ mod fake_server;
 mod generate;
 pub mod markdown;
 mod package;
+mod simulate;
 
 use std::path::Path;
 
@@ -16,6 +17,7 @@ pub use demo::demo;
 pub use fake_server::FakeServer;
 pub use generate::generate;
 pub use package::package;
+pub use simulate::simulate;
 
 /// The folder that holds the workspace's `Cargo.toml`.
 pub fn workspace_root() -> &'static Path {

@@ -13,6 +13,15 @@ enum Task {
     Demo,
     /// Measure memory, speed and start-up, and print the figures as Markdown
     Bench(xtask::BenchSettings),
+    /// Run the seeded simulation on all cores, and count its faults, changes and reads
+    Simulate {
+        /// How many seeds to run. A single one also prints all that happened in it
+        #[arg(long)]
+        seeds: u64,
+        /// The seed to start with
+        #[arg(long, default_value_t = 0)]
+        first: u64,
+    },
     /// Write include/pz_plugin.h, docs/kinds.md and docs/options.md
     Generate {
         /// Write nothing, and fail if a file is out of date
@@ -36,6 +45,7 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Demo => xtask::demo()?,
         Task::Bench(settings) => xtask::bench(&settings)?,
+        Task::Simulate { seeds, first } => xtask::simulate(first, seeds)?,
         Task::Generate { check } => xtask::generate(check)?,
         Task::Package { profile } => {
             let built = xtask::build(profile)?;

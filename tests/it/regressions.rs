@@ -1,0 +1,54 @@
+//! Faults that the simulation has found, each in its smallest form.
+
+use fake_github::{Caller, Cap, Caps, Config, Ending, Fault, HOUR, Kind, Reply};
+use pz_github_tests::{NOW, REPO, Rig, spec};
+
+/// Three pages of one issue each, and budget for two.
+fn nearly_spent() -> Rig {
+    let rig = Rig::default();
+    (0..3).for_each(|_| rig.server.state().repo(REPO).add(Kind::Issues));
+    rig.server.state().set_remaining(&Caller::fixture_user(), 2);
+    rig
+}
+
+#[track_caller]
+fn assert_waits_for_the_reset(rig: &Rig) {
+    let outcome = rig.read(&spec(Kind::Issues).option("per_page", 1)).ok();
+    assert_eq!(outcome.keys(), rig.truth(Kind::Issues));
+    assert_eq!((rig.traffic().while_limited, outcome.stats.throttled), (0, 0));
+    assert!(rig.host.events().waits.iter().any(|wait| *wait > HOUR.unsigned_abs() / 2));
+}
+
+#[test]
+fn the_headers_of_a_cut_response_still_tell_that_the_budget_is_spent() {
+    let rig = nearly_spent();
+    rig.server.state().queue_passes(1);
+    rig.server.state().queue_fault(Fault::CutBody);
+    assert_waits_for_the_reset(&rig);
+}
+
+#[test]
+fn the_anonymous_budget_in_a_401_does_not_hide_the_credentials_own() {
+    let rig = nearly_spent();
+    let later_reset = NOW + HOUR + 60;
+    let refusal = Reply::error(401, "Bad credentials")
+        .with_header("x-ratelimit-limit", 60)
+        .with_header("x-ratelimit-remaining", 59)
+        .with_header("x-ratelimit-reset", later_reset);
+    rig.server.state().queue_fault(refusal);
+    assert_waits_for_the_reset(&rig);
+}
+
+/// A narrowed query starts a second early, and leaps over the rows of that second.
+#[test]
+fn a_leap_beyond_a_cap_steps_back_and_does_not_fail_the_read() {
+    let comments = Cap { rows: 10, ending: Ending::SilentThenRefused };
+    let rig = Rig::new(Config { caps: Caps { comments, ..Caps::default() }, ..Config::default() });
+    for (seconds_ago, rows) in [(900, 1), (801, 8), (800, 1), (700, 1)] {
+        let mut state = rig.server.state();
+        (0..rows).for_each(|_| state.repo(REPO).at(NOW - seconds_ago).add(Kind::Comments));
+    }
+    let outcome = rig.read(&spec(Kind::Comments).option("per_page", 3)).ok();
+    assert_eq!(outcome.keys(), rig.truth(Kind::Comments));
+    assert!(rig.traffic().records.iter().any(|record| record.status == Some(422)));
+}

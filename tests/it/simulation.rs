@@ -1,0 +1,91 @@
+//! The simulation's first seeds, and proof that they can catch a loss.
+
+mod offset_pager;
+
+use std::ops::Range;
+
+use fake_github::Config;
+use pz_github_tests::simulation::{Client, Credential, Promise, Scenario, plugin, run, simulate};
+
+const SEEDS: Range<u64> = 0..400;
+
+#[test]
+fn no_seed_breaks_a_promise_and_every_fault_and_change_occurs() {
+    let summary = simulate(SEEDS);
+    let tally = &summary.tally;
+    assert!(summary.failures.is_empty(), "{}", summary.failures.join("\n"));
+    assert_eq!(tally.never_happened(), [], "{tally}");
+    for (group, names) in [
+        ("change", &["listed late", "repository renamed"][..]),
+        ("credential", &["anonymous", "token", "App"]),
+        ("server", &["github.com", "Enterprise"]),
+        ("read", &["stopped early"]),
+        ("failure", &["killed", "a cap that no query gets past"]),
+        ("option", &["another cursor", "until: now", "window into the future", "start_date"]),
+        (
+            "option",
+            &["max_requests", "max_seconds", "batch_rows", "token taken from a failed read"],
+        ),
+    ] {
+        for name in names {
+            assert!(tally.count(group, name) > 0, "no {group}: {name}\n{tally}");
+        }
+    }
+    assert!(tally.count("read", "succeeded") > 3 * tally.count("read", "failed"), "{tally}");
+}
+
+#[test]
+fn a_seed_replays_the_same_requests_and_rows() {
+    let journal = |seed| run(Scenario::new(seed), plugin).journal;
+    for seed in 0..25 {
+        let first = journal(seed);
+        assert!(first.iter().any(|line| line.contains(" GET ")), "seed {seed}");
+        assert_eq!(first, journal(seed), "seed {seed}");
+    }
+}
+
+fn scenarios() -> impl Iterator<Item = Scenario> {
+    SEEDS.map(Scenario::new)
+}
+
+/// Some scenario must lose a row or a change once it is spoiled, and none before.
+#[track_caller]
+fn assert_caught(
+    mut scenarios: impl Iterator<Item = Scenario>,
+    client: Client,
+    spoil: fn(&mut Scenario),
+) {
+    let loses = |scenario: &Scenario| {
+        let mut spoiled = scenario.clone();
+        spoil(&mut spoiled);
+        let breach = run(spoiled, client).breach;
+        breach.is_some_and(|it| matches!(it.promise, Promise::NoRowLost | Promise::NoStaleRow))
+    };
+    let unspoiled = scenarios.find(loses).expect("no seed has noticed");
+    let breach = run(unspoiled, client).breach;
+    assert!(breach.is_none(), "the loss has another cause: {breach:?}");
+}
+
+#[test]
+fn a_watermark_with_no_time_to_settle_is_caught() {
+    let watermarks = scenarios().filter(|it| it.way().starts_with("watermark"));
+    assert_caught(watermarks, plugin, |it| it.settle_seconds = 0);
+}
+
+#[test]
+fn runs_with_no_lookback_are_caught() {
+    let runs = scenarios().filter(|it| it.subject.name == "actions/runs");
+    assert_caught(runs, plugin, |it| it.lookback_days = 0);
+}
+
+#[test]
+fn a_plain_offset_pager_is_caught() {
+    let full_reads =
+        scenarios().filter(|it| it.subject.name == "issues/comments" && it.way() == "full");
+    let undisturbed = full_reads.map(|mut it| {
+        (it.server, it.credential) = (Config::default(), Credential::Token);
+        (it.has_faults, it.changes_during_reads) = (false, false);
+        it
+    });
+    assert_caught(undisturbed, offset_pager::read, |it| it.changes_during_reads = true);
+}

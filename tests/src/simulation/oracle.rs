@@ -1,0 +1,200 @@
+//! The checks that all ways of reading share. They rest on the server's records and the history
+//! alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use fake_github::{Record, Time};
+use pz_plugin_abi::{Error, ErrorCode, ReadSpec};
+
+use super::faults::{Class, asks_for_data};
+use super::history::Truth;
+use super::world::World;
+use super::{Delivery, Fact, Key};
+
+/// How often one request is tried through an outage, or through rate limits.
+const ATTEMPTS: usize = 7;
+/// Each change or new page size spoils at most two comparisons of passes, and there are nine.
+const DISTURBANCES_TO_UNSETTLE: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Promise {
+    NoKeyTwice,
+    OnlyRowsAskedFor,
+    NoRowLost,
+    NoStaleRow,
+    WatermarkBelowCeiling,
+    NoRequestWhileLimited,
+    NoFailureWithoutCause,
+    ComesToAnEnd,
+}
+
+#[derive(Debug)]
+pub struct Breach {
+    pub promise: Promise,
+    pub detail: String,
+}
+
+impl fmt::Display for Breach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {}", self.promise, self.detail)
+    }
+}
+
+pub(super) type Verdict<T = ()> = Result<T, Breach>;
+
+impl Promise {
+    pub(super) fn broken<T>(self, detail: impl fmt::Display) -> Verdict<T> {
+        Err(Breach { promise: self, detail: detail.to_string() })
+    }
+}
+
+/// One read, as the host and the server saw it.
+#[derive(Debug)]
+pub(super) struct Read {
+    pub(super) spec: ReadSpec,
+    pub(super) start: Time,
+    pub(super) end: Time,
+    pub(super) is_killed: bool,
+    /// Its `max_wait_seconds` is less than a limit may last.
+    pub(super) max_wait: Option<Time>,
+    pub(super) delivery: Delivery,
+    pub(super) records: Vec<Record>,
+}
+
+impl Read {
+    /// The requests that got data with no fault, by position.
+    fn answered(&self, world: &World) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.records.len()).filter(|index| {
+            let Record { request, status, .. } = &self.records[*index];
+            let is_spoiled = world.trouble.faults[*index].is_some();
+            !is_spoiled && asks_for_data(request) && matches!(status, Some(200 | 304))
+        })
+    }
+
+    /// The least and the most that the ceiling may be. A client knows GitHub's clock only from a
+    /// `Date`, which may cost it a second, and from no answer that a fault has spoiled.
+    pub(super) fn ceiling(&self, world: &World) -> (Time, Time) {
+        let first_sent = self.records.first().map_or(self.start, |record| record.time);
+        let first_answered =
+            self.answered(world).next().map_or(self.end, |it| self.records[it].time);
+        let margin = world.scenario.settle_seconds + 1;
+        (first_sent - 1 - margin, first_answered - margin)
+    }
+
+    pub(super) fn rows(&self) -> BTreeMap<Key, Fact> {
+        self.delivery.rows.iter().cloned().collect()
+    }
+}
+
+/// What holds for any read, however it ends.
+pub(super) fn check_any(world: &World, read: &Read) -> Verdict {
+    let mut keys = BTreeSet::new();
+    for (key, fact) in &read.delivery.rows {
+        if !keys.insert(key) {
+            return Promise::NoKeyTwice.broken(format_args!("{key:?}"));
+        }
+        if !world.history.knows(key, fact) || fact.times[0] < world.start_date {
+            return Promise::OnlyRowsAskedFor.broken(format_args!("{key:?} as {fact:?}"));
+        }
+    }
+    match read.records.iter().find(|record| record.while_limited) {
+        Some(Record { time, request, .. }) => {
+            Promise::NoRequestWhileLimited.broken(format_args!("{time} {}", request.target))
+        }
+        None => Ok(()),
+    }
+}
+
+/// `held` must have each row that has existed ever since that time, in a version that it has had
+/// since, if `is_wanted` accepts those versions. `floor` is a lower bound on the kind's own cursor.
+pub(super) fn check_complete(
+    world: &World,
+    held: &BTreeMap<Key, Fact>,
+    since: Time,
+    floor: Option<Time>,
+    is_wanted: impl Fn(&[&Truth]) -> bool,
+) -> Verdict {
+    let floor = floor.max(world.start_date.map(|date| date - 1));
+    let is_owed = |row: &&Truth| {
+        let is_hidden = row.hidden_by_floor.is_some_and(|lowest| Some(lowest) <= floor);
+        row.fact.times[0] > floor && !is_hidden
+    };
+    for (key, versions) in world.history.lasting_since(since) {
+        let promise = match held.get(key) {
+            _ if !(versions.iter().all(is_owed) && is_wanted(&versions)) => continue,
+            Some(fact) if versions.iter().any(|row| row.fact == *fact) => continue,
+            Some(_) => Promise::NoStaleRow,
+            None => Promise::NoRowLost,
+        };
+        let (held, truth) = (held.get(key), &versions[0].fact);
+        return promise.broken(format_args!("{key:?} was {truth:?} at {since}, but is {held:?}"));
+    }
+    Ok(())
+}
+
+/// Names what justifies a failure.
+pub(super) fn excuse(world: &World, read: &Read, error: &Error) -> Verdict<&'static str> {
+    let (faults, changes) = (&world.trouble.faults, &world.trouble.changes);
+    let count =
+        |faults: &[Option<Class>], class| faults.iter().filter(|it| **it == Some(class)).count();
+    // Faults that a later answer has overcome excuse nothing.
+    let tail = read.answered(world).next_back().map_or(0, |last| last + 1);
+    let last = |class| count(&faults[tail..], class);
+    let refused =
+        |status| read.records[tail..].iter().filter(|it| it.status == Some(status)).count();
+    let never_retries = read.max_wait == Some(0);
+    let is_hurried = never_retries || read.spec.options.contains_key("max_seconds");
+    let has_small_budget = world.scenario.server.budget.is_some_and(|budget| budget < 100);
+    let is_capped = || {
+        let after_outage = count(faults, Class::Outage) >= ATTEMPTS;
+        (world.scenario.subject.is_capped)(
+            &world.scenario.server.caps,
+            &world.history,
+            after_outage,
+        )
+    };
+    let is_open_window = || {
+        let upper = read.spec.upper_bound.as_deref().and_then(super::ways::parse_bound);
+        upper > Some(read.start) && read.delivery.rows.is_empty()
+    };
+    Ok(match error.code {
+        ErrorCode::Cancelled if read.is_killed => "killed",
+        ErrorCode::Cancelled => return Promise::ComesToAnEnd.broken("a read goes on and on"),
+        ErrorCode::Unavailable if error.message.contains("keeps changing") => {
+            if changes.len() + count(faults, Class::Outage) / 2 < DISTURBANCES_TO_UNSETTLE {
+                return Promise::NoFailureWithoutCause.broken(error);
+            }
+            "the list never stood still"
+        }
+        ErrorCode::Unavailable if last(Class::Outage) >= ATTEMPTS => {
+            "an outage outlasted the retries"
+        }
+        ErrorCode::Unavailable if last(Class::Outage) > 0 && is_hurried => "no time for an outage",
+        ErrorCode::RateLimited if last(Class::Limit) >= ATTEMPTS => "limits outlasted the retries",
+        ErrorCode::RateLimited
+            if read.max_wait.is_some() && (count(faults, Class::Limit) > 0 || has_small_budget) =>
+        {
+            "a limit outlasted max_wait_seconds"
+        }
+        ErrorCode::Unauthorized
+            if last(Class::Unauthorized) > 0 && (refused(401) > 1 || never_retries) =>
+        {
+            "401 with no retry left"
+        }
+        ErrorCode::NotFound if last(Class::NotFound) > 0 => "spurious 404",
+        ErrorCode::NotFound if changes.iter().any(|it| it.pulls_the_rug) => {
+            "the pinned commit is gone"
+        }
+        ErrorCode::Rejected
+            if faults.last() == Some(&Some(Class::Outage)) && refused(409) + refused(422) > 0 =>
+        {
+            "a refusal's reason was garbled"
+        }
+        ErrorCode::Incomplete if is_capped() => "a cap that no query gets past",
+        ErrorCode::InvalidConfig if error.message.contains("until: now") && is_open_window() => {
+            "an empty window ends in the future"
+        }
+        code => return Promise::NoFailureWithoutCause.broken(format_args!("{code:?}, {error}")),
+    })
+}

@@ -1,0 +1,46 @@
+//! How often each thing happened, which shows what a pass is worth.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::faults::FAULTS;
+use super::kinds::SUBJECTS;
+use super::ways::WAYS;
+
+/// Counts by group and name.
+#[derive(Debug, Default)]
+pub struct Tally(BTreeMap<(&'static str, &'static str), u64>);
+
+impl Tally {
+    /// A zero for all that is declared, so that what never happens stands out.
+    pub(super) fn of_nothing() -> Self {
+        let changes = SUBJECTS.iter().flat_map(|subject| subject.changes);
+        let names = (changes.map(|change| ("change", change.name)))
+            .chain(FAULTS.iter().map(|fault| ("fault", fault.name)))
+            .chain(SUBJECTS.iter().map(|subject| ("kind", subject.name)))
+            .chain(WAYS.iter().map(|way| ("way", way.name)));
+        Self(names.map(|name| (name, 0)).collect())
+    }
+
+    pub(super) fn add(&mut self, group: &'static str, name: &'static str, count: u64) {
+        *self.0.entry((group, name)).or_default() += count;
+    }
+
+    pub(super) fn absorb(&mut self, other: Self) {
+        other.0.into_iter().for_each(|((group, name), count)| self.add(group, name, count));
+    }
+
+    pub fn count(&self, group: &'static str, name: &'static str) -> u64 {
+        self.0.get(&(group, name)).copied().unwrap_or_default()
+    }
+
+    pub fn never_happened(&self) -> Vec<(&'static str, &'static str)> {
+        self.0.iter().filter(|(_, count)| **count == 0).map(|(name, _)| *name).collect()
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|((group, name), n)| writeln!(f, "{n:>9}  {group}: {name}"))
+    }
+}

@@ -1,0 +1,13 @@
+//! Starts `tests/benches/simulate.rs`, which shares the tests' simulation.
+
+use anyhow::{Result, ensure};
+
+use crate::artifacts::cargo;
+
+/// Prints what happened in these seeds, and each that broke a promise.
+pub fn simulate(first: u64, seeds: u64) -> Result<()> {
+    let arguments = ["test", "--workspace", "--bench", "simulate", "--"];
+    let status = cargo().args(arguments).args([first, seeds].map(|it| it.to_string())).status()?;
+    ensure!(status.success(), "the simulation failed");
+    Ok(())
+}
