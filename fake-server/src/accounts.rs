@@ -1,13 +1,14 @@
 //! Who may call: personal tokens, GitHub Apps and their installations.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ring::signature::{RSA_PKCS1_2048_8192_SHA256, UnparsedPublicKey};
 use serde_json::{Value, json};
 
-use crate::{HOUR, Reply, Time, digest};
+use crate::access::Scopes;
+use crate::{HOUR, Permission, Reply, Request, Time, digest};
 
 /// The token that every server knows from the start.
 pub const TOKEN: &str = "fixture-test-token";
@@ -46,6 +47,9 @@ pub struct Accounts {
     public_keys: BTreeMap<u64, Vec<u8>>,
     pub(crate) installations: BTreeMap<u64, Installation>,
     tokens_issued: u64,
+    /// By token. One that is not here may do everything.
+    scopes: BTreeMap<String, Scopes>,
+    withheld: BTreeSet<(Caller, Permission)>,
 }
 
 impl Accounts {
@@ -55,11 +59,36 @@ impl Accounts {
             public_keys: BTreeMap::new(),
             installations: BTreeMap::new(),
             tokens_issued: 0,
+            scopes: BTreeMap::new(),
+            withheld: BTreeSet::new(),
         }
     }
 
     pub fn add_token(&mut self, token: &str, login: &str) {
         self.tokens.insert(token.into(), (Caller::User(login.into()), Time::MAX));
+    }
+
+    /// Makes a token a classic one with only these scopes.
+    pub fn set_scopes(&mut self, token: &str, scopes: &[&str]) {
+        self.scopes.insert(token.into(), Scopes(scopes.iter().map(|it| (*it).into()).collect()));
+    }
+
+    /// Takes a permission from an installation, or from a user as if its tokens were fine-grained.
+    pub fn withhold(&mut self, caller: &Caller, permission: Permission) {
+        self.withheld.insert((caller.clone(), permission));
+    }
+
+    /// Undoes [`withhold`](Self::withhold).
+    pub fn grant(&mut self, caller: &Caller, permission: Permission) {
+        self.withheld.remove(&(caller.clone(), permission));
+    }
+
+    pub(crate) fn lacks(&self, caller: &Caller, permission: Permission) -> bool {
+        self.withheld.contains(&(caller.clone(), permission))
+    }
+
+    pub(crate) fn scopes(&self, request: &Request) -> Option<&Scopes> {
+        self.scopes.get(request.header("authorization")?.split_once(' ')?.1)
     }
 
     /// Voids every token that a user or an installation has now.

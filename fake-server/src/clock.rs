@@ -1,6 +1,6 @@
 //! The server's own time, in whole seconds as on GitHub.
 
-use chrono::{DateTime, NaiveDate, NaiveTime, SecondsFormat, Utc};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime, SecondsFormat, Utc};
 
 /// Seconds since 1970, UTC.
 pub type Time = i64;
@@ -50,6 +50,13 @@ pub fn parse_time(text: &str) -> Option<Time> {
 /// Writes a time as GitHub does: `2026-01-15T00:00:00Z`.
 pub fn format_time(time: Time) -> String {
     utc(time).to_rfc3339_opts(SecondsFormat::Secs, true)
+}
+
+/// Writes a time as git keeps it: `2026-01-15T05:30:00+05:30`.
+pub(crate) fn format_local_time(time: Time, utc_offset: i32) -> String {
+    let local =
+        |offset| utc(time).with_timezone(&offset).to_rfc3339_opts(SecondsFormat::Secs, true);
+    FixedOffset::east_opt(utc_offset).map_or_else(|| format_time(time), local)
 }
 
 pub(crate) fn http_date(time: Time) -> String {

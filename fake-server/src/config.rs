@@ -31,6 +31,7 @@ pub struct Config {
     /// The status of a refusal for a spent budget: GitHub uses both 403 and 429.
     pub limit_status: u16,
     pub caps: Caps,
+    pub graphql: GraphqlConfig,
 }
 
 impl Default for Config {
@@ -49,6 +50,7 @@ impl Default for Config {
             budget: Some(5000),
             limit_status: 403,
             caps: Caps::default(),
+            graphql: GraphqlConfig::default(),
         }
     }
 }
@@ -60,9 +62,40 @@ impl Config {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct GraphqlConfig {
+    /// Points an hour for each caller, if not as many as [`Config::budget`] has requests.
+    pub budget: Option<u64>,
+    /// The error type for a spent budget: GitHub uses both `RATE_LIMITED` and `RATE_LIMIT`.
+    pub limit_type: &'static str,
+    /// Cursors count rows, so paging skips one when an earlier one goes. Otherwise they are positions.
+    pub offset_cursors: bool,
+    /// The schema of an older Enterprise Server. It lacks issue types and fields, the event for a
+    /// project's status, `EnterpriseTeam` and `totalCommentsCount`.
+    pub older_schema: bool,
+    /// Every query that could return more nodes than this gets a 502.
+    pub time_out_above_nodes: u64,
+    /// The list of a pull's commits ends here, though its `totalCount` does not.
+    pub pull_commits: usize,
+}
+
+impl Default for GraphqlConfig {
+    fn default() -> Self {
+        Self {
+            budget: None,
+            limit_type: "RATE_LIMITED",
+            offset_cursors: false,
+            older_schema: false,
+            time_out_above_nodes: u64::MAX,
+            pull_commits: 250,
+        }
+    }
+}
+
 /// How far into its result one query can reach. The defaults are those of github.com.
 #[derive(Clone, Copy, Debug)]
 pub struct Caps {
+    /// Review comments too.
     pub comments: Cap,
     pub releases: Cap,
     pub runs: Cap,

@@ -17,7 +17,7 @@ pub enum Fault {
     Reset,
     /// No response, until the client gives up.
     Hang,
-    /// A refusal with 0 remaining, whatever the real budget is.
+    /// A refusal with 0 remaining, whatever the real budget is. GraphQL sends it with 200.
     PrimaryLimit {
         status: u16,
         reset_in: Time,
@@ -26,7 +26,8 @@ pub enum Fault {
         status: u16,
         form: Secondary,
     },
-    /// An HTML page with this status if a larger page was asked for, and otherwise nothing.
+    /// An HTML page with this status if a larger page was asked for, and otherwise nothing. In
+    /// GraphQL, the outermost connections count.
     TimeOutAbove {
         per_page: usize,
         status: u16,
@@ -45,6 +46,29 @@ pub enum Fault {
     EmptyBody,
     /// The usual headers, and a JSON array that never ends.
     EndlessBody,
+    /// Does nothing to a REST request.
+    Graphql(GraphqlFault),
+}
+
+/// A query's weight is the number of nodes that it could return.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GraphqlFault {
+    /// For a heavier query, this status and a double charge. The body is a web page, or JSON with
+    /// `data: null`.
+    TimeOut { above_nodes: u64, status: u16, html: bool },
+    /// For a heavier query, `RESOURCE_LIMITS_EXCEEDED` in place of the second half of each page.
+    ResourceLimits { above_nodes: u64 },
+    /// An error in place of the first connection with this field name. Where the schema allows no
+    /// null, the null rises to the parent.
+    NullConnection { field: &'static str, error_type: Option<&'static str> },
+    /// An error in place of the first node of a connection with this field name.
+    NullNode { field: &'static str, error_type: Option<&'static str> },
+}
+
+impl From<GraphqlFault> for Fault {
+    fn from(fault: GraphqlFault) -> Self {
+        Self::Graphql(fault)
+    }
 }
 
 /// How a secondary limit shows itself. Without `retry-after` it lasts a minute.
@@ -124,7 +148,7 @@ impl Fault {
     }
 
     pub fn issues_disabled() -> Self {
-        Self::status(410, "Issues are disabled for this repo")
+        Reply::issues_disabled().into()
     }
 
     pub fn version_retired() -> Self {

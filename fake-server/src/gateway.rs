@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use crate::fault::outage_page;
-use crate::{Caller, Fault, Record, Reply, Request, Resource, Secondary, State, Time, Usage};
-use crate::{clock, digest, limits, rest};
+use crate::limits::Warning;
+use crate::{
+    Caller, Config, Fault, Record, Reply, Request, Resource, Secondary, State, Time, Usage,
+};
+use crate::{clock, digest, graphql, limits, rest};
 
 /// What the socket is to do.
 #[derive(Debug)]
@@ -14,8 +17,17 @@ pub(crate) struct Outcome {
     pub fault: Option<Fault>,
     pub delay: Duration,
     pub gzip: bool,
-    /// Whom the reply tells to wait, and until when. It counts once the reply is sent.
-    pub warning: Option<(Caller, Time)>,
+    /// It counts once the reply is sent.
+    pub warning: Option<Warning>,
+}
+
+/// What an API made of a request.
+#[derive(Debug)]
+pub(crate) enum Served {
+    /// A reply, and its cost in requests or points.
+    Reply(Reply, u64),
+    /// It costs more than is left.
+    OverBudget,
 }
 
 /// `origin` is the scheme and authority by which the client reached the server.
@@ -26,27 +38,45 @@ pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outco
     let signed_in = state.accounts.identify(request.header("authorization"), now);
     let caller = signed_in.as_ref().ok().cloned();
     let payer = caller.clone().unwrap_or(Caller::Anonymous);
-    let repo_fault =
-        caller.as_ref().and_then(|_| state.failing_repos.get(&route.repo_name(state)?));
-    let fault = fault.or_else(|| repo_fault.cloned());
+    let mut fault = fault.or_else(|| state.repo_fault(caller.as_ref()?, &route.repo_name(state)?));
 
-    let mut usage = state.usage(&payer, Resource::Core).filter(|_| route.is_api());
-    let mut charged = false;
-    let mut reply = if let Some(reply) = scripted(fault.as_ref(), &request, &payer, usage, now) {
-        reply
+    let resource = route.resource();
+    let mut usage = state.usage(&payer, resource).filter(|_| route.is_api());
+    let script = |config: &Config, fault: &Option<Fault>| {
+        let reply = scripted(config, fault.as_ref()?, &request, &payer, (resource, usage), now)?;
+        Some(Served::Reply(reply, 0))
+    };
+    let served = if let Some(served) = script(&state.config, &fault) {
+        served
     } else if let Err(refusal) = route.admit(&request).and(signed_in) {
-        refusal
+        Served::Reply(refusal, 0)
+    } else if resource == Resource::Graphql {
+        // Only running a query shows which repositories it is about.
+        let (served, repo_fault) = graphql::answer(state, &request, &payer, fault.as_ref());
+        fault = repo_fault.or(fault);
+        script(&state.config, &fault).unwrap_or(served)
     } else if !route.is_free() && usage.is_some_and(|usage| usage.remaining() == 0) {
-        limits::refusal(state.config.limit_status, &payer)
+        Served::OverBudget
     } else {
         let reply = conditional(&request, rest::answer(state, &route, &request, &payer, origin));
-        charged = !route.is_free() && (reply.status != 304 || payer == Caller::Anonymous);
-        reply
+        let charged = !route.is_free() && (reply.status != 304 || payer == Caller::Anonymous);
+        Served::Reply(reply, charged.into())
     };
 
+    let mut wait = None;
+    let (mut reply, cost) = match served {
+        Served::Reply(reply, cost) => (reply, cost),
+        Served::OverBudget => {
+            wait = usage.map(|usage| (Some(resource), usage.reset));
+            (limits::refusal(&state.config, resource, state.config.limit_status, &payer), 0)
+        }
+    };
+    if let Some(scopes) = state.accounts.scopes(&request) {
+        reply = reply.with_default_header("x-oauth-scopes", scopes.0.join(", "));
+    }
     if let Some(usage) = &mut usage {
-        if charged {
-            usage.used += 1;
+        if cost > 0 {
+            usage.used += cost;
             state.limits.save(&payer, *usage);
         }
         if !matches!(
@@ -57,44 +87,50 @@ pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outco
         }
     }
     let mut delay = state.config.latency;
-    let mut wait_until = None;
     match &fault {
         Some(Fault::Header(name, value)) => reply = reply.with_header(name, value),
         Some(Fault::HalfJson) => reply.body.truncate(reply.body.len() / 2),
         Some(Fault::EmptyBody) => reply.body.clear(),
         Some(Fault::Delay(extra)) => delay += *extra,
-        Some(Fault::SecondaryLimit { form, .. }) => wait_until = Some(now + form.seconds()),
+        Some(Fault::SecondaryLimit { form, .. }) => wait = Some((None, now + form.seconds())),
         _ => {}
     }
     let reply = reply.with_default_header("date", clock::http_date(now));
 
     let is_sent = !matches!(fault, Some(Fault::Raw(_) | Fault::Reset | Fault::Hang));
-    let while_limited = !route.is_free() && state.limits.is_warned(&payer, now);
+    let while_limited = !route.is_free() && state.limits.is_warned(&payer, resource, now);
     let gzip = state.config.gzip
         && request.header("accept-encoding").is_some_and(|it| it.contains("gzip"));
     let status = is_sent.then_some(reply.status);
-    record(state, Record { request, caller, status, charged, while_limited, time: now });
+    let points = if resource == Resource::Graphql { cost } else { 0 };
+    let charged = cost > 0;
+    record(
+        state,
+        resource,
+        Record { request, caller, status, charged, points, while_limited, time: now },
+    );
 
-    let wait_until = wait_until.or_else(|| limits::announced_end(&reply, now)).filter(|_| is_sent);
-    Outcome { reply, fault, delay, gzip, warning: wait_until.map(|until| (payer, until)) }
+    let wait = wait.or_else(|| limits::announced_end(&reply, resource, now)).filter(|_| is_sent);
+    let warning = wait.map(|(resource, until)| Warning { caller: payer, resource, until });
+    Outcome { reply, fault, delay, gzip, warning }
 }
 
 /// The reply of a fault that keeps the request from reaching the API.
 fn scripted(
-    fault: Option<&Fault>,
+    config: &Config,
+    fault: &Fault,
     request: &Request,
     caller: &Caller,
-    usage: Option<Usage>,
+    (resource, usage): (Resource, Option<Usage>),
     now: Time,
 ) -> Option<Reply> {
-    match fault? {
+    match fault {
         Fault::Reply(reply) => Some(reply.clone()),
         Fault::Raw(_) | Fault::Reset | Fault::Hang => Some(Reply::empty(500)),
         Fault::PrimaryLimit { status, reset_in } => {
             let limit = usage.map_or(0, |usage| usage.limit);
-            let spent =
-                Usage { resource: Resource::Core, limit, used: limit, reset: now + reset_in };
-            Some(spent.describe_in(limits::refusal(*status, caller)))
+            let spent = Usage { resource, limit, used: limit, reset: now + reset_in };
+            Some(spent.describe_in(limits::refusal(config, resource, *status, caller)))
         }
         Fault::SecondaryLimit { status, form } => Some(form.refusal(*status)),
         Fault::TimeOutAbove { per_page, status } => {
@@ -120,9 +156,11 @@ fn conditional(request: &Request, reply: Reply) -> Reply {
     if unchanged { Reply::empty(304) } else { reply }.with_header("etag", format!("W/{tag}"))
 }
 
-fn record(state: &mut State, record: Record) {
+fn record(state: &mut State, resource: Resource, record: Record) {
     let traffic = &mut state.traffic;
     traffic.requests += 1;
+    traffic.queries += u64::from(resource == Resource::Graphql);
+    traffic.points += record.points;
     traffic.charged += u64::from(record.charged);
     traffic.while_limited += u64::from(record.while_limited);
     if state.config.record {

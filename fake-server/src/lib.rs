@@ -43,6 +43,7 @@
 //! A request goes from `wire` (sockets) through `gateway` (faults, sign-in, budget) to `rest`
 //! (routes, paging, rendering), which reads the `store`.
 
+mod access;
 mod accounts;
 mod clock;
 mod config;
@@ -50,6 +51,7 @@ mod data;
 mod digest;
 mod fault;
 mod gateway;
+mod graphql;
 mod keys;
 mod limits;
 mod message;
@@ -59,17 +61,23 @@ mod state;
 mod store;
 mod wire;
 
+pub use access::Permission;
 pub use accounts::{Accounts, Caller, LOGIN, TOKEN};
 pub use clock::{Clock, DAY, HOUR, Time, format_time, parse_time};
-pub use config::{Cap, Caps, Config, Ending};
+pub use config::{Cap, Caps, Config, Ending, GraphqlConfig};
 pub use data::FIXTURE_START;
-pub use fault::{Fault, Secondary};
+pub use fault::{Fault, GraphqlFault, Secondary};
 pub use keys::AppKey;
 pub use limits::{Resource, Usage};
-pub use message::{Reply, Request};
+pub use message::{GraphqlRequest, Reply, Request};
 pub use server::Server;
 pub use state::{Record, State, Traffic};
 pub use store::{
-    Account, Comment, Commit, Issue, Kind, Milestone, Pull, Release, Repo, RepoMut, Row, Run,
-    Signature, Store, User, Verbatim,
+    Account, Comment, Commit, Deployment, DeploymentStatus, Event, EventType, ExtraKind, ExtraRow,
+    Issue, IssueField, IssueType, Kind, Member, Milestone, Owner, OwnerKind, OwnerMut, Project,
+    Pull, Release, Repo, RepoMut, Review, ReviewComment, Row, Run, Settings, Signature, Store,
+    User, Verbatim, node_id,
 };
+
+/// Where the links for people lead.
+const WEB: &str = "https://github.com";

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::{Caller, HOUR, Reply, Time};
+use crate::{Caller, Config, HOUR, Reply, Time};
 
 /// Each has a budget of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +63,16 @@ impl Usage {
 pub(crate) struct Limits {
     /// What is used, and when that is forgotten.
     windows: BTreeMap<(Caller, Resource), (u64, Time)>,
-    warned_until: BTreeMap<Caller, Time>,
+    warned_until: BTreeMap<(Caller, Option<Resource>), Time>,
+}
+
+/// A reply has told a caller to wait.
+#[derive(Debug)]
+pub(crate) struct Warning {
+    pub caller: Caller,
+    /// `None` for a secondary limit, which holds for every resource.
+    pub resource: Option<Resource>,
+    pub until: Time,
 }
 
 impl Limits {
@@ -85,30 +94,47 @@ impl Limits {
         self.windows.insert((caller.clone(), usage.resource), (usage.used, usage.reset));
     }
 
-    pub(crate) fn note_warning(&mut self, caller: Caller, until: Time) {
-        let known = self.warned_until.entry(caller).or_insert(until);
+    pub(crate) fn note_warning(&mut self, Warning { caller, resource, until }: Warning) {
+        let known = self.warned_until.entry((caller, resource)).or_insert(until);
         *known = until.max(*known);
     }
 
-    pub(crate) fn is_warned(&self, caller: &Caller, now: Time) -> bool {
-        self.warned_until.get(caller).is_some_and(|until| now < *until)
+    pub(crate) fn is_warned(&self, caller: &Caller, resource: Resource, now: Time) -> bool {
+        [None, Some(resource)].into_iter().any(|resource| {
+            self.warned_until.get(&(caller.clone(), resource)).is_some_and(|until| now < *until)
+        })
     }
 }
 
-pub(crate) fn refusal(status: u16, caller: &Caller) -> Reply {
+/// The reply for a spent budget. `status` is for REST; GraphQL refuses inside a 200.
+pub(crate) fn refusal(config: &Config, resource: Resource, status: u16, caller: &Caller) -> Reply {
     let who = match caller {
         Caller::User(login) => format!("user ID {}", crate::User::named(login).id),
         Caller::Installation(id) => format!("installation ID {id}"),
         _ => "127.0.0.1".into(),
     };
-    Reply::error(status, &format!("API rate limit exceeded for {who}."))
+    let message = format!("API rate limit exceeded for {who}.");
+    if resource == Resource::Graphql {
+        let error = json!({ "type": config.graphql.limit_type, "message": message });
+        return Reply::value(200, &json!({ "errors": [error] }));
+    }
+    Reply::error(status, &message)
 }
 
-/// The time until which a reply's headers tell the client to stay away.
-pub(crate) fn announced_end(reply: &Reply, now: Time) -> Option<Time> {
+/// What a reply's headers tell the client to stay away from, and until when.
+pub(crate) fn announced_end(
+    reply: &Reply,
+    resource: Resource,
+    now: Time,
+) -> Option<(Option<Resource>, Time)> {
     let number = |name| reply.header(name)?.parse::<Time>().ok();
     match number("retry-after") {
-        Some(seconds) if matches!(reply.status, 403 | 429) => Some(now.saturating_add(seconds)),
-        _ => number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0)),
+        Some(seconds) if matches!(reply.status, 403 | 429) => {
+            Some((None, now.saturating_add(seconds)))
+        }
+        _ if number("x-ratelimit-remaining") == Some(0) => {
+            Some((Some(resource), number("x-ratelimit-reset")?))
+        }
+        _ => None,
     }
 }

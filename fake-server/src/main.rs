@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use fake_github::{Config, Kind, Server};
+use fake_github::{Config, GraphqlConfig, Kind, Server};
 
-/// A stand-in for GitHub's REST API on 127.0.0.1. Prints its URL once it is ready.
+/// A stand-in for GitHub's REST and GraphQL APIs on 127.0.0.1. Prints its URL once it is ready.
 ///
 /// Serves fixture/repo, sample/repo and the failing fixture/force-* repositories, anonymously or
 /// with the token "fixture-test-token".
@@ -24,10 +24,16 @@ struct Arguments {
     /// Add a repository with ROWS rows of each kind; can be repeated
     #[arg(long, value_name = "OWNER/NAME=ROWS", value_parser = name_and_rows)]
     generate: Vec<(String, u64)>,
+    /// Add a repository with PULLS pulls, with their reviews and commits; can be repeated
+    #[arg(long, value_name = "OWNER/NAME=PULLS", value_parser = name_and_rows)]
+    generate_pulls: Vec<(String, u64)>,
+    /// Add an organisation with REPOS repositories of three rows of each kind; can be repeated
+    #[arg(long, value_name = "LOGIN=REPOS", value_parser = login_and_repos)]
+    generate_org: Vec<(String, u64)>,
     /// Wait this long before each response
     #[arg(long, value_name = "MS", default_value_t = 0)]
     latency_ms: u64,
-    /// Requests an hour for each caller, anonymous ones too
+    /// Requests, and GraphQL points, an hour for each caller, anonymous ones too
     #[arg(long, value_name = "REQUESTS", default_value_t = 1_000_000)]
     budget: u64,
     /// Never compress responses
@@ -36,12 +42,25 @@ struct Arguments {
     /// Behave as Enterprise Server: /api/v3, page numbers only, no rate limits
     #[arg(long, conflicts_with = "budget")]
     enterprise: bool,
+    /// Serve the GraphQL schema of an older Enterprise Server
+    #[arg(long)]
+    older_schema: bool,
+    /// Make GraphQL cursors offsets, not positions
+    #[arg(long)]
+    offset_cursors: bool,
+}
+
+fn is_name(part: &str) -> bool {
+    !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+}
+
+fn login_and_repos(text: &str) -> Result<(String, u64), &'static str> {
+    let parsed = text.split_once('=').filter(|(login, _)| is_name(login));
+    let parsed = parsed.and_then(|(login, repos)| Some((login.to_owned(), repos.parse().ok()?)));
+    parsed.ok_or("expected LOGIN=REPOS, such as wide=1000")
 }
 
 fn name_and_rows(text: &str) -> Result<(String, u64), &'static str> {
-    let is_name = |part: &str| {
-        !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
-    };
     let parsed = text.split_once('=').and_then(|(full_name, rows)| {
         let (owner, name) = full_name.split_once('/')?;
         (is_name(owner) && is_name(name)).then_some((full_name.to_owned(), rows.parse().ok()?))
@@ -60,6 +79,11 @@ fn start(arguments: Arguments) -> Result<Server, String> {
         latency: Duration::from_millis(arguments.latency_ms),
         gzip: !arguments.no_gzip,
         record: false,
+        graphql: GraphqlConfig {
+            older_schema: arguments.older_schema,
+            offset_cursors: arguments.offset_cursors,
+            ..GraphqlConfig::default()
+        },
         ..product
     };
     let server = Server::start(config)
@@ -69,6 +93,12 @@ fn start(arguments: Arguments) -> Result<Server, String> {
     state.add_sample();
     for (full_name, rows) in &arguments.generate {
         state.generate(full_name, &Kind::ALL, *rows);
+    }
+    for (full_name, pulls) in &arguments.generate_pulls {
+        state.generate_pulls(full_name, *pulls);
+    }
+    for (login, repos) in &arguments.generate_org {
+        state.generate_organization(login, *repos, &Kind::ALL, 3);
     }
     if let Some(folder) = &arguments.replay {
         state

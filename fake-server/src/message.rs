@@ -1,6 +1,7 @@
 //! Requests and replies, apart from the sockets that carry them.
 
 use http::{HeaderMap, Uri};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 #[derive(Clone, Debug)]
@@ -9,16 +10,28 @@ pub struct Request {
     /// The path and query, as sent.
     pub target: String,
     pub headers: HeaderMap,
+    /// The body, if it is a GraphQL request.
+    pub graphql: Option<GraphqlRequest>,
     params: Vec<(String, String)>,
 }
 
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GraphqlRequest {
+    pub query: String,
+    #[serde(default)]
+    pub variables: Value,
+    pub operation_name: Option<String>,
+}
+
 impl Request {
-    pub(crate) fn new(method: &str, uri: &Uri, headers: HeaderMap) -> Self {
+    pub(crate) fn new(method: &str, uri: &Uri, headers: HeaderMap, body: &[u8]) -> Self {
         let query = uri.query().unwrap_or_default().as_bytes();
         Self {
             method: method.into(),
             target: uri.path_and_query().map_or("/", |target| target.as_str()).into(),
             headers,
+            graphql: serde_json::from_slice(body).ok(),
             params: url::form_urlencoded::parse(query).into_owned().collect(),
         }
     }
@@ -117,6 +130,10 @@ impl Reply {
 
     pub(crate) fn invalid() -> Self {
         Self::error(422, "Validation Failed")
+    }
+
+    pub(crate) fn issues_disabled() -> Self {
+        Self::error(410, "Issues are disabled for this repo")
     }
 
     pub(crate) fn bad_credentials() -> Self {

@@ -7,7 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::limits::Limits;
 use crate::{
-    Accounts, Caller, Clock, Config, Fault, RepoMut, Request, Resource, Store, Time, Usage,
+    Accounts, Caller, Clock, Config, Fault, LOGIN, OwnerMut, RepoMut, Request, Resource, Store,
+    Time, Usage, User,
 };
 
 type Hook = Box<dyn FnMut(&mut State, &Request) -> Option<Fault> + Send>;
@@ -31,8 +32,12 @@ pub struct State {
 pub struct Traffic {
     /// In order of arrival. Empty if [`Config::record`] is off; the counts go on.
     pub records: Vec<Record>,
+    /// REST and GraphQL alike, as are `charged` and `while_limited`.
     pub requests: u64,
     pub charged: u64,
+    /// The requests that went to GraphQL, and the points that they cost.
+    pub queries: u64,
+    pub points: u64,
     pub while_limited: u64,
     /// The most requests that awaited their response at once. Set [`Config::latency`] to give
     /// them time to overlap.
@@ -41,23 +46,29 @@ pub struct Traffic {
 
 #[derive(Clone, Debug)]
 pub struct Record {
+    /// With the text and variables of a query, in [`Request::graphql`].
     pub request: Request,
     /// `None` if the credential was refused.
     pub caller: Option<Caller>,
     /// `None` for a hang, a reset or raw bytes.
     pub status: Option<u16>,
     pub charged: bool,
-    /// An earlier response had told this caller to wait, and the wait had not ended.
+    /// What a GraphQL query cost. 0 for REST.
+    pub points: u64,
+    /// An earlier response had told this caller to wait, and the wait had not ended. A spent
+    /// budget counts for its own resource only.
     pub while_limited: bool,
     pub time: Time,
 }
 
 impl State {
     pub(crate) fn new(config: Config) -> Self {
+        let mut store = Store::default();
+        store.add_owner(User::named(LOGIN), config.clock.now());
         Self {
             clock: config.clock,
             config,
-            store: Store::default(),
+            store,
             accounts: Accounts::new(),
             traffic: Traffic::default(),
             limits: Limits::default(),
@@ -69,7 +80,8 @@ impl State {
         }
     }
 
-    /// Makes an empty public repository, in place of any with this `owner/name`.
+    /// Makes an empty public repository, in place of any with this `owner/name`. An owner that
+    /// is not known yet is made an organisation.
     pub fn create_repo(&mut self, full_name: &str) -> RepoMut<'_> {
         let now = self.clock.now();
         RepoMut::new(self.store.create(full_name, now), now)
@@ -86,6 +98,29 @@ impl State {
         }
     }
 
+    /// Makes an organisation. An owner with this login keeps what it has.
+    pub fn create_organization(&mut self, login: &str) -> OwnerMut<'_> {
+        let now = self.clock.now();
+        OwnerMut { owner: self.store.add_owner(User::organization(login), now), now }
+    }
+
+    /// Makes a user that can own repositories and projects. An owner with this login keeps what it has.
+    pub fn create_user(&mut self, login: &str) -> OwnerMut<'_> {
+        let now = self.clock.now();
+        OwnerMut { owner: self.store.add_owner(User::named(login), now), now }
+    }
+
+    /// # Panics
+    /// If there is no such owner. [`Store::owner`] asks without panicking.
+    #[track_caller]
+    #[expect(clippy::panic, reason = "an unknown name is a mistake in the calling test")]
+    pub fn owner(&mut self, login: &str) -> OwnerMut<'_> {
+        match self.store.owner_mut(login) {
+            Some(owner) => OwnerMut { owner, now: self.clock.now() },
+            None => panic!("the fake server has no owner '{login}'"),
+        }
+    }
+
     /// Spoils the next request that no earlier entry of the queue is for.
     pub fn queue_fault(&mut self, fault: impl Into<Fault>) {
         self.queued_faults.push_back(Some(fault.into()));
@@ -97,6 +132,8 @@ impl State {
     }
 
     /// Spoils every request for a repository, existing or not, until called with `None`.
+    /// GraphQL reports a 403, 404 or 451 as an error at the repository's path. Any other fault
+    /// spoils each query that names the repository or reads its contents.
     pub fn fail_repo(&mut self, full_name: &str, fault: impl Into<Option<Fault>>) {
         match fault.into() {
             Some(fault) => self.failing_repos.insert(full_name.to_lowercase(), fault),
@@ -120,12 +157,18 @@ impl State {
 
     /// `None` while limits are off.
     pub fn usage(&self, caller: &Caller, resource: Resource) -> Option<Usage> {
-        Some(self.limits.usage(caller, resource, self.config.budget?, self.clock.now()))
+        let requests = self.config.budget?;
+        let points = self.config.graphql.budget.filter(|_| resource == Resource::Graphql);
+        Some(self.limits.usage(caller, resource, points.unwrap_or(requests), self.clock.now()))
     }
 
     /// Sets what is left of a caller's REST budget this hour, as another of its programs would.
     pub fn set_remaining(&mut self, caller: &Caller, remaining: u64) {
-        if let Some(usage) = self.usage(caller, Resource::Core) {
+        self.set_remaining_of(caller, Resource::Core, remaining);
+    }
+
+    pub fn set_remaining_of(&mut self, caller: &Caller, resource: Resource, remaining: u64) {
+        if let Some(usage) = self.usage(caller, resource) {
             self.limits
                 .save(caller, Usage { used: usage.limit.saturating_sub(remaining), ..usage });
         }

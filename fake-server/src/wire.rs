@@ -87,8 +87,8 @@ async fn respond(
 ) -> io::Result<http::Response<Body>> {
     let _in_flight = InFlight::begin(shared);
     let (head, body) = request.into_parts();
-    body.collect().await.map_err(io::Error::other)?;
-    let request = Request::new(head.method.as_str(), &head.uri, head.headers);
+    let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
+    let request = Request::new(head.method.as_str(), &head.uri, head.headers, &body);
     let host = request.header("host").and_then(|host| host.parse::<Authority>().ok());
     let host = host.map_or_else(|| shared.address.to_string(), |host| host.to_string());
     let outcome =
@@ -97,8 +97,8 @@ async fn respond(
     if !outcome.delay.is_zero() {
         tokio::time::sleep(outcome.delay).await;
     }
-    if let Some((caller, until)) = outcome.warning {
-        shared.state.lock().limits.note_warning(caller, until);
+    if let Some(warning) = outcome.warning {
+        shared.state.lock().limits.note_warning(warning);
     }
     match outcome.fault {
         Some(Fault::Hang) => std::future::pending().await,

@@ -1,6 +1,6 @@
-//! Large repositories, for benchmarks and for reaching caps.
+//! Large repositories and organisations, for benchmarks and for reaching caps.
 
-use crate::{HOUR, Issue, Kind, RepoMut, State, Time, User, digest};
+use crate::{EventType, HOUR, Issue, Kind, RepoMut, State, Time, User, digest};
 
 const SECONDS_APART: Time = 60;
 const WORDS: [&str; 16] = [
@@ -35,6 +35,30 @@ impl State {
             for kind in kinds {
                 add_row(&mut repo.at(time), *kind, i, prose(i, words));
             }
+        }
+    }
+
+    /// Makes an organisation with `repos` repositories, named `repo-1` and so on, each as
+    /// [`generate`](Self::generate) makes it.
+    pub fn generate_organization(&mut self, login: &str, repos: u64, kinds: &[Kind], rows: u64) {
+        self.create_organization(login);
+        (1..=repos).for_each(|i| self.generate(&format!("{login}/repo-{i}"), kinds, rows));
+    }
+
+    /// Makes a repository of settled pulls, each with one to three reviews, a review comment, a
+    /// comment, an event and one to five commits. Every twentieth has 21 to 40 commits.
+    pub fn generate_pulls(&mut self, full_name: &str, pulls: u64) {
+        self.generate(full_name, &[Kind::Pulls], pulls);
+        let mut repo = self.repo(full_name);
+        for row in repo.truth(Kind::Pulls) {
+            let (number, mut repo) = (row.handle, repo.at(row.updated_at));
+            let commits =
+                if number.is_multiple_of(20) { 21 + number / 20 % 20 } else { 1 + number % 5 };
+            (0..commits).for_each(|_| _ = repo.add_pull_commit(number, |_| {}));
+            (0..=number % 3).for_each(|_| _ = repo.add_review(number, |_| {}));
+            repo.add_review_comment(number, |_| {});
+            repo.add_comment(number, |_| {});
+            repo.add_event(number, EventType::ReviewRequested, |_| {});
         }
     }
 }

@@ -1,9 +1,10 @@
-//! Ready-made repositories. Each file adds one method to [`State`](crate::State).
+//! Ready-made repositories. They are made by methods of [`State`](crate::State).
 
 mod fixture;
 mod generate;
 mod replay;
 mod sample;
+mod sample_activity;
 
 /// 2026-01-01T00:00:00Z, the date of the first row of the fixture and of the sample.
 pub const FIXTURE_START: crate::Time = 1_767_225_600;

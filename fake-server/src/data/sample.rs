@@ -1,15 +1,16 @@
 //! A small repository in which every field has a value somewhere, and so has every known oddity.
 
-use super::FIXTURE_START;
-use crate::{Account, DAY, Issue, Kind, Milestone, RepoMut, State, User};
+use super::{FIXTURE_START, sample_activity};
+use crate::{Account, DAY, Issue, Kind, Milestone, OwnerMut, RepoMut, State, User};
 
-const AWKWARD_TEXT: &str =
+pub(super) const AWKWARD_TEXT: &str =
     "NUL \0, tab \t, \"quotes\", back\\slash, <c++>, naïve, 日本語, 🐛\r\nsecond line";
 const YEAR_2050: i64 = 2_524_608_000;
 const YEAR_2120: i64 = 4_733_510_400;
 
 impl State {
-    /// Adds `sample/repo`, and `sample/broken-text`, where the one row of each kind holds a lone
+    /// Adds the organisation `sample` with `sample/repo`,
+    /// and `sample/broken-text`, where the one row of each kind holds a lone
     /// surrogate and invalid UTF-8. They are apart because most JSON parsers refuse the second.
     pub fn add_sample(&mut self) {
         let mut repo = self.create_repo("sample/repo");
@@ -17,6 +18,8 @@ impl State {
         for (day, add_rows) in (0..).zip([issues, pulls, comments, runs, commits, releases]) {
             add_rows(&mut repo.at(FIXTURE_START + day * DAY));
         }
+        sample_activity::activity(&mut repo.at(FIXTURE_START + 6 * DAY));
+        sample_activity::organization(&mut OwnerMut { now: FIXTURE_START, ..self.owner("sample") });
         broken_text(&mut self.create_repo("sample/broken-text"));
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn answer(state: &mut State, route: &Route, caller: &Caller, api: &st
         || state.accounts.installations.iter().filter(|(_, it)| it.app_id == app_id);
     let on_account = |account: &str| {
         let found = installations().find(|(_, it)| it.account.eq_ignore_ascii_case(account));
-        found.map(|(id, it)| installation(api, *id, it)).ok_or_else(Reply::not_found)
+        found.map(|(id, it)| installation(state, api, *id, it)).ok_or_else(Reply::not_found)
     };
     let body = match route {
         Route::App => json!({
@@ -53,7 +53,7 @@ pub(super) fn answer(state: &mut State, route: &Route, caller: &Caller, api: &st
             "installations_count": installations().count(),
         }),
         Route::Installations => {
-            installations().map(|(id, it)| installation(api, *id, it)).collect()
+            installations().map(|(id, it)| installation(state, api, *id, it)).collect()
         }
         Route::InstallationOnAccount(account) => on_account(account)?,
         Route::InstallationOnRepo(name) => {
@@ -74,8 +74,10 @@ pub(super) fn answer(state: &mut State, route: &Route, caller: &Caller, api: &st
     Ok(Reply::value(200, &body))
 }
 
-fn installation(api: &str, id: u64, installation: &Installation) -> Value {
-    let account = User::organization(&installation.account);
+fn installation(state: &State, api: &str, id: u64, installation: &Installation) -> Value {
+    let owner = state.store.owner(&installation.account);
+    let account =
+        owner.map_or_else(|| User::organization(&installation.account), |it| it.account.clone());
     json!({
         "id": id,
         "app_id": installation.app_id,

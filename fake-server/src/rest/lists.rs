@@ -1,4 +1,4 @@
-//! The lists of issues, pulls, comments and releases: their defaults, orders and filters.
+//! The lists of a repository, commits and runs aside: their defaults, orders and filters.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::paging::{PAGINATION_IS_LIMITED, Page, Rank, only_the_first};
 use super::{Answer, Call};
 use crate::store::Rows;
-use crate::{Caller, Cap, Comment, Issue, Kind, Reply, Repo, Time, digest};
+use crate::{Caller, Cap, Comment, Issue, Kind, Reply, Repo, ReviewComment, Time, digest};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Sort {
@@ -30,6 +30,14 @@ impl Order {
             _ => descending_by_default,
         };
         Self { sort, descending }
+    }
+
+    fn of_comments(call: &Call) -> Self {
+        match call.request.param("sort") {
+            Some("created") => Self::asked(call, Sort::Created, true),
+            Some("updated") => Self::asked(call, Sort::Updated, true),
+            _ => Self { sort: Sort::Id, descending: false },
+        }
     }
 
     /// The id breaks ties, so they keep their order between requests.
@@ -65,6 +73,9 @@ impl Order {
 }
 
 pub(super) fn issues(call: &Call, repo: &mut Repo) -> Answer {
+    if !repo.settings.has_issues {
+        return Err(Reply::issues_disabled());
+    }
     let sort = match call.request.param("sort") {
         Some("updated") => Sort::Updated,
         Some("comments") => Sort::Comments,
@@ -108,17 +119,31 @@ fn in_state(call: &Call, repo: &mut Repo, kind: Kind, order: Order) -> Result<Ro
 }
 
 pub(super) fn comments(call: &Call, repo: &mut Repo) -> Answer {
-    let order = match call.request.param("sort") {
-        Some("created") => Order::asked(call, Sort::Created, true),
-        Some("updated") => Order::asked(call, Sort::Updated, true),
-        _ => Order { sort: Sort::Id, descending: false },
-    };
+    let order = Order::of_comments(call);
     let rank = |it: &Comment| Some(order.rank(it.id, it.created_at, it.updated_at, 0));
     let rows = repo.comments.listing.view(call.now, format!("{order:?}"), rank);
     let rows = order.since(&rows, call.time_param("since")?, |comment| comment.updated_at);
     let page = Page::numbered(call, &rows, call.config.caps.comments, PAGINATION_IS_LIMITED)?;
     let renderer = call.renderer(repo);
     Ok(page.reply(call, |comment| renderer.comment(comment)))
+}
+
+pub(super) fn review_comments(call: &Call, repo: &mut Repo) -> Answer {
+    let order = Order::of_comments(call);
+    let rank = |it: &ReviewComment| Some(order.rank(it.id, it.created_at, it.updated_at, 0));
+    let rows = repo.review_comments.listing.view(call.now, format!("{order:?}"), rank);
+    let rows = order.since(&rows, call.time_param("since")?, |comment| comment.updated_at);
+    let page = Page::numbered(call, &rows, call.config.caps.comments, PAGINATION_IS_LIMITED)?;
+    let renderer = call.renderer(repo);
+    Ok(page.reply(call, |comment| renderer.review_comment(comment)))
+}
+
+pub(super) fn deployments(call: &Call, repo: &mut Repo) -> Answer {
+    let order = Order { sort: Sort::Created, descending: true };
+    let rows = (repo.deployments.listing)
+        .view(call.now, format!("{order:?}"), |it| Some(order.rank(it.id, it.created_at, 0, 0)));
+    let renderer = call.renderer(repo);
+    Ok(Page::numbered(call, &rows, Cap::NONE, "")?.reply(call, |it| renderer.deployment(it)))
 }
 
 /// GitHub promises no order, so a client that relies on one should fail here.

@@ -3,6 +3,7 @@
 mod apps;
 mod commits;
 mod lists;
+mod owners;
 mod paging;
 mod render;
 mod runs;
@@ -10,7 +11,11 @@ mod runs;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, json};
 
-use crate::{Caller, Config, Kind, Reply, Repo, Request, Resource, State, Time, User, parse_time};
+use crate::access::not_accessible;
+use crate::{
+    Accounts, Caller, Config, Kind, Permission, Reply, Repo, Request, Resource, State, Time, User,
+    parse_time,
+};
 use render::Renderer;
 
 const API_VERSIONS: [&str; 2] = ["2022-11-28", "2026-03-10"];
@@ -26,9 +31,12 @@ pub(crate) fn prefix(config: &Config) -> &'static str {
 pub(crate) enum Route {
     /// Outside the API, on Enterprise Server.
     WebPage,
+    /// Not REST, but it comes through the same door.
+    Graphql,
     RateLimit,
     User,
     App(apps::Route),
+    Owner(owners::Route),
     /// `rest` is the path below the repository, still encoded: empty, or from a slash on.
     Repo {
         locator: Locator,
@@ -45,6 +53,10 @@ pub(crate) enum Locator {
 
 impl Route {
     pub(crate) fn of(request: &Request, config: &Config) -> Self {
+        let graphql_path = if config.api_v3_prefix { "/api/graphql" } else { "/graphql" };
+        if request.method == "POST" && request.path() == graphql_path {
+            return Self::Graphql;
+        }
         let path = request.path().strip_prefix(prefix(config));
         let Some(path) = path.filter(|path| path.is_empty() || path.starts_with('/')) else {
             return Self::WebPage;
@@ -67,8 +79,12 @@ impl Route {
             ["repositories", id, rest @ ..] => {
                 id.parse().map_or(Self::Unknown, |id| repo(Locator::Id(id), rest))
             }
-            _ => Self::Unknown,
+            _ => owners::Route::of(&segments).map_or(Self::Unknown, Self::Owner),
         }
+    }
+
+    pub(crate) fn resource(&self) -> Resource {
+        if matches!(self, Self::Graphql) { Resource::Graphql } else { Resource::Core }
     }
 
     pub(crate) fn is_api(&self) -> bool {
@@ -80,16 +96,15 @@ impl Route {
         matches!(self, Self::WebPage | Self::RateLimit | Self::App(_))
     }
 
-    /// The lower-case name of the repository that it is about.
+    /// The name of the repository that it is about.
     pub(crate) fn repo_name(&self, state: &State) -> Option<String> {
-        let name = match self {
-            Self::Repo { locator: Locator::Name(name), .. } => name.clone(),
+        match self {
+            Self::Repo { locator: Locator::Name(name), .. } => Some(name.clone()),
             Self::Repo { locator: Locator::Id(id), .. } => {
-                state.store.repos().find(|it| it.id == *id)?.full_name()
+                Some(state.store.repo_by_id(*id)?.full_name())
             }
-            _ => return None,
-        };
-        Some(name.to_lowercase())
+            _ => None,
+        }
     }
 
     /// Turns away what never reaches the API, whoever signed it.
@@ -120,11 +135,37 @@ struct Call<'a> {
     now: Time,
     /// The API's base URL.
     api: &'a str,
-    /// This resource's URL by repository id, with no query.
+    /// This resource's URL by id, with no query.
     url: String,
 }
 
 impl Call<'_> {
+    fn at(self, path: &str) -> Self {
+        Self { url: format!("{}{path}", self.api), ..self }
+    }
+
+    fn login(&self) -> Result<&str, Reply> {
+        match self.caller {
+            Caller::User(login) => Ok(login),
+            Caller::Anonymous => Err(Reply::error(401, "Requires authentication")),
+            _ => Err(Reply::error(403, not_accessible(self.caller))),
+        }
+    }
+
+    /// `name` is written as in GitHub's header: `deployments=read`.
+    fn require(
+        &self,
+        accounts: &Accounts,
+        permission: Permission,
+        name: &str,
+    ) -> Result<(), Reply> {
+        if accounts.lacks(self.caller, permission) {
+            let refusal = Reply::error(403, not_accessible(self.caller));
+            return Err(refusal.with_header("x-accepted-github-permissions", name));
+        }
+        Ok(())
+    }
+
     fn renderer<'a>(&'a self, repo: &'a Repo) -> Renderer<'a> {
         Renderer::new(self.api, repo, self.config.slim, has_legacy_fields(self.request))
     }
@@ -142,14 +183,17 @@ pub(crate) fn answer(
     origin: &str,
 ) -> Reply {
     let api = format!("{origin}{}", prefix(&state.config));
+    let now = state.clock.now();
+    let call = |config| Call { request, caller, config, now, api: &api, url: String::new() };
     let answer = match route {
         Route::App(route) => apps::answer(state, route, caller, &api),
         // An App's JWT opens nothing but the App's own endpoints.
         _ if matches!(caller, Caller::App(_)) => Err(Reply::bad_credentials()),
         Route::RateLimit => rate_limit(state, request, caller),
-        Route::User => user(caller, &api),
+        Route::User => user(&call(&state.config)),
+        Route::Owner(route) => owners::answer(state, route, call(&state.config)),
         Route::Repo { locator, rest } => repository(state, locator, rest, request, caller, &api),
-        Route::Unknown | Route::WebPage => Err(Reply::not_found()),
+        Route::Unknown | Route::WebPage | Route::Graphql => Err(Reply::not_found()),
     };
     let (Ok(reply) | Err(reply)) = answer;
     reply.with_header("x-github-api-version-selected", api_version(request))
@@ -164,20 +208,11 @@ fn repository(
     api: &str,
 ) -> Answer {
     let repo = match locator {
-        Locator::Name(name) => state.store.get_mut(name),
-        Locator::Id(id) => state.store.by_id(*id),
+        Locator::Name(name) => state.store.get(name),
+        Locator::Id(id) => state.store.repo_by_id(*id),
     };
-    let may_see = |repo: &Repo| match caller {
-        _ if !repo.private => true,
-        Caller::User(_) => true,
-        Caller::Installation(id) => state
-            .accounts
-            .installations
-            .get(id)
-            .is_some_and(|it| it.account.eq_ignore_ascii_case(&repo.owner)),
-        Caller::Anonymous | Caller::App(_) => false,
-    };
-    let repo = repo.filter(|repo| may_see(repo)).ok_or_else(Reply::not_found)?;
+    let id = repo.filter(|repo| state.may_see(caller, repo)).map(Repo::id);
+    let repo = id.and_then(|id| state.store.by_id(id)).ok_or_else(Reply::not_found)?;
     let url = format!("{api}/repositories/{}{rest}", repo.id);
     if matches!(locator, Locator::Name(name) if !repo.is_named(name)) {
         let query = &request.target[request.path().len()..];
@@ -196,6 +231,11 @@ fn repository(
         (Some(Kind::Releases), _) => lists::releases(&call, repo),
         (Some(Kind::Runs), _) => runs::list(&call, repo),
         (Some(Kind::Commits), _) => commits::list(&call, repo),
+        (None, Some(("pulls", "comments"))) => lists::review_comments(&call, repo),
+        (None, None) if rest == "deployments" => {
+            call.require(&state.accounts, Permission::Deployments, "deployments=read")?;
+            lists::deployments(&call, repo)
+        }
         (None, Some(("commits", revision))) if !revision.is_empty() => {
             commits::one(&call, repo, revision)
         }
@@ -219,12 +259,8 @@ fn rate_limit(state: &State, request: &Request, caller: &Caller) -> Answer {
     Ok(Reply::value(200, &body))
 }
 
-fn user(caller: &Caller, api: &str) -> Answer {
-    match caller {
-        Caller::User(login) => Ok(render::reply(render::user(api, &User::named(login), false))),
-        Caller::Anonymous => Err(Reply::error(401, "Requires authentication")),
-        _ => Err(Reply::error(403, "Resource not accessible by integration")),
-    }
+fn user(call: &Call) -> Answer {
+    Ok(render::reply(render::user(call.api, &User::named(call.login()?), false)))
 }
 
 fn api_version(request: &Request) -> &str {

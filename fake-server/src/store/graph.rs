@@ -20,6 +20,14 @@ pub struct Commit {
     /// Its date is the one that lists sort and filter by.
     pub committer: Signature,
     pub verified: bool,
+    /// Why its signature is not valid, such as `UNKNOWN_KEY`. Without one it is verified or unsigned.
+    pub signature_flaw: Option<&'static str>,
+    /// Seconds east of UTC, which GraphQL shows in the dates of its git identities.
+    pub utc_offset: i32,
+    pub additions: u64,
+    pub deletions: u64,
+    /// `None` if the diff is too large for GitHub to count.
+    pub changed_files: Option<u64>,
     pub verbatim: Option<Verbatim>,
 }
 

@@ -1,7 +1,9 @@
 //! The rows of a repository, commits aside.
 
-use super::{Commit, Verbatim};
-use crate::{Time, digest};
+use std::sync::Arc;
+
+use super::{Commit, Event, Review, Verbatim, id_of_name, node_id};
+use crate::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -34,7 +36,8 @@ impl Kind {
 pub struct User {
     pub id: u64,
     pub login: String,
-    /// `User`, `Bot` or `Organization`.
+    /// `User`, `Bot` or `Organization`. GraphQL also has `Mannequin` and `EnterpriseUserAccount`,
+    /// and `Team` and `EnterpriseTeam` as reviewers.
     pub account_type: &'static str,
 }
 
@@ -54,13 +57,33 @@ impl User {
     }
 
     pub fn organization(login: &str) -> Self {
-        Self { account_type: "Organization", ..Self::named(login) }
+        Self::of_type("Organization", login)
+    }
+
+    /// A team's login is its slug.
+    pub fn of_type(account_type: &'static str, login: &str) -> Self {
+        Self { account_type, ..Self::named(login) }
+    }
+
+    pub fn node_id(&self) -> String {
+        let prefix = match self.account_type {
+            "Organization" => "O",
+            "Bot" => "BOT",
+            "Team" => "T",
+            _ => "U",
+        };
+        node_id(prefix, self.id)
     }
 }
 
-/// An id for things that the store knows by name only.
-pub(crate) fn id_of_name(name: &str) -> u64 {
-    name.bytes().fold(0, |id, byte| digest::shuffled(id, byte.into())) % 10_000_000_000
+/// How an author stands to the repository.
+pub(crate) fn association(author: &Option<User>) -> &'static str {
+    match author {
+        Some(user) if user.account_type == "User" => {
+            ["MEMBER", "CONTRIBUTOR"][user.id as usize % 2]
+        }
+        _ => "NONE",
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -95,6 +118,8 @@ pub struct Issue {
     pub closed_at: Option<Time>,
     pub closed_by: Option<User>,
     pub state_reason: Option<String>,
+    /// Its timeline. Children are held by their parent, so that a late listing delays both.
+    pub events: Vec<Arc<Event>>,
     pub pull: Option<Pull>,
     pub verbatim: Option<Verbatim>,
 }
@@ -126,6 +151,17 @@ pub struct Pull {
     pub auto_merge: bool,
     pub merge_commit_sha: Option<String>,
     pub merged_at: Option<Time>,
+    pub merged_by: Option<User>,
+    pub from_fork: bool,
+    /// `APPROVED`, `CHANGES_REQUESTED` or `REVIEW_REQUIRED`, if reviews are required.
+    pub review_decision: Option<&'static str>,
+    pub additions: u64,
+    pub deletions: u64,
+    pub changed_files: u64,
+    pub review_comments: u64,
+    pub reviews: Vec<Arc<Review>>,
+    /// Oldest first.
+    pub commits: Vec<Arc<Commit>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -175,7 +211,7 @@ pub struct Run {
     pub conclusion: Option<String>,
     pub head_branch: Option<String>,
     pub head_sha: String,
-    pub head_commit: Option<std::sync::Arc<Commit>>,
+    pub head_commit: Option<Arc<Commit>>,
     pub pull_numbers: Vec<u64>,
     pub actor: Option<User>,
     pub triggering_actor: Option<User>,

@@ -1,34 +1,48 @@
 //! What GitHub holds, typed, with no knowledge of how an API shows it.
 
+mod activity;
 mod edit;
 mod graph;
+mod ids;
 mod items;
+mod owner;
 mod repo;
+mod settings;
 mod table;
+mod truth;
 mod verbatim;
 
 use std::collections::BTreeMap;
 
+pub use activity::{Deployment, DeploymentStatus, Event, EventType, Review, ReviewComment};
 pub use edit::RepoMut;
 pub use graph::{Account, Commit, Signature};
-pub(crate) use items::id_of_name;
+pub use ids::node_id;
+pub(crate) use ids::{id_of_name, parse_node_id};
+pub(crate) use items::association;
 pub use items::{Comment, Issue, Kind, Milestone, Pull, Release, Run, User};
+pub use owner::{IssueField, IssueType, Member, Owner, OwnerMut, Project};
 pub use repo::{Repo, Row};
+pub use settings::Settings;
 pub(crate) use table::Rows;
+pub use truth::{ExtraKind, ExtraRow, OwnerKind};
 pub(crate) use verbatim::Fields;
 pub use verbatim::Verbatim;
 
 use crate::Time;
 
 const FIRST_REPO_ID: u64 = 700_000_001;
+const ITEM_IDS_PER_REPO: u64 = 10_000_000_000;
 
-/// Every repository. Names are `owner/name`, in any letter case.
+/// Every owner and repository. Names are `owner/name`, in any letter case.
 #[derive(Debug, Default)]
 pub struct Store {
     repos: BTreeMap<u64, Repo>,
     /// Lower-case names, former ones included.
     ids_by_name: BTreeMap<String, u64>,
     repos_created: u64,
+    /// By lower-case login.
+    owners: BTreeMap<String, Owner>,
 }
 
 impl Store {
@@ -41,10 +55,21 @@ impl Store {
         self.repos.values()
     }
 
+    pub fn repos_of(&self, owner: &str) -> impl Iterator<Item = &Repo> {
+        self.repos().filter(move |repo| repo.is_owned_by(owner))
+    }
+
+    pub fn owner(&self, login: &str) -> Option<&Owner> {
+        self.owners.get(&login.to_lowercase())
+    }
+
     /// Renames or transfers a repository. The old name redirects until it is used again.
     pub fn rename(&mut self, from: &str, to: &str) -> bool {
+        let Some(now) = self.get(from).map(|repo| repo.created_at) else { return false };
+        let owned_by_user = !self.owner_for(to, now).is_organization();
         let Some(repo) = self.get_mut(from) else { return false };
         repo.set_full_name(to);
+        repo.owned_by_user = owned_by_user;
         let id = repo.id;
         self.ids_by_name.insert(to.to_lowercase(), id);
         true
@@ -62,8 +87,59 @@ impl Store {
         let id = FIRST_REPO_ID + self.repos_created;
         self.repos_created += 1;
         self.ids_by_name.insert(full_name.to_lowercase(), id);
-        let first_item_id = self.repos_created * 10_000_000_000;
-        self.repos.entry(id).or_insert(Repo::new(id, full_name, now, first_item_id))
+        let mut repo = Repo::new(id, full_name, now, self.repos_created * ITEM_IDS_PER_REPO);
+        repo.owned_by_user = !self.owner_for(full_name, now).is_organization();
+        self.repos.entry(id).or_insert(repo)
+    }
+
+    /// An owner that exists already keeps what it has, and becomes this type of account.
+    pub(crate) fn add_owner(&mut self, account: User, now: Time) -> &mut Owner {
+        for repo in self.repos.values_mut().filter(|repo| repo.is_owned_by(&account.login)) {
+            repo.owned_by_user = account.account_type == "User";
+        }
+        let entry = self.owners.entry(account.login.to_lowercase());
+        let owner = entry.or_insert_with(|| Owner::new(account.clone(), now));
+        owner.account = account;
+        owner
+    }
+
+    /// An owner that is not known yet is taken for an organisation.
+    fn owner_for(&mut self, full_name: &str, now: Time) -> &Owner {
+        let login = full_name.split_once('/').map_or(full_name, |(owner, _)| owner);
+        let entry = self.owners.entry(login.to_lowercase());
+        entry.or_insert_with(|| Owner::new(User::organization(login), now))
+    }
+
+    pub(crate) fn owner_mut(&mut self, login: &str) -> Option<&mut Owner> {
+        self.owners.get_mut(&login.to_lowercase())
+    }
+
+    pub(crate) fn owners(&self) -> impl Iterator<Item = &Owner> {
+        self.owners.values()
+    }
+
+    pub(crate) fn owner_by_id(&self, id: u64) -> Option<&Owner> {
+        self.owners().find(|owner| owner.account.id == id)
+    }
+
+    pub(crate) fn repo_by_id(&self, id: u64) -> Option<&Repo> {
+        self.repos.get(&id)
+    }
+
+    /// Where to look for an item: first where its id was issued, since a test may set any id.
+    pub(crate) fn repos_that_may_hold(&self, item_id: u64) -> impl Iterator<Item = &Repo> {
+        let issuer = self.repo_by_id(FIRST_REPO_ID + item_id / ITEM_IDS_PER_REPO - 1);
+        issuer.into_iter().chain(self.repos())
+    }
+
+    /// Lists every change that is due, so that a query can read many repositories at once.
+    pub(crate) fn catch_up(&mut self, now: Time) {
+        for repo in self.repos.values_mut() {
+            repo.issues.listing.at(now);
+            repo.comments.listing.at(now);
+            repo.deployments.listing.at(now);
+            repo.graph.branches.listing.at(now);
+        }
     }
 
     pub(crate) fn get_mut(&mut self, full_name: &str) -> Option<&mut Repo> {

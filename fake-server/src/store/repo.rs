@@ -1,11 +1,13 @@
 //! One repository, and the truth about its rows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::graph::Graph;
 use super::table::{Listing, Table};
-use super::{Comment, Commit, Issue, Kind, Release, Run};
+use super::{
+    Comment, Commit, Deployment, Issue, Kind, Pull, Release, ReviewComment, Run, Settings, User,
+};
 use crate::Time;
 
 #[derive(Debug)]
@@ -20,17 +22,24 @@ pub struct Repo {
     pub pushed_at: Option<Time>,
     /// Seconds by which later changes reach filtered lists of runs after the plain list.
     pub run_index_lag: Time,
+    pub settings: Settings,
     pub(crate) id: u64,
     pub(crate) owner: String,
+    pub(super) owned_by_user: bool,
     pub(crate) name: String,
     pub(crate) issues: Table<Issue>,
     pub(crate) comments: Table<Comment>,
+    pub(crate) review_comments: Table<ReviewComment>,
+    pub(crate) deployments: Table<Deployment>,
     pub(crate) releases: Table<Release>,
     pub(crate) runs: Table<Run>,
     pub(crate) run_index: Listing<Run>,
     pub(crate) graph: Graph,
     /// Issue ids by number and by being a pull, since imported rows may give a number to both.
     pub(super) issue_ids: BTreeMap<(u64, bool), u64>,
+    pub(super) issue_ids_of_pulls: BTreeMap<u64, u64>,
+    /// The number and id of every comment that a pull has ever had.
+    pub(super) pull_comment_ids: BTreeSet<(u64, u64)>,
     pub(super) last_id: u64,
     pub(super) last_number: u64,
     pub(super) last_run_number: u64,
@@ -63,16 +72,22 @@ impl Repo {
             created_at: now,
             pushed_at: None,
             run_index_lag: 0,
+            settings: Settings::default(),
             id,
+            owned_by_user: false,
             owner: String::new(),
             name: String::new(),
             issues: Table::new(),
             comments: Table::new(),
+            review_comments: Table::new(),
+            deployments: Table::new(),
             releases: Table::new(),
             runs: Table::new(),
             run_index: Listing::new(),
             graph: Graph::new(),
             issue_ids: BTreeMap::new(),
+            issue_ids_of_pulls: BTreeMap::new(),
+            pull_comment_ids: BTreeSet::new(),
             last_id: first_item_id,
             last_number: 0,
             last_run_number: 0,
@@ -92,6 +107,18 @@ impl Repo {
     /// An issue or a pull.
     pub fn issue(&self, number: u64) -> Option<&Issue> {
         self.numbered(number, false).or_else(|| self.numbered(number, true))
+    }
+
+    pub fn pull(&self, number: u64) -> Option<&Pull> {
+        self.numbered(number, true)?.pull.as_ref()
+    }
+
+    pub fn review_comment(&self, id: u64) -> Option<&ReviewComment> {
+        self.review_comments.current.get(&id).map(Arc::as_ref)
+    }
+
+    pub fn deployment(&self, id: u64) -> Option<&Deployment> {
+        self.deployments.current.get(&id).map(Arc::as_ref)
     }
 
     pub fn comment(&self, id: u64) -> Option<&Comment> {
@@ -148,6 +175,49 @@ impl Repo {
                 .map(|it| row(it.id, it.id, it.created_at, it.updated_at, it.name.as_ref()))
                 .collect(),
         }
+    }
+
+    pub(crate) fn updated_at(&self) -> Time {
+        self.settings.updated_at.unwrap_or(self.created_at)
+    }
+
+    pub(crate) fn visibility(&self) -> &'static str {
+        match (self.private, self.settings.internal) {
+            (false, _) => "public",
+            (true, true) => "internal",
+            (true, false) => "private",
+        }
+    }
+
+    pub(crate) fn owner_account(&self) -> User {
+        if self.owned_by_user { User::named(&self.owner) } else { User::organization(&self.owner) }
+    }
+
+    pub(crate) fn is_owned_by(&self, login: &str) -> bool {
+        self.owner.eq_ignore_ascii_case(login)
+    }
+
+    pub(crate) fn is_shared_with(&self, login: &str) -> bool {
+        self.settings.collaborators.iter().any(|it| it.eq_ignore_ascii_case(login))
+    }
+
+    /// An issue or pull as lists show it.
+    pub(crate) fn shown(&self, number: u64, is_pull: bool) -> Option<&Issue> {
+        self.issues.listing.shown().get(self.issue_ids.get(&(number, is_pull))?).map(Arc::as_ref)
+    }
+
+    pub(crate) fn shown_pull_by_id(&self, id: u64) -> Option<&Issue> {
+        self.issues.listing.shown().get(self.issue_ids_of_pulls.get(&id)?).map(Arc::as_ref)
+    }
+
+    /// The comments that go with one version of a pull. The latest has them all, listed or not,
+    /// so that a reader who has seen it has missed none.
+    pub(crate) fn conversation(&self, pull: &Issue) -> Vec<&Comment> {
+        let is_latest = self.numbered(pull.number, true).is_some_and(|it| std::ptr::eq(it, pull));
+        let comments =
+            if is_latest { &self.comments.current } else { self.comments.listing.shown() };
+        let ids = self.pull_comment_ids.range((pull.number, 0)..=(pull.number, u64::MAX));
+        ids.filter_map(|(_, id)| comments.get(id).map(Arc::as_ref)).collect()
     }
 
     pub(crate) fn is_named(&self, full_name: &str) -> bool {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use crate::Time;
 
 pub(crate) type Rows<T> = Arc<[Arc<T>]>;
@@ -31,12 +33,12 @@ pub(crate) struct Listing<T, K = u64> {
     /// Changes that are not shown yet, oldest first.
     pending: Vec<(Time, K, Option<Arc<T>>)>,
     /// Sorted selections, kept until the next change so that paging does not sort again.
-    views: BTreeMap<String, Rows<T>>,
+    views: Mutex<BTreeMap<String, Rows<T>>>,
 }
 
 impl<T, K: Ord + Clone> Listing<T, K> {
     pub(crate) fn new() -> Self {
-        Self { rows: BTreeMap::new(), pending: Vec::new(), views: BTreeMap::new() }
+        Self { rows: BTreeMap::new(), pending: Vec::new(), views: Mutex::default() }
     }
 
     pub(crate) fn write(&mut self, key: K, row: Option<Arc<T>>, due: Option<Time>) {
@@ -46,13 +48,16 @@ impl<T, K: Ord + Clone> Listing<T, K> {
                 // An older change that is slower must not undo this one.
                 self.pending.retain(|(_, other, _)| *other != key);
                 set(&mut self.rows, key, row);
-                self.views.clear();
+                self.views.get_mut().clear();
             }
         }
     }
 
     /// The rows that are shown at `now`.
     pub(crate) fn at(&mut self, now: Time) -> &BTreeMap<K, Arc<T>> {
+        if self.pending.is_empty() {
+            return &self.rows;
+        }
         for (due, key, row) in std::mem::take(&mut self.pending) {
             self.write(key, row, (due > now).then_some(due));
         }
@@ -67,7 +72,18 @@ impl<T, K: Ord + Clone> Listing<T, K> {
         rank: impl Fn(&T) -> Option<R>,
     ) -> Rows<T> {
         self.at(now);
-        let view = self.views.entry(name).or_insert_with(|| {
+        self.sorted(name, rank)
+    }
+
+    /// The rows that were shown at the last call of [`at`](Self::at).
+    pub(crate) fn shown(&self) -> &BTreeMap<K, Arc<T>> {
+        &self.rows
+    }
+
+    /// Like [`view`](Self::view), of the rows that are [`shown`](Self::shown).
+    pub(crate) fn sorted<R: Ord>(&self, name: String, rank: impl Fn(&T) -> Option<R>) -> Rows<T> {
+        let mut views = self.views.lock();
+        let view = views.entry(name).or_insert_with(|| {
             let mut ranked: Vec<_> =
                 self.rows.values().filter_map(|row| Some((rank(row)?, row))).collect();
             ranked.sort_by(|a, b| a.0.cmp(&b.0));

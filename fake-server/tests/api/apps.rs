@@ -2,13 +2,13 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use fake_github::{AppKey, HOUR, Server, TOKEN, Time};
+use fake_github::{AppKey, Caller, HOUR, Permission, Server, TOKEN, Time};
 use ring::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
 use rustls::pki_types::PrivatePkcs1KeyDer;
 use rustls::pki_types::pem::PemObject;
 use serde_json::json;
 
-use crate::client::{NOW, REPO, get_as, server_with, try_send, url};
+use crate::client::{NOW, REPO, each, get_as, server_with, try_query, try_send, url};
 
 static KEY: LazyLock<AppKey> = LazyLock::new(|| AppKey::generate().unwrap());
 
@@ -57,6 +57,15 @@ fn an_app_finds_its_installation_and_gets_a_token_for_an_hour() {
     assert_eq!(get_as(&token, &url(&server, "issues")).status, 200);
     assert_eq!(get_as(&token, &format!("{base}/repos/other/app")).status, 404);
     assert_eq!(get_as(&token, &format!("{base}/user")).status, 403);
+    let listed = get_as(&token, &format!("{base}/installation/repositories")).json();
+    assert_eq!(
+        (each(&listed["repositories"], "/full_name"), &listed["total_count"]),
+        (json!([REPO]), &json!(1))
+    );
+    server.state().accounts.withhold(&Caller::Installation(70), Permission::Projects);
+    let text = r#"{ organization(login: "acme") { projectsV2 { totalCount } } }"#;
+    let refusal = try_query(&server, Some(&token), text, json!({})).unwrap().error();
+    assert_eq!(refusal["message"], "Resource not accessible by integration");
     server.state().clock.advance(HOUR);
     assert_eq!(get_as(&token, &url(&server, "issues")).status, 401);
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fake_github::{Clock, Config, FIXTURE_START, Kind, Server, TOKEN, Time};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(crate) const NOW: Time = FIXTURE_START;
 pub(crate) const REPO: &str = "acme/app";
@@ -57,6 +57,20 @@ impl Response {
         self.rows().iter().map(|row| row[name].clone()).collect()
     }
 
+    /// The `data` of a query that must have had no error.
+    #[track_caller]
+    pub(crate) fn data(&self) -> Value {
+        let mut json = self.json();
+        assert_eq!((self.status, &json["errors"]), (200, &Value::Null));
+        json["data"].take()
+    }
+
+    /// The first of a query's errors.
+    pub(crate) fn error(&self) -> Value {
+        assert_eq!(self.status, 200);
+        self.json()["errors"][0].take()
+    }
+
     pub(crate) fn link(&self, relation: &str) -> Option<String> {
         let suffix = format!(">; rel=\"{relation}\"");
         self.header("link")?
@@ -70,6 +84,15 @@ pub(crate) fn try_send(
     url: &str,
     headers: &[(&str, &str)],
 ) -> Result<Response, ureq::Error> {
+    try_send_body(method, url, headers, "")
+}
+
+fn try_send_body(
+    method: &str,
+    url: &str,
+    headers: &[(&str, &str)],
+    body: &str,
+) -> Result<Response, ureq::Error> {
     let config = ureq::Agent::config_builder()
         .http_status_as_error(false)
         .max_redirects(0)
@@ -78,7 +101,7 @@ pub(crate) fn try_send(
     let request = http::Request::builder().method(method).uri(url);
     let request =
         headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-    let (head, mut body) = config.build().new_agent().run(request.body("")?)?.into_parts();
+    let (head, mut body) = config.build().new_agent().run(request.body(body)?)?.into_parts();
     Ok(Response { status: head.status.as_u16(), headers: head.headers, body: body.read_to_vec()? })
 }
 
@@ -111,4 +134,36 @@ pub(crate) fn walk(url: &str) -> Vec<Value> {
 
 pub(crate) fn walk_kind(base: &str, repo: &str, kind: Kind) -> Vec<Value> {
     walk(&format!("{base}/repos/{repo}/{}?state=all&per_page=7", kind.path()))
+}
+
+pub(crate) fn try_query(
+    server: &Server,
+    token: Option<&str>,
+    text: &str,
+    variables: Value,
+) -> Result<Response, ureq::Error> {
+    let url = format!("{}/graphql", server.url().trim_end_matches("/v3"));
+    let authorization = token.map(|token| format!("Bearer {token}"));
+    let headers = Vec::from_iter(authorization.as_deref().map(|value| ("authorization", value)));
+    let body = json!({ "query": text, "variables": variables });
+    try_send_body("POST", &url, &headers, &body.to_string())
+}
+
+pub(crate) fn query_with(server: &Server, text: &str, variables: Value) -> Response {
+    try_query(server, Some(TOKEN), text, variables).unwrap()
+}
+
+pub(crate) fn query(server: &Server, text: &str) -> Response {
+    query_with(server, text, Value::Null)
+}
+
+/// A query for `selection` on [`REPO`].
+pub(crate) fn on_repo(selection: &str) -> String {
+    format!(r#"{{ repository(owner: "acme", name: "app") {{ {selection} }} }}"#)
+}
+
+/// What `pointer` leads to in each item of an array.
+pub(crate) fn each(items: &Value, pointer: &str) -> Value {
+    let items = items.as_array().unwrap().iter();
+    items.map(|item| item.pointer(pointer).cloned().unwrap_or_default()).collect()
 }

@@ -126,7 +126,7 @@ impl Renderer<'_> {
             o.put("author", dated_identity(&commit.author));
             o.put("committer", dated_identity(&commit.committer));
             o.put("message", &commit.message);
-            o.put("verification", verification(commit.verified));
+            o.put("verification", verification(commit));
             if !self.slim {
                 let tree = tree_sha(commit);
                 let url = format!("{}/git/trees/{tree}", self.url);
@@ -178,10 +178,11 @@ fn put_identity(o: &mut Object, signature: &Signature) {
     o.put("email", &signature.email);
 }
 
-fn verification(verified: bool) -> impl Json {
+fn verification(commit: &Commit) -> impl Json {
     object(move |o| {
-        o.put("verified", verified);
-        o.put("reason", if verified { "valid" } else { "unsigned" });
+        o.put("verified", commit.verified);
+        let usual = if commit.verified { "valid" } else { "unsigned" };
+        o.put("reason", commit.signature_flaw.unwrap_or(usual).to_lowercase());
         o.fixed(r#""signature":null,"payload":null,"verified_at":null"#);
     })
 }

@@ -2,7 +2,7 @@
 
 use super::json::{Json, Object, array, object, time};
 use super::{Renderer, in_url, node_id};
-use crate::store::id_of_name;
+use crate::store::{association, id_of_name};
 use crate::{Comment, Issue, Milestone, Pull, User};
 
 impl Renderer<'_> {
@@ -177,7 +177,7 @@ impl Renderer<'_> {
 
     fn branch(&self, name: &str, sha: &str, has_repo: bool) -> impl Json {
         object(move |o| {
-            let owner = has_repo.then(|| User::organization(&self.repo.owner));
+            let owner = has_repo.then(|| self.repo.owner_account());
             o.put("label", owner.as_ref().map(|owner| format!("{}:{name}", owner.login)));
             o.put("ref", name);
             o.put("sha", sha);
@@ -221,7 +221,7 @@ impl Renderer<'_> {
         })
     }
 
-    fn reactions(&self, count: u64, list: &str, key: u64) -> impl Json {
+    pub(super) fn reactions(&self, count: u64, list: &str, key: u64) -> impl Json {
         object(move |o| {
             o.put("total_count", count);
             if !self.slim {
@@ -232,15 +232,6 @@ impl Renderer<'_> {
                 );
             }
         })
-    }
-}
-
-fn association(author: &Option<User>) -> &'static str {
-    match author {
-        Some(user) if user.account_type == "User" => {
-            ["MEMBER", "CONTRIBUTOR"][user.id as usize % 2]
-        }
-        _ => "NONE",
     }
 }
 

@@ -122,4 +122,4 @@ macro_rules! through_serde {
     )*};
 }
 
-through_serde!(bool, u64, usize, &str, String, &String, &Option<String>);
+through_serde!(bool, u64, usize, &str, String, &String, &Option<String>, &serde_json::Value);

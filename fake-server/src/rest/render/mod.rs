@@ -1,20 +1,20 @@
 //! Rows as REST shows them. This file has the parts that several kinds embed.
 
+mod activity;
 mod code;
 mod issues;
 mod json;
+mod owners;
 
 use std::cell::OnceCell;
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 pub(super) use json::{Json, array, empty_array, object};
 use json::{Object, raw, raw_or, time, to_bytes};
+pub(super) use owners::{issue_field, issue_type, owner};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
-use crate::{Reply, Repo, User, Verbatim};
-
-const WEB: &str = "https://github.com";
+use crate::store::node_id;
+use crate::{Reply, Repo, User, Verbatim, WEB};
 
 const USER_URLS: &[(&str, &str)] = &[
     ("url", ""),
@@ -103,12 +103,17 @@ impl<'a> Renderer<'a> {
     }
 
     pub(super) fn repository(&self) -> impl Json {
-        raw(self.repository.get_or_init(|| {
-            to_bytes(object(|o| {
-                self.put_repository_identity(o);
-                self.put_repository_details(o);
-            }))
-        }))
+        raw(self.repository.get_or_init(|| to_bytes(object(|o| self.put_repository(o)))))
+    }
+
+    /// For a list of repositories, which has a renderer for each.
+    pub(super) fn into_repository(self) -> impl Json {
+        object(move |o| self.put_repository(o))
+    }
+
+    fn put_repository(&self, o: &mut Object) {
+        self.put_repository_identity(o);
+        self.put_repository_details(o);
     }
 
     fn short_repository(&self) -> impl Json {
@@ -124,40 +129,51 @@ impl<'a> Renderer<'a> {
         o.put("name", &repo.name);
         o.put("full_name", repo.full_name());
         o.put("private", repo.private);
-        o.put("owner", self.user(&User::organization(&repo.owner)));
+        o.put("owner", self.user(&repo.owner_account()));
+        o.put("fork", repo.settings.fork);
         if !self.slim {
             o.put("html_url", &self.html_url);
-            o.fixed(
-                r#""description":"A repository that exists only on a fake server","fork":false"#,
-            );
+            o.put("description", &repo.settings.description);
             o.urls(&self.url, REPO_URLS);
         }
     }
 
     fn put_repository_details(&self, o: &mut Object) {
-        let repo = self.repo;
+        let (repo, settings) = (self.repo, &self.repo.settings);
         o.put("default_branch", &repo.default_branch);
         o.put("created_at", time(repo.created_at));
-        o.put("updated_at", time(repo.created_at));
+        o.put("updated_at", time(repo.updated_at()));
         o.put("pushed_at", repo.pushed_at.map(time));
         o.put("stargazers_count", repo.stars);
+        o.put("archived", settings.archived);
+        o.put("disabled", settings.disabled);
+        o.put("has_issues", settings.has_issues);
+
         if self.slim {
             return;
         }
         o.put("git_url", format_args!("git://github.com/{}.git", repo.full_name()));
         o.put("ssh_url", format_args!("git@github.com:{}.git", repo.full_name()));
         o.urls(&self.html_url, &[("clone_url", ".git"), ("svn_url", "")]);
-        o.put("visibility", if repo.private { "private" } else { "public" });
+        o.put("visibility", repo.visibility());
         o.put("watchers_count", repo.stars);
         o.put("watchers", repo.stars);
-        o.fixed(concat!(
-            r#""homepage":null,"size":2048,"language":"Rust","has_issues":true,"has_projects":true,"#,
-            r#""has_wiki":true,"has_pages":false,"has_discussions":false,"forks_count":0,"forks":0,"#,
-            r#""mirror_url":null,"archived":false,"disabled":false,"open_issues_count":0,"open_issues":0,"#,
-            r#""license":{"key":"mit","name":"MIT License","spdx_id":"MIT","url":null,"node_id":"L_mit"},"#,
-            r#""allow_forking":true,"is_template":false,"web_commit_signoff_required":false,"#,
-            r#""topics":["data","testing"]"#,
-        ));
+        o.put("homepage", &settings.homepage);
+        o.put("size", settings.size_kb);
+        o.put("language", &settings.language);
+        o.put("has_projects", settings.has_projects);
+        o.put("has_wiki", settings.has_wiki);
+        o.put("has_pages", settings.has_pages);
+        o.put("has_discussions", settings.has_discussions);
+        o.put("is_template", settings.is_template);
+        o.put("web_commit_signoff_required", settings.web_commit_signoff_required);
+        o.put("forks_count", settings.forks_count);
+        o.put("open_issues_count", settings.open_issues_count);
+        o.put("forks", settings.forks_count);
+        o.put("open_issues", settings.open_issues_count);
+        o.put("license", settings.license.as_deref().map(license));
+        o.put("topics", array(&settings.topics));
+        o.fixed(r#""mirror_url":null,"allow_forking":true"#);
         if self.legacy_fields {
             o.put("has_downloads", true);
         }
@@ -201,7 +217,7 @@ pub(super) fn user(api: &str, user: &User, slim: bool) -> impl Json {
         o.put("type", user.account_type);
         if !slim {
             let login = in_url(&user.login);
-            o.put("node_id", node_id("U", user.id));
+            o.put("node_id", user.node_id());
             o.put(
                 "avatar_url",
                 format_args!("https://avatars.githubusercontent.com/u/{}?v=4", user.id),
@@ -213,8 +229,14 @@ pub(super) fn user(api: &str, user: &User, slim: bool) -> impl Json {
     })
 }
 
-fn node_id(prefix: &str, id: u64) -> String {
-    format!("{prefix}_kwDO{}", URL_SAFE_NO_PAD.encode(id.to_be_bytes()))
+fn license(spdx_id: &str) -> impl Json {
+    object(move |o| {
+        o.put("key", spdx_id.to_lowercase());
+        o.put("name", format!("{spdx_id} License"));
+        o.put("spdx_id", spdx_id);
+        o.put("node_id", format!("L_{spdx_id}"));
+        o.fixed(r#""url":null"#);
+    })
 }
 
 fn in_url(text: &str) -> PercentEncode<'_> {

@@ -1,9 +1,16 @@
 //! Changes to a repository, each moving the timestamps that it moves on GitHub.
 
+mod deployments;
+mod events;
+mod pulls;
+
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use super::{Account, Comment, Commit, Issue, Kind, Pull, Release, Repo, Run, Signature, User};
+use super::{
+    Account, Comment, Commit, EventType, ExtraKind, Issue, Kind, Pull, Release, Repo, Run,
+    Signature, User,
+};
 use crate::{Time, digest};
 
 const AUTHORS: u64 = 20;
@@ -59,6 +66,42 @@ impl<'a> RepoMut<'a> {
             Kind::Releases => _ = self.add_release(|_| {}),
             Kind::Runs => _ = self.add_run(|_| {}),
         }
+    }
+
+    /// Adds a plain row. A child goes under the newest possible parent, which is made if need be.
+    pub fn add_extra(&mut self, kind: ExtraKind) {
+        let parent = match kind {
+            ExtraKind::PullStats | ExtraKind::Branches | ExtraKind::Deployments => 0,
+            ExtraKind::DeploymentStatuses => {
+                let newest = self.deployments.current.keys().next_back().copied();
+                newest.unwrap_or_else(|| self.add_deployment(|_| {}))
+            }
+            ExtraKind::IssueTimeline => {
+                self.newest(false).unwrap_or_else(|| self.add_issue(|_| {}))
+            }
+            _ => self.newest(true).unwrap_or_else(|| self.add_pull(|_, _| {})),
+        };
+        match kind {
+            ExtraKind::Reviews => _ = self.add_review(parent, |_| {}),
+            ExtraKind::ReviewComments => _ = self.add_review_comment(parent, |_| {}),
+            ExtraKind::Conversation => _ = self.add_comment(parent, |_| {}),
+            ExtraKind::PullCommits => _ = self.add_pull_commit(parent, |_| {}),
+            ExtraKind::PullStats => self.add(Kind::Pulls),
+            ExtraKind::PullTimeline | ExtraKind::IssueTimeline => {
+                _ = self.add_event(parent, EventType::Labeled, |_| {})
+            }
+            ExtraKind::Branches => {
+                let name = format!("branch-{}", self.next_id());
+                self.add_commit(&name, |_| {});
+            }
+            ExtraKind::Deployments => _ = self.add_deployment(|_| {}),
+            ExtraKind::DeploymentStatuses => _ = self.add_deployment_status(parent, |_| {}),
+        }
+    }
+
+    fn newest(&self, is_pull: bool) -> Option<u64> {
+        let mut items = self.issues.current.values();
+        items.rfind(|issue| issue.pull.is_some() == is_pull).map(|issue| issue.number)
     }
 
     fn next_id(&mut self) -> u64 {
@@ -134,7 +177,10 @@ impl RepoMut<'_> {
 
     pub fn merge_pull(&mut self, number: u64) -> bool {
         let now = Some(self.now);
-        self.edit_pull(number, |issue, pull| (issue.closed_at, pull.merged_at) = (now, now))
+        self.edit_pull(number, |issue, pull| {
+            (issue.closed_at, pull.merged_at) = (now, now);
+            pull.merged_by = Some(User::numbered((number + 1) % AUTHORS));
+        })
     }
 
     /// Deletes or transfers an issue or pull, and its comments with it.
@@ -145,6 +191,10 @@ impl RepoMut<'_> {
         let comments = self.comments.current.values().filter(|it| it.issue_number == number);
         for id in comments.map(|it| it.id).collect::<Vec<_>>() {
             self.comments.write(id, None, due);
+        }
+        let comments = self.review_comments.current.values().filter(|it| it.pull_number == number);
+        for id in comments.map(|it| it.id).collect::<Vec<_>>() {
+            self.review_comments.write(id, None, due);
         }
         true
     }
@@ -176,6 +226,7 @@ impl RepoMut<'_> {
         let (number, due) = (issue.number, self.due(0));
         self.last_number = self.last_number.max(number);
         self.issue_ids.insert((number, issue.pull.is_some()), issue.id);
+        self.issue_ids_of_pulls.extend(issue.pull.as_ref().map(|pull| (pull.id, issue.id)));
         self.issues.write(issue.id, Some(Arc::new(issue)), due);
         number
     }
@@ -235,6 +286,9 @@ impl RepoMut<'_> {
 
     fn put_comment(&mut self, comment: Comment) -> u64 {
         let (id, due) = (comment.id, self.due(0));
+        if comment.on_pull {
+            self.pull_comment_ids.insert((comment.issue_number, id));
+        }
         self.comments.write(id, Some(Arc::new(comment)), due);
         id
     }
@@ -244,6 +298,15 @@ impl RepoMut<'_> {
 impl RepoMut<'_> {
     /// Commits on top of a branch. A new branch starts with no parent. Returns the sha.
     pub fn add_commit(&mut self, branch: &str, adjust: impl FnOnce(&mut Commit)) -> String {
+        let mut commit = self.new_commit(self.graph.find(branch).map(|tip| tip.sha.clone()));
+        adjust(&mut commit);
+        let sha = commit.sha.clone();
+        self.graph.commits.insert(sha.clone(), Arc::new(commit));
+        self.set_branch(branch, &sha);
+        sha
+    }
+
+    fn new_commit(&mut self, parent: Option<String>) -> Commit {
         let sha = self.next_sha();
         let user = User::numbered(self.last_id % AUTHORS);
         let author = Signature {
@@ -252,19 +315,17 @@ impl RepoMut<'_> {
             date: self.now,
             account: Account::Linked(user),
         };
-        let mut commit = Commit {
+        Commit {
             message: format!("commit {} v1", &sha[..7]),
             sha,
-            parents: Vec::from_iter(self.graph.find(branch).map(|tip| tip.sha.clone())),
+            parents: Vec::from_iter(parent),
             committer: author.clone(),
             author,
+            additions: 1 + self.last_id % 40,
+            deletions: self.last_id % 7,
+            changed_files: Some(1 + self.last_id % 3),
             ..Commit::default()
-        };
-        adjust(&mut commit);
-        let sha = commit.sha.clone();
-        self.graph.commits.insert(sha.clone(), Arc::new(commit));
-        self.set_branch(branch, &sha);
-        sha
+        }
     }
 
     /// Makes a merge commit. The commits that it brings in keep their dates.

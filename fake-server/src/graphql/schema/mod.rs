@@ -1,0 +1,75 @@
+//! The part of GitHub's schema that is served, as it is today and on an older Enterprise Server.
+
+use std::sync::LazyLock;
+
+use apollo_compiler::collections::HashMap;
+use apollo_compiler::schema::{ExtendedType, Implementers};
+use apollo_compiler::validation::Valid;
+use apollo_compiler::{Name, Schema};
+
+use super::document::Documents;
+
+const SDL: &str = concat!(
+    include_str!("owners.graphql"),
+    include_str!("repository.graphql"),
+    include_str!("items.graphql"),
+    include_str!("timeline.graphql"),
+    include_str!("connections.graphql"),
+);
+
+/// How the names of the types and enum values that an older server lacks begin.
+const NEWER_NAMES: [&str; 9] = [
+    "EnterpriseTeam",
+    "IssueField",
+    "ISSUE_FIELD",
+    "IssueType",
+    "ISSUE_TYPE",
+    "ProjectV2Event",
+    "ProjectV2ItemStatusChanged",
+    "PROJECT_V2_ITEM_STATUS_CHANGED",
+    "TeamReviewRequestable",
+];
+const NEWER_FIELD: &str = "totalCommentsCount";
+
+/// One schema, and what is worth keeping about it for all servers of a process.
+pub(super) struct Edition {
+    pub schema: Valid<Schema>,
+    pub implementers: HashMap<Name, Implementers>,
+    pub documents: Documents,
+}
+
+impl Edition {
+    pub(super) fn get(older: bool) -> &'static Self {
+        static CURRENT: LazyLock<Edition> = LazyLock::new(|| Edition::new(|_| {}));
+        static OLDER: LazyLock<Edition> = LazyLock::new(|| Edition::new(remove_newer_names));
+        if older { &OLDER } else { &CURRENT }
+    }
+
+    #[expect(clippy::expect_used, reason = "the schema is part of the source")]
+    fn new(adjust: fn(&mut Schema)) -> Self {
+        let mut schema = Schema::parse(SDL, "schema.graphql").expect("the schema parses");
+        adjust(&mut schema);
+        let schema = schema.validate().expect("the schema is valid");
+        Self { implementers: schema.implementers_map(), schema, documents: Documents::default() }
+    }
+
+    pub(super) fn has_type(&self, name: &str) -> bool {
+        self.schema.types.contains_key(name)
+    }
+}
+
+fn remove_newer_names(schema: &mut Schema) {
+    let is_old = |name: &str| !NEWER_NAMES.iter().any(|start| name.starts_with(start));
+    schema.types.retain(|name, _| is_old(name));
+    for definition in schema.types.values_mut().filter(|it| !it.is_built_in()) {
+        match definition {
+            ExtendedType::Union(it) => it.make_mut().members.retain(|name| is_old(name)),
+            ExtendedType::Enum(it) => it.make_mut().values.retain(|name, _| is_old(name)),
+            ExtendedType::Object(it) => {
+                it.make_mut().implements_interfaces.retain(|name| is_old(name));
+                it.make_mut().fields.shift_remove(NEWER_FIELD);
+            }
+            _ => {}
+        }
+    }
+}

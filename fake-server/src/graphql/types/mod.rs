@@ -1,0 +1,98 @@
+//! The resolvers: one function for each type of the schema. This file has the root.
+
+mod accounts;
+mod deployments;
+mod git;
+mod items;
+mod repository;
+mod timeline;
+
+use super::Context;
+use super::value::{Object, Value, failed, list, not_found, object, time};
+use crate::store::parse_node_id;
+use crate::{Caller, Repo, Usage, User};
+
+/// Where an item is.
+#[derive(Clone, Copy)]
+struct InRepo<'a> {
+    cx: &'a Context<'a>,
+    repo: &'a Repo,
+}
+
+pub(super) fn query<'a>(cx: &'a Context) -> Object<'a> {
+    Object::new("Query", move |field| {
+        let text = |name| field.arguments.text(name).unwrap_or_default();
+        let owner = || cx.state.store.owner(text("login"));
+        let login_not_found =
+            |what| not_found(&format!("{what} with the login of '{}'", text("login")));
+        match field.name {
+            "repository" => repository::by_name(cx, text("owner"), field),
+            "repositoryOwner" => owner().map(|it| accounts::account(cx, it.account.clone())).into(),
+            "organization" => match owner().filter(|it| it.is_organization()) {
+                Some(owner) => accounts::account(cx, owner.account.clone()),
+                None => login_not_found("an Organization"),
+            },
+            "user" => match owner().filter(|it| !it.is_organization()) {
+                Some(owner) => accounts::account(cx, owner.account.clone()),
+                None => login_not_found("a User"),
+            },
+            "viewer" => match cx.caller {
+                Caller::User(login) => accounts::account(cx, User::named(login)),
+                _ => accounts::account(cx, User::of_type("User", "app[bot]")),
+            },
+            "node" => node(cx, text("id")),
+            "nodes" => {
+                list(field.arguments.texts("ids").into_iter().flatten().map(|id| node(cx, id)))
+            }
+            "rateLimit" => cx.usage.map(|usage| rate_limit(cx, usage)).into(),
+            _ => Value::Unresolved,
+        }
+    })
+}
+
+fn node<'a>(cx: &'a Context, global_id: &str) -> Value<'a> {
+    find_node(cx, global_id).unwrap_or_else(|| {
+        failed(
+            "NOT_FOUND",
+            format!("Could not resolve to a node with the global id of '{global_id}'"),
+        )
+    })
+}
+
+fn find_node<'a>(cx: &'a Context, global_id: &str) -> Option<Value<'a>> {
+    let store = &cx.state.store;
+    let (prefix, id) = parse_node_id(global_id)?;
+    let in_some_repo = |find: &dyn Fn(InRepo<'a>) -> Option<Value<'a>>| {
+        let (at, value) = store
+            .repos_that_may_hold(id)
+            .map(|repo| InRepo { cx, repo })
+            .find_map(|at| Some((at, find(at)?)))?;
+        cx.state.may_see(cx.caller, at.repo).then(|| at.contents(|| value))
+    };
+    match prefix {
+        "R" => repository::asked_for(cx, store.repo_by_id(id)?),
+        "O" | "U" => store.owner_by_id(id).map(|it| accounts::account(cx, it.account.clone())),
+        "PVT" => accounts::project_by_id(cx, id),
+        "I" => in_some_repo(&|at| {
+            let issue = at.repo.issues.listing.shown().get(&id)?;
+            issue.pull.is_none().then(|| items::item(at, issue))
+        }),
+        "PR" => in_some_repo(&|at| Some(items::item(at, at.repo.shown_pull_by_id(id)?))),
+        "DE" => in_some_repo(&|at| {
+            Some(deployments::deployment(at, at.repo.deployments.listing.shown().get(&id)?))
+        }),
+        _ => None,
+    }
+}
+
+fn rate_limit<'a>(cx: &'a Context, usage: Usage) -> Value<'a> {
+    object("RateLimit", move |field| match field.name {
+        "cost" => cx.estimate.cost().into(),
+        "nodeCount" => cx.estimate.nodes.into(),
+        "limit" => usage.limit.min(i32::MAX as u64).into(),
+        "remaining" => usage.remaining().min(i32::MAX as u64).into(),
+        "used" => usage.used.into(),
+        "resetAt" => time(usage.reset),
+        _ => Value::Unresolved,
+    })
+}

@@ -1,0 +1,130 @@
+//! A repository, and how its refusals look in GraphQL.
+
+use super::{InRepo, accounts, deployments, git, items};
+use crate::graphql::Context;
+use crate::graphql::value::{Failure, Field, Value, object, time};
+use crate::store::{Fields, node_id};
+use crate::{Fault, Reply, Repo, WEB};
+
+/// What the fault that a repository has in REST means here.
+enum Trouble {
+    /// An error in place of the repository.
+    Refused(Failure),
+    /// The repository's own fields are there, with an error in place of its contents.
+    ContentsRefused(Failure),
+    /// An outage or a limit.
+    WholeRequest(Fault),
+}
+
+fn trouble(cx: &Context, full_name: &str) -> Option<Trouble> {
+    let fault = cx.state.repo_fault(cx.caller, full_name)?;
+    let Fault::Reply(reply) = &fault else { return Some(Trouble::WholeRequest(fault)) };
+    let message = message_of(reply);
+    let is_disabled = || cx.state.store.get(full_name).is_some_and(|it| it.settings.disabled);
+    Some(match reply.status {
+        404 => Trouble::Refused(no_such_repository(full_name)),
+        // Issues are switched off, which GraphQL has no error for.
+        410 => return None,
+        403 if message.contains("rate limit") => Trouble::WholeRequest(fault),
+        403 if message.contains("not accessible") || is_disabled() => {
+            Trouble::ContentsRefused(Failure { error_type: Some("FORBIDDEN"), message })
+        }
+        403 | 451 => Trouble::Refused(Failure { error_type: Some("FORBIDDEN"), message }),
+        _ => Trouble::WholeRequest(fault),
+    })
+}
+
+fn message_of(reply: &Reply) -> String {
+    Fields::of(&reply.body).get("message").unwrap_or_default()
+}
+
+fn no_such_repository(full_name: &str) -> Failure {
+    Failure::not_found(&format!("a Repository with the name '{full_name}'"))
+}
+
+pub(super) fn by_name<'a>(cx: &'a Context, owner: &str, field: &Field) -> Value<'a> {
+    let full_name = format!("{owner}/{}", field.arguments.text("name").unwrap_or_default());
+    let follows_renames = field.arguments.flag("followRenames") != Some(false);
+    let repo =
+        cx.state.store.get(&full_name).filter(|it| follows_renames || it.is_named(&full_name));
+    let found = repo.and_then(|repo| asked_for(cx, repo));
+    found
+        .or_else(|| refusal(cx, &full_name))
+        .unwrap_or_else(|| Value::Failed(no_such_repository(&full_name)))
+}
+
+/// `None` if the caller cannot see it.
+pub(super) fn asked_for<'a>(cx: &'a Context, repo: &'a Repo) -> Option<Value<'a>> {
+    let is_visible = cx.state.may_see(cx.caller, repo);
+    is_visible
+        .then(|| refusal(cx, &repo.full_name()).unwrap_or_else(|| repository(InRepo { cx, repo })))
+}
+
+fn refusal<'a>(cx: &Context, full_name: &str) -> Option<Value<'a>> {
+    match trouble(cx, full_name)? {
+        Trouble::Refused(error) => return Some(Value::Failed(error)),
+        Trouble::ContentsRefused(_) => {}
+        Trouble::WholeRequest(fault) => _ = cx.repo_fault.replace(Some(fault)),
+    }
+    None
+}
+
+pub(super) fn in_list<'a>(cx: &'a Context, repo: &'a Repo) -> Value<'a> {
+    if cx.state.is_behind_saml(repo) {
+        cx.protected.borrow_mut().insert(repo.owner_account().id);
+    }
+    match trouble(cx, &repo.full_name()) {
+        Some(Trouble::Refused(error)) => Value::Failed(error),
+        _ => repository(InRepo { cx, repo }),
+    }
+}
+
+impl<'a> InRepo<'a> {
+    /// Something that the repository holds, unless that is refused.
+    pub(super) fn contents(self, value: impl FnOnce() -> Value<'a>) -> Value<'a> {
+        match trouble(self.cx, &self.repo.full_name()) {
+            Some(Trouble::Refused(error) | Trouble::ContentsRefused(error)) => {
+                return Value::Failed(error);
+            }
+            Some(Trouble::WholeRequest(fault)) => _ = self.cx.repo_fault.replace(Some(fault)),
+            None => {}
+        }
+        value()
+    }
+
+    pub(super) fn url(self) -> String {
+        format!("{WEB}/{}", self.repo.full_name())
+    }
+}
+
+pub(super) fn repository(at: InRepo) -> Value {
+    let (repo, settings) = (at.repo, &at.repo.settings);
+    object("Repository", move |field| match field.name {
+        "id" => node_id("R", repo.id).into(),
+        "databaseId" => repo.id.into(),
+        "name" => (&repo.name).into(),
+        "nameWithOwner" => repo.full_name().into(),
+        "owner" => accounts::account(at.cx, repo.owner_account()),
+        "description" => settings.description.as_ref().into(),
+        "url" => at.url().into(),
+        "isArchived" => settings.archived.into(),
+        "isDisabled" => settings.disabled.into(),
+        "isEmpty" => repo.graph.branches.listing.shown().is_empty().into(),
+        "isFork" => settings.fork.into(),
+        "isPrivate" => repo.private.into(),
+        "hasIssuesEnabled" => settings.has_issues.into(),
+        "createdAt" => time(repo.created_at),
+        "updatedAt" => time(repo.updated_at()),
+        "pushedAt" => repo.pushed_at.map(time).into(),
+        _ => at.contents(|| match field.name {
+            "defaultBranchRef" => git::branch(at, &repo.default_branch),
+            "ref" => git::branch(at, field.arguments.text("qualifiedName").unwrap_or_default()),
+            "refs" => git::refs(at, field),
+            "object" => git::revision(at, field),
+            "issue" | "pullRequest" => items::by_number_asked(at, field),
+            "issues" | "pullRequests" => items::items(at, field),
+            "deployments" => deployments::deployments(at, field),
+            _ => Value::Unresolved,
+        }),
+    })
+}

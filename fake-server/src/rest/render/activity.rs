@@ -1,0 +1,82 @@
+//! Review comments and deployments.
+
+use super::Renderer;
+use super::json::{Json, Object, object, time};
+use crate::store::{association, node_id};
+use crate::{Deployment, ReviewComment};
+
+impl Renderer<'_> {
+    pub(in crate::rest) fn review_comment(&self, comment: &ReviewComment) -> impl Json {
+        let (id, number) = (comment.id, comment.pull_number);
+        let web_page = move || format!("{}/pull/{number}#discussion_r{id}", self.html_url);
+        let essentials = move |o: &mut Object| {
+            o.put("id", id);
+            o.put("node_id", node_id("PRRC", id));
+            o.put("pull_request_review_id", comment.review_id);
+            if let Some(parent) = comment.in_reply_to_id {
+                o.put("in_reply_to_id", parent);
+            }
+            o.put("pull_request_url", format_args!("{}/pulls/{number}", self.url));
+            o.put("html_url", web_page());
+            o.put("user", self.optional_user(&comment.author));
+            o.put("author_association", association(&comment.author));
+            o.put("body", &comment.body);
+            o.put("path", &comment.path);
+            o.put("subject_type", if comment.original_line.is_some() { "line" } else { "file" });
+            o.put("side", "RIGHT");
+            o.put("start_side", comment.original_start_line.map(|_| "RIGHT"));
+            o.put("line", comment.line);
+            o.put("start_line", comment.start_line);
+            o.put("original_line", comment.original_line);
+            o.put("original_start_line", comment.original_start_line);
+            o.put("commit_id", &comment.commit_sha);
+            o.put("original_commit_id", &comment.original_commit_sha);
+            o.put("diff_hunk", &comment.diff_hunk);
+            o.put("reactions", self.reactions(comment.reactions, "pulls/comments", id));
+            o.put("created_at", time(comment.created_at));
+            o.put("updated_at", time(comment.updated_at));
+        };
+        self.item(&None, essentials, move |o| {
+            let url = format!("{}/pulls/comments/{id}", self.url);
+            o.put("url", &url);
+            o.put("position", comment.line);
+            o.put("original_position", comment.original_line);
+            let links = [
+                ("self", url),
+                ("html", web_page()),
+                ("pull_request", format!("{}/pulls/{number}", self.url)),
+            ];
+            let by_relation = object(|o| {
+                for (relation, href) in links {
+                    o.put(relation, object(|o| o.put("href", href)));
+                }
+            });
+            o.put("_links", by_relation);
+        })
+    }
+
+    pub(in crate::rest) fn deployment(&self, deployment: &Deployment) -> impl Json {
+        let essentials = move |o: &mut Object| {
+            o.put("id", deployment.id);
+            o.put("node_id", node_id("DE", deployment.id));
+            o.put("sha", &deployment.sha);
+            o.put("ref", &deployment.git_ref);
+            o.put("task", &deployment.task);
+            o.put("payload", &deployment.payload);
+            o.put("environment", &deployment.environment);
+            o.put("original_environment", &deployment.original_environment);
+            o.put("production_environment", deployment.production_environment);
+            o.put("transient_environment", deployment.transient_environment);
+            o.put("description", &deployment.description);
+            o.put("creator", self.optional_user(&deployment.creator));
+            o.put("created_at", time(deployment.created_at));
+            o.put("updated_at", time(deployment.updated_at));
+        };
+        self.item(&None, essentials, move |o| {
+            let url = format!("{}/deployments/{}", self.url, deployment.id);
+            o.urls(&url, &[("url", ""), ("statuses_url", "/statuses")]);
+            o.put("repository_url", &self.url);
+            o.fixed(r#""performed_via_github_app":null"#);
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! Organisations and users, and what they hold besides repositories.
+
+use std::ops::{Deref, DerefMut};
+
+use super::{User, id_of_name, node_id};
+use crate::Time;
+
+#[derive(Debug)]
+pub struct Owner {
+    pub(crate) account: User,
+    pub created_at: Time,
+    /// No token is authorised for its single sign-on. Its private repositories are refused, and
+    /// lists that lack them say so in `x-github-sso`.
+    pub saml_protected: bool,
+    pub members: Vec<Member>,
+    pub projects: Vec<Project>,
+    pub issue_types: Vec<IssueType>,
+    pub issue_fields: Vec<IssueField>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub user: User,
+    /// `MEMBER` or `ADMIN`.
+    pub role: &'static str,
+    pub name: Option<String>,
+    pub company: Option<String>,
+    /// A hidden address shows as an empty one.
+    pub email: Option<String>,
+    pub created_at: Time,
+    pub updated_at: Time,
+}
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub id: u64,
+    pub number: u64,
+    pub title: String,
+    pub description: Option<String>,
+    pub public: bool,
+    pub creator: Option<User>,
+    pub created_at: Time,
+    pub updated_at: Time,
+    pub closed_at: Option<Time>,
+}
+
+#[derive(Clone, Debug)]
+pub struct IssueType {
+    pub name: String,
+    pub description: Option<String>,
+    pub color: Option<&'static str>,
+    pub is_enabled: bool,
+    pub created_at: Time,
+    pub updated_at: Time,
+}
+
+#[derive(Clone, Debug)]
+pub struct IssueField {
+    pub name: String,
+    pub description: Option<String>,
+    /// `text`, `date`, `number`, `single_select` or `multi_select`.
+    pub data_type: &'static str,
+    pub options: Option<Vec<String>>,
+    pub created_at: Time,
+    pub updated_at: Time,
+}
+
+impl Project {
+    pub fn node_id(&self) -> String {
+        node_id("PVT", self.id)
+    }
+}
+
+impl Owner {
+    pub(super) fn new(account: User, now: Time) -> Self {
+        Self {
+            account,
+            created_at: now,
+            saml_protected: false,
+            members: Vec::new(),
+            projects: Vec::new(),
+            issue_types: Vec::new(),
+            issue_fields: Vec::new(),
+        }
+    }
+
+    pub fn account(&self) -> &User {
+        &self.account
+    }
+
+    pub fn is_organization(&self) -> bool {
+        self.account.account_type == "Organization"
+    }
+
+    pub(crate) fn member(&self, login: &str) -> Option<&Member> {
+        self.members.iter().find(|member| member.user.login.eq_ignore_ascii_case(login))
+    }
+}
+
+/// An owner, and the time at which rows are added to it. Change or remove them in its lists.
+#[derive(Debug)]
+pub struct OwnerMut<'a> {
+    pub(crate) owner: &'a mut Owner,
+    pub(crate) now: Time,
+}
+
+impl Deref for OwnerMut<'_> {
+    type Target = Owner;
+
+    fn deref(&self) -> &Owner {
+        self.owner
+    }
+}
+
+impl DerefMut for OwnerMut<'_> {
+    fn deref_mut(&mut self) -> &mut Owner {
+        self.owner
+    }
+}
+
+impl OwnerMut<'_> {
+    pub fn add_member(&mut self, login: &str, adjust: impl FnOnce(&mut Member)) {
+        let mut member = Member {
+            user: User::named(login),
+            role: "MEMBER",
+            name: Some(format!("{login} v1")),
+            company: None,
+            email: Some(format!("{login}@example.com")),
+            created_at: self.now,
+            updated_at: self.now,
+        };
+        adjust(&mut member);
+        self.members.push(member);
+    }
+
+    /// Returns the number.
+    pub fn add_project(&mut self, adjust: impl FnOnce(&mut Project)) -> u64 {
+        let number = self.projects.iter().map(|it| it.number).max().unwrap_or(0) + 1;
+        let mut project = Project {
+            id: id_of_name(&format!("{}/projects/{number}", self.account.login)),
+            number,
+            title: format!("project {number} v1"),
+            description: None,
+            public: false,
+            creator: Some(User::numbered(number)),
+            created_at: self.now,
+            updated_at: self.now,
+            closed_at: None,
+        };
+        adjust(&mut project);
+        let number = project.number;
+        self.projects.push(project);
+        number
+    }
+
+    pub fn add_issue_type(&mut self, name: &str, adjust: impl FnOnce(&mut IssueType)) {
+        let mut issue_type = IssueType {
+            name: name.into(),
+            description: Some(format!("type {name} v1")),
+            color: Some("red"),
+            is_enabled: true,
+            created_at: self.now,
+            updated_at: self.now,
+        };
+        adjust(&mut issue_type);
+        self.issue_types.push(issue_type);
+    }
+
+    pub fn add_issue_field(&mut self, name: &str, adjust: impl FnOnce(&mut IssueField)) {
+        let mut field = IssueField {
+            name: name.into(),
+            description: Some(format!("field {name} v1")),
+            data_type: "text",
+            options: None,
+            created_at: self.now,
+            updated_at: self.now,
+        };
+        adjust(&mut field);
+        self.issue_fields.push(field);
+    }
+}
