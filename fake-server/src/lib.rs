@@ -1,4 +1,4 @@
-//! A stateful stand-in for GitHub's REST API, on a real socket.
+//! A stateful stand-in for GitHub's REST and GraphQL APIs, on a real socket.
 //!
 //! ```
 //! use fake_github::{Clock, Config, FIXTURE_START, Fault, Kind, Server, TOKEN};
@@ -34,14 +34,17 @@
 //! | To | See |
 //! |---|---|
 //! | Get ready-made data | [`State::add_fixture`], [`State::add_sample`], [`State::generate`], [`State::replay`] |
-//! | Change data, and learn the truth | [`RepoMut`], [`Repo::truth`], [`Store`] |
-//! | Set caps, budgets, TLS or Enterprise Server | [`Config`] |
-//! | Make requests fail | [`Fault`], [`State::queue_fault`], [`State::set_hook`], [`State::fail_repo`] |
-//! | Add tokens and Apps | [`Accounts`], [`AppKey`] |
+//! | Get much of it | [`State::generate_pulls`], [`State::generate_organization`] |
+//! | Change data | [`RepoMut`], [`Settings`], [`OwnerMut`], [`Store`] |
+//! | Learn the truth | [`Repo::truth`], [`Repo::extra_truth`], [`Store::owner_truth`] |
+//! | Set caps, budgets, TLS or Enterprise Server | [`Config`], [`GraphqlConfig`] |
+//! | Make requests fail | [`Fault`], [`GraphqlFault`], [`State::queue_fault`], [`State::set_hook`], [`State::fail_repo`] |
+//! | Add tokens and Apps, or limit them | [`Accounts`], [`AppKey`], [`Permission`] |
 //! | See what a client did | [`Traffic`] |
 //!
 //! A request goes from `wire` (sockets) through `gateway` (faults, sign-in, budget) to `rest`
-//! (routes, paging, rendering), which reads the `store`.
+//! (routes, paging, rendering) or `graphql` (schema, cost, resolvers). Both read the `store`, and
+//! ask `access` what the caller may see.
 
 mod access;
 mod accounts;

@@ -186,6 +186,7 @@ impl<'a> Walk<'a> {
 
     fn refuse(&mut self, field: &Field, error_type: &str, message: &str) {
         let location = field.name.location().and_then(|it| it.line_column(&self.document.sources));
-        self.errors.push(json!({ "type": error_type, "locations": Vec::from_iter(location), "message": message }));
+        let locations = Vec::from_iter(location);
+        self.errors.push(json!({ "type": error_type, "locations": locations, "message": message }));
     }
 }

@@ -47,7 +47,10 @@ struct Context<'a> {
 
 impl Context<'_> {
     fn is_over_resource_limits(&self) -> bool {
-        matches!(self.fault.get(), Some(GraphqlFault::ResourceLimits { above_nodes }) if self.estimate.nodes > above_nodes)
+        match self.fault.get() {
+            Some(GraphqlFault::ResourceLimits { above_nodes }) => self.estimate.nodes > above_nodes,
+            _ => false,
+        }
     }
 
     fn if_permitted<'v>(

@@ -157,9 +157,9 @@ fn installation_repos(state: &State, call: &Call) -> Answer {
         Caller::Anonymous => return Err(Reply::error(401, "Requires authentication")),
         _ => None,
     };
-    let installation = installation.ok_or_else(|| {
-        Reply::error(403, "You must authenticate with an installation access token in order to list repositories for an installation.")
-    })?;
+    let message = "You must authenticate with an installation access token in order to list \
+                   repositories for an installation.";
+    let installation = installation.ok_or_else(|| Reply::error(403, message))?;
     let listed = Listed::of(state, call, state.store.repos_of(&installation.account));
     let page = Page::numbered(call, &listed.repos, Cap::NONE, "")?;
     let body = object(|o| {

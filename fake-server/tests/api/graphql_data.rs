@@ -36,6 +36,10 @@ fn everything(types: &[Value], name: &str, depth: usize) -> String {
         let is_leaf = returned["kind"] == "SCALAR" || returned["kind"] == "ENUM";
         let inner = if is_leaf {
             String::new()
+        } else if type_name == "Commit" && !matches!(name, "PullRequestCommit") {
+            "{ oid }".into()
+        } else if type_name == "Closer" {
+            "{ __typename }".into()
         } else if let Some(depth) = depth.checked_sub(usize::from(!name.ends_with("Connection"))) {
             format!("{{ {} }}", everything(types, type_name, depth))
         } else {
@@ -66,12 +70,12 @@ fn every_field_resolves_and_the_sample_fills_it() {
     let types = schema["__schema"]["types"].as_array().unwrap();
     let mut filled = BTreeSet::new();
     for (path, type_name, depth) in [
-        (r#"repository(owner: "sample", name: "repo") { ... { # } }"#, "Repository", 2),
+        (r#"repository(owner: "sample", name: "repo") { ... { # } }"#, "Repository", 3),
         (r#"repository(owner: "sample", name: "repo") { issue(number: 1) { # } }"#, "Issue", 2),
         (
             r#"repository(owner: "sample", name: "repo") { pullRequest(number: 6) { # } }"#,
             "PullRequest",
-            3,
+            4,
         ),
         (
             r#"organization(login: "sample") { membersWithRole(first: 50) { edges { # } } }"#,
@@ -84,9 +88,7 @@ fn every_field_resolves_and_the_sample_fills_it() {
             1,
         ),
     ] {
-        let mut selection = everything(types, type_name, depth);
-        // A closer is a pull again, and all of its lists would pass the node limit.
-        selection = selection.replace("closer {", "closer @skip(if: true) {");
+        let selection = everything(types, type_name, depth);
         let text = format!("{{ {} }}", path.replace('#', &selection));
         collect_filled(&query(&server, &text).data(), &mut filled);
     }
@@ -115,15 +117,10 @@ fn every_field_resolves_and_the_sample_fills_it() {
         }
     }
     empty.retain(|name| !filled.contains(name));
-    let not_asked = [
-        "ClosedEvent_closer",
-        "PullRequest_repository",
-        "User_projectsV2",
-        "User_repositories",
-        "User_repository",
-    ];
+    let not_asked =
+        ["PullRequest_repository", "User_projectsV2", "User_repositories", "User_repository"];
     empty.retain(|name| !not_asked.contains(&name.as_str()));
-    assert_eq!(empty, ["RemovedFromMergeQueueEvent_beforeCommit"]);
+    assert_eq!(empty, [""; 0]);
 }
 
 #[test]
@@ -298,4 +295,23 @@ fn one_generated_pull_in_twenty_has_over_twenty_commits() {
             .data();
     let counts = each(&data["repository"]["pullRequests"]["nodes"], "/commits/totalCount");
     assert_eq!(counts.as_array().unwrap().iter().filter(|it| it.as_u64() > Some(20)).count(), 5);
+}
+
+#[test]
+fn a_variable_that_is_left_out_filters_nothing() {
+    let server = server_with(&[Kind::Issues], 2);
+    let text = format!(
+        "query($since: DateTime) {}",
+        on_repo("issues(filterBy: { since: $since }) { totalCount }")
+    );
+    for (variables, count) in [
+        (json!({}), 2),
+        (json!({ "since": null }), 2),
+        (json!({ "since": "2027-01-01T00:00:00Z" }), 0),
+    ] {
+        assert_eq!(
+            query_with(&server, &text, variables).data()["repository"]["issues"]["totalCount"],
+            count
+        );
+    }
 }

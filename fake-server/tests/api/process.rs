@@ -44,14 +44,18 @@ fn tls_is_trusted_through_the_servers_own_authority() {
 fn the_program_prints_its_url_and_serves_what_it_generated() {
     let mut child = Command::new(env!("CARGO_BIN_EXE_fake-github"))
         .args(["--generate", "bench/small=40", "--budget", "9"])
+        .args(["--generate-org", "wide=12", "--generate-pulls", "bench/pulls=5"])
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
     let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let page =
         try_send("GET", &format!("{url}/repos/bench/small/pulls?state=all&per_page=100"), &[]);
+    let count = |path| try_send("GET", &format!("{url}/{path}"), &[]).map(|page| page.rows().len());
+    let counts = [count("orgs/wide/repos"), count("repos/bench/pulls/pulls/comments")];
     child.kill().unwrap();
     child.wait().unwrap();
+    assert_eq!(counts.map(Result::unwrap), [12, 5]);
     let page = page.unwrap();
     assert_eq!((page.rows().len(), page.header("x-ratelimit-remaining")), (40, Some("8")));
 }

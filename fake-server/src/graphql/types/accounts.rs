@@ -20,10 +20,15 @@ pub(super) fn actor_or_ghost<'a>(cx: &'a Context, user: &Option<User>) -> Value<
 }
 
 pub(super) fn account<'a>(cx: &'a Context, user: User) -> Value<'a> {
+    account_with_profile(cx, user, None)
+}
+
+/// Without a profile, that of any organisation's member with this login is used.
+fn account_with_profile<'a>(cx: &'a Context, user: User, profile: Option<&'a Member>) -> Value<'a> {
     object(user.account_type, move |field| {
         let store = &cx.state.store;
         let owner = || store.owner(&user.login);
-        let profile = || store.owners().find_map(|it| it.member(&user.login));
+        let profile = || profile.or_else(|| store.owners().find_map(|it| it.member(&user.login)));
         match field.name {
             "repository" => repository::by_name(cx, &user.login, field),
             "repositories" => repositories(cx, &user.login, field),
@@ -71,17 +76,7 @@ fn members<'a>(cx: &'a Context, members: &'a [Member], field: &Field) -> Value<'
     let mut sorted: Vec<_> = members.iter().collect();
     sorted.sort_by_key(|it| it.user.id);
     let sorted: Arc<[_]> = sorted.into();
-    let node = move |&member: &&'a Member| {
-        object("User", move |field| match field.name {
-            "repository" => repository::by_name(cx, &member.user.login, field),
-            "repositories" => repositories(cx, &member.user.login, field),
-            "projectsV2" => projects(cx, cx.state.store.owner(&member.user.login), field),
-            "name" | "company" | "email" | "createdAt" | "updatedAt" => {
-                profile_field(Some(member), field)
-            }
-            _ => identity_field(&member.user, field),
-        })
-    };
+    let node = move |&it: &&'a Member| account_with_profile(cx, it.user.clone(), Some(it));
     cx.if_permitted(Permission::Members, || {
         Connection::of_sorted(Arc::clone(&sorted), |it| by_number(0, it.user.id), node)
             .with_edge_field(move |index| sorted[index].role.into())

@@ -5,7 +5,7 @@ use crate::clock::format_local_time;
 use crate::graphql::connection::{Connection, by_text};
 use crate::graphql::value::{Field, Value, failed, object, time};
 use crate::store::{id_of_name, node_id};
-use crate::{Account, Commit, Pull, Signature};
+use crate::{Account, Commit, Pull, Signature, User};
 
 const HEADS: &str = "refs/heads/";
 
@@ -58,9 +58,10 @@ pub(super) fn commit_by_sha<'a>(at: InRepo<'a>, pull: Option<&'a Pull>, sha: &'a
                 .find(|it| it.sha == sha)
                 .or_else(|| at.repo.graph.commits.get(sha))
         };
-        id_field(at, sha, field)
-            .or_else(|| Some(commit_field(at, pull, held()?, field)))
-            .unwrap_or(Value::Unresolved)
+        id_field(at, sha, field).unwrap_or_else(|| match held() {
+            Some(commit) => commit_field(at, pull, commit, field),
+            None => failed(None, format!("The fake server knows only the id of commit {sha}.")),
+        })
     })
 }
 
@@ -110,7 +111,7 @@ fn identity<'a>(at: InRepo<'a>, identity: &'a Signature, utc_offset: i32) -> Val
         ("date", _) => format_local_time(identity.date, utc_offset).into(),
         // Only a `User` fits here, so a bot shows as one, and keeps its suffix.
         ("user", Account::Linked(user)) => {
-            accounts::account(at.cx, crate::User { account_type: "User", ..user.clone() })
+            accounts::account(at.cx, User { account_type: "User", ..user.clone() })
         }
         ("user", _) => Value::Null,
         _ => Value::Unresolved,

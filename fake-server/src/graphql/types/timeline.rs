@@ -1,5 +1,7 @@
 //! The timeline of an issue or a pull, and its events.
 
+use std::sync::Arc;
+
 use super::{InRepo, accounts, git, items};
 use crate::graphql::connection::{Connection, by_number};
 use crate::graphql::value::{Field, Value, big_int, list, object, time};
@@ -23,7 +25,7 @@ pub(super) fn timeline<'a>(at: InRepo<'a>, issue: &'a Issue, field: &Field) -> V
         since.is_none_or(|since| it.created_at >= since)
             && item_types.as_ref().is_none_or(|types| types.contains(&item_type.as_str()))
     });
-    let node = move |&it: &&'a std::sync::Arc<Event>| match it.event_type {
+    let node = move |&it: &&'a Arc<Event>| match it.event_type {
         EventType::ProjectV2ItemStatusChanged => {
             at.cx.if_permitted(Permission::Projects, || event(at, issue, it))
         }

@@ -70,6 +70,7 @@ impl RepoMut<'_> {
                 (text, earlier)
             }
             ReviewDismissed => (text, Some("APPROVED".into())),
+            RemovedFromMergeQueue => (None, Some(self.next_sha())),
             HeadRefForcePushed => (Some(self.next_sha()), Some(self.next_sha())),
             _ => (None, None),
         };
