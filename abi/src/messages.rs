@@ -126,6 +126,9 @@ pub struct ReadSpec {
     /// End after this many rows, and fetch nothing beyond them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<u64>,
+    /// Set by `plan`, and private to the plugin: which part of the read this is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partition: Option<Value>,
 }
 
 impl ReadSpec {
@@ -162,6 +165,10 @@ pub struct ReadState {
     pub token: Option<String>,
     /// Whether the read has ended with nothing left to read.
     pub caught_up: bool,
+    /// The parents whose children became complete with the last call of `next_batch`, childless
+    /// ones too. Each is the values of the kind's `parent_key`. The rows that this read gave for
+    /// such a parent replace all earlier ones.
+    pub completed_parents: Vec<Vec<Value>>,
 }
 
 /// What a read has cost so far.
@@ -175,6 +182,8 @@ pub struct Stats {
     pub requests: u64,
     /// Those that the service counts against a quota.
     pub charged_requests: u64,
+    /// What GraphQL queries among them cost, in the points of their own quota.
+    pub points: u64,
     /// Those that repeated a failed one.
     pub retries: u64,
     /// Those that a rate limit refused.
@@ -185,6 +194,8 @@ pub struct Stats {
     pub remote_ms: u64,
     /// Time spent in deliberate pauses.
     pub waited_ms: u64,
+    /// Parts of a wildcard that were passed over with a warning.
+    pub skipped: u64,
 }
 
 /// A read has moved on.

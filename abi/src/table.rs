@@ -189,7 +189,8 @@ pub struct PzPlugin {
     /// `release` is NULL. After an error, every further call gives the same error.
     pub next_batch:
         unsafe extern "C" fn(reader: *const PzReader, batch: *mut ArrowArray) -> *mut PzError,
-    /// Where a feed stands after the batches taken so far: `{"token", "caught_up"}`.
+    /// Where a feed stands after the batches taken so far: `{"token", "caught_up",
+    /// "completed_parents"}`.
     pub reader_state:
         unsafe extern "C" fn(reader: *const PzReader, state: *mut *mut c_char) -> *mut PzError,
     /// What the read has cost so far.

@@ -105,7 +105,9 @@ pub(crate) fn stats(stats: &Stats) -> ConnectorStats {
         cost_units: stats.charged_requests as f64,
         cost_unit: "requests".to_owned(),
         extras: BTreeMap::from([
+            ("read.points".to_owned(), stats.points as f64),
             ("read.retries".to_owned(), stats.retries as f64),
+            ("read.skipped".to_owned(), stats.skipped as f64),
             ("read.waited_ms".to_owned(), stats.waited_ms as f64),
         ]),
     }

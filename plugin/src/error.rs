@@ -44,6 +44,17 @@ pub(crate) enum Error {
     AppRefused(String),
     #[error("the GitHub App's private key cannot sign")]
     CannotSign,
+    #[error("GitHub left out results that SAML single sign-on protects")]
+    HiddenBySingleSignOn,
+    /// An entry of `errors` in an answer of the GraphQL API.
+    #[error("{message}")]
+    Query { fault: Fault, message: String },
+    #[error("{cause} (column '{column}' needs that)")]
+    ForColumn { column: &'static str, cause: Box<Error> },
+    #[error("{repository}: {cause}")]
+    InRepository { repository: String, cause: Box<Error> },
+    #[error("none of the {count} repositories can be read, for example {cause}")]
+    AllRefused { count: usize, cause: Box<Error> },
 
     #[error("GitHub stops listing {0}, and the query cannot be narrowed further")]
     Capped(String),
@@ -75,6 +86,18 @@ pub(crate) enum Error {
     /// Not a failure: the read has reached its `limit`, `max_requests` or `max_seconds`.
     #[error("stopped early")]
     Stopped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    NotFound,
+    Forbidden,
+    SingleSignOn,
+    MissingScope,
+    /// The server's schema does not allow the query, or a cursor in it.
+    Invalid,
+    /// A time-out, a resource limit or an outage: a smaller query may work.
+    Failed,
 }
 
 /// A failing status.
@@ -152,10 +175,10 @@ impl Refusal {
             Cause::MissingPermission(needed) => {
                 return Some(format!("give the credential the permission {needed}"));
             }
-            Cause::SingleSignOn => "authorize the token for the organization's SAML single sign-on",
+            Cause::SingleSignOn => AUTHORIZE,
             Cause::IpAllowList => "add this machine's address to the organization's IP allow list",
             Cause::Forbidden => "check token scopes (private repos need the repo scope)",
-            Cause::NotFound => "check owner/repo and that the token can see it",
+            Cause::NotFound => CHECK_NAME,
             Cause::TooDeep => "GitHub lists no further, so the read would be incomplete",
             Cause::ServerError | Cause::Blocked | Cause::EmptyRepository | Cause::Other => {
                 return None;
@@ -166,6 +189,8 @@ impl Refusal {
 }
 
 const AFTER_THE_RESET: &str = "retrying after the reset";
+const AUTHORIZE: &str = "authorize the token for the organization's SAML single sign-on";
+const CHECK_NAME: &str = "check owner/repo and that the token can see it";
 
 impl Error {
     pub(crate) fn refusal(&self) -> Option<&Refusal> {
@@ -183,7 +208,14 @@ impl Error {
     pub(crate) fn code(&self) -> ErrorCode {
         match self {
             Self::Refused(refusal) => refusal.code(),
-            Self::OutOfTime(cause) => cause.code(),
+            Self::OutOfTime(cause)
+            | Self::ForColumn { cause, .. }
+            | Self::InRepository { cause, .. }
+            | Self::AllRefused { cause, .. } => cause.code(),
+            Self::Query { fault: Fault::NotFound, .. } => ErrorCode::NotFound,
+            Self::Query { fault: Fault::Invalid, .. } => ErrorCode::Rejected,
+            Self::Query { fault: Fault::Failed, .. } => ErrorCode::Unavailable,
+            Self::Query { .. } | Self::HiddenBySingleSignOn => ErrorCode::Forbidden,
             Self::Held { .. } => ErrorCode::RateLimited,
             Self::Unreachable(_) | Self::Interrupted(_) | Self::Garbled(_) | Self::Unsettled => {
                 ErrorCode::Unavailable
@@ -206,6 +238,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn is_query(&self, fault: Fault) -> bool {
+        matches!(self, Self::Query { fault: found, .. } if *found == fault)
+    }
+
     pub(crate) fn is_limit(&self) -> bool {
         self.code() == ErrorCode::RateLimited
     }
@@ -218,7 +254,7 @@ impl Error {
         match self {
             Self::Refused(refusal) => refusal.retry_after,
             Self::Held { wait, .. } => Some(*wait),
-            Self::OutOfTime(cause) => cause.retry_after(),
+            Self::OutOfTime(cause) | Self::InRepository { cause, .. } => cause.retry_after(),
             _ => None,
         }
     }
@@ -226,7 +262,18 @@ impl Error {
     pub(crate) fn hint(&self) -> Option<String> {
         let hint = match self {
             Self::Refused(refusal) => return refusal.hint(),
-            Self::OutOfTime(cause) => return cause.hint(),
+            Self::OutOfTime(cause)
+            | Self::ForColumn { cause, .. }
+            | Self::InRepository { cause, .. }
+            | Self::AllRefused { cause, .. } => return cause.hint(),
+            Self::Query { fault: Fault::NotFound, .. } => CHECK_NAME,
+            Self::Query { fault: Fault::Forbidden, .. } => {
+                "give the credential the kind's permission"
+            }
+            Self::Query { fault: Fault::MissingScope, .. } => "give the token that scope",
+            Self::Query { fault: Fault::SingleSignOn, .. } | Self::HiddenBySingleSignOn => {
+                AUTHORIZE
+            }
             Self::Held { .. } => AFTER_THE_RESET,
             Self::ReserveTooLarge { .. } => "lower it",
             Self::Unreachable(_) => "check 'url', the proxy variables and 'ca_file'",
@@ -245,6 +292,7 @@ impl Error {
             }
             Self::OpenWindow { .. } => "set 'until: now' on the sync",
             Self::Interrupted(_)
+            | Self::Query { .. }
             | Self::Garbled(_)
             | Self::CannotSign
             | Self::Capped(_)

@@ -8,12 +8,15 @@ pub(super) static RUNS: Kind = Kind {
     name: "actions/runs",
     summary: "One row per workflow run, as of its latest attempt.",
     permission: "Actions",
-    list: List::new("actions/runs", Method::Lookback { finished: Some(("status", "completed")) })
-        .wrapped_in("workflow_runs")
-        .capped_at(&[40_000]),
-    key: &["id"],
-    cursor: "updated_at",
+    list: List::new(
+        "actions/runs",
+        Method::Lookback { finished: Some(("status", &["completed"])) },
+    )
+    .wrapped_in("workflow_runs")
+    .capped_at(&[40_000]),
+    cursor: Some("updated_at"),
     expires: true,
+    is_inherited: true,
     columns: &[
         int64("id", "id"),
         text("name", "name"),
@@ -44,4 +47,5 @@ pub(super) static RUNS: Kind = Kind {
         text("head_commit_author_name", "head_commit.author.name"),
         text("head_commit_author_email", "head_commit.author.email"),
     ],
+    ..Kind::DEFAULT
 };

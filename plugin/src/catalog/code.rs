@@ -1,9 +1,9 @@
-//! Commits and releases.
+//! Commits, releases and branches.
 
 use super::Kind;
-use crate::decode::rules::SEVERAL;
-use crate::decode::{boolean, int64, json, text, timestamp};
-use crate::scan::{List, Method};
+use crate::decode::rules::{IS_DEFAULT_BRANCH, SEVERAL};
+use crate::decode::{Source, boolean, int64, json, text, timestamp};
+use crate::scan::{Connection, Graph, GraphOrder, List, Method};
 
 pub(super) static COMMITS: Kind = Kind {
     name: "commits",
@@ -11,8 +11,8 @@ pub(super) static COMMITS: Kind = Kind {
     permission: "Contents",
     list: List::new("commits", Method::CommitGraph),
     key: &["sha"],
-    cursor: "committed_at",
-    expires: false,
+    cursor: Some("committed_at"),
+    is_inherited: true,
     columns: &[
         text("sha", "sha"),
         text("author_name", "commit.author.name"),
@@ -35,6 +35,7 @@ pub(super) static COMMITS: Kind = Kind {
         boolean("verified", "commit.verification.verified"),
         text("verification_reason", "commit.verification.reason"),
     ],
+    ..Kind::DEFAULT
 };
 
 pub(super) static RELEASES: Kind = Kind {
@@ -42,9 +43,8 @@ pub(super) static RELEASES: Kind = Kind {
     summary: "One row per release. `created_at` is the date of its commit; drafts need push access.",
     permission: "Contents",
     list: List::new("releases", Method::Whole).capped_at(&[1000, 10_000]),
-    key: &["id"],
-    cursor: "created_at",
-    expires: false,
+    cursor: Some("created_at"),
+    is_inherited: true,
     columns: &[
         int64("id", "id"),
         text("tag_name", "tag_name"),
@@ -62,4 +62,25 @@ pub(super) static RELEASES: Kind = Kind {
         text("target_commitish", "target_commitish"),
         timestamp("updated_at", "updated_at"),
     ],
+    ..Kind::DEFAULT
+};
+
+const BRANCH_LIST: Connection = Connection::new("refs", "Ref", 100)
+    .arguments(r#"refPrefix:"refs/heads/" orderBy:{field:ALPHABETICAL,direction:ASC}"#);
+
+pub(super) static BRANCHES: Kind = Kind {
+    name: "branches",
+    summary: "One row per branch.",
+    permission: "Contents",
+    list: List::graph(&Graph::new(Graph::REPOSITORY, BRANCH_LIST, GraphOrder::Fixed)),
+    key: &["repo_id", "name"],
+    columns: &[
+        text("name", "name"),
+        text("head_sha", "target.oid"),
+        timestamp("head_committed_at", "target.{Commit}.committedDate"),
+        boolean("is_default", "name")
+            .by(IS_DEFAULT_BRANCH)
+            .with(Source::Parent("defaultBranchRef.name")),
+    ],
+    ..Kind::DEFAULT
 };

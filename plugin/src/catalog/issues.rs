@@ -9,10 +9,12 @@ pub(super) static ISSUES: Kind = Kind {
     name: "issues",
     summary: "One row per issue, open or closed. Pull requests are left out.",
     permission: "Issues",
-    list: List::new("issues", Method::Since).query(&[("state", "all")]).without("pull_request"),
-    key: &["id"],
-    cursor: "updated_at",
-    expires: false,
+    list: List::new("issues", Method::Since)
+        .query(&[("state", "all")])
+        .without("pull_request")
+        .probed_by("issues"),
+    cursor: Some("updated_at"),
+    is_inherited: true,
     columns: &[
         int64("id", "id"),
         int32("number", "number"),
@@ -46,6 +48,7 @@ pub(super) static ISSUES: Kind = Kind {
         int32("reactions", "reactions.total_count"),
         json("field_values", "issue_field_values"),
     ],
+    ..Kind::DEFAULT
 };
 
 pub(super) static COMMENTS: Kind = Kind {
@@ -53,9 +56,8 @@ pub(super) static COMMENTS: Kind = Kind {
     summary: "One row per comment on an issue, or in a pull request's conversation.",
     permission: "Issues or Pull requests",
     list: List::new("issues/comments", Method::Since).capped_at(&[30_000]),
-    key: &["id"],
-    cursor: "updated_at",
-    expires: false,
+    cursor: Some("updated_at"),
+    is_inherited: true,
     columns: &[
         int64("id", "id"),
         int32("issue_number", "issue_url").by(LAST_SEGMENT),
@@ -73,4 +75,5 @@ pub(super) static COMMENTS: Kind = Kind {
         int32("reactions", "reactions.total_count"),
         boolean("is_pull", "html_url").by(LEADS_TO_PULL),
     ],
+    ..Kind::DEFAULT
 };

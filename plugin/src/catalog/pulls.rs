@@ -1,18 +1,27 @@
-//! Pull requests.
+//! Pull requests, their sizes and their commits.
 
 use super::Kind;
-use crate::decode::rules::IS_SET;
-use crate::decode::{boolean, int32, int64, json, text, timestamp};
-use crate::scan::{List, Method};
+use crate::decode::rules::{ABOVE_ONE, FALSE_IF_UNSIGNED, IS_SET, SIGNATURE_STATE, UNLESS_EMPTY};
+use crate::decode::{Column, Source, Type, boolean, int32, int64, json, text, timestamp};
+use crate::scan::{Connection, Graph, GraphOrder, List, Method};
+
+pub(super) const PULL_REQUESTS: Graph = Graph::new(
+    Graph::REPOSITORY,
+    Connection::new("pullRequests", "PullRequest", 100),
+    GraphOrder::Either,
+);
+pub(super) const PULL_NUMBER: Column = int32("pull_number", "number").of_parent();
+pub(super) const PULL_UPDATED_AT: Column = timestamp("pull_updated_at", "updatedAt").of_parent();
 
 pub(super) static PULLS: Kind = Kind {
     name: "pulls",
     summary: "One row per pull request. A merged one is `closed` and has a `merged_at`.",
     permission: "Pull requests",
-    list: List::new("pulls", Method::NewestFirst).query(&[("state", "all")]),
-    key: &["id"],
-    cursor: "updated_at",
-    expires: false,
+    list: List::new("pulls", Method::NewestFirst)
+        .query(&[("state", "all")])
+        .probed_by("pullRequests"),
+    cursor: Some("updated_at"),
+    is_inherited: true,
     columns: &[
         int64("id", "id"),
         int32("number", "number"),
@@ -48,4 +57,74 @@ pub(super) static PULLS: Kind = Kind {
         boolean("locked", "locked"),
         text("active_lock_reason", "active_lock_reason"),
     ],
+    ..Kind::DEFAULT
+};
+
+/// `parents` is a third level of nesting, so each commit asked for costs a hundredth of a point.
+const COMMIT_LIST: Connection =
+    Connection { is_capped: true, ..Connection::new("commits", "PullRequestCommit", 20) };
+
+pub(super) static COMMITS: Kind = Kind {
+    name: "pulls/commits",
+    summary: "One row per commit of a pull request. GitHub lists 250 at most, and the read warns of the rest.",
+    permission: "Pull requests and Contents",
+    list: List::graph(&PULL_REQUESTS.with(50, COMMIT_LIST)),
+    key: &["repo_id", "pull_number", "sha"],
+    cursor: Some("pull_updated_at"),
+    columns: &[
+        PULL_NUMBER,
+        text("sha", "commit.oid"),
+        Column::new("position", Type::Int32, Source::Position),
+        text("author_name", "commit.author.name"),
+        text("author_email", "commit.author.email"),
+        text("author_login", "commit.author.user.login"),
+        int64("author_id", "commit.author.user.databaseId"),
+        timestamp("authored_at", "commit.authoredDate"),
+        text("committer_name", "commit.committer.name"),
+        text("committer_email", "commit.committer.email"),
+        text("committer_login", "commit.committer.user.login"),
+        int64("committer_id", "commit.committer.user.databaseId"),
+        timestamp("committed_at", "commit.committedDate"),
+        text("message", "commit.message"),
+        json("parents", "commit.parents(first:100).nodes[].oid"),
+        boolean("is_merge", "commit.parents(first:100).totalCount").by(ABOVE_ONE),
+        boolean("verified", "commit.signature.isValid").by(FALSE_IF_UNSIGNED),
+        text("verification_reason", "commit.signature.state").by(SIGNATURE_STATE),
+        PULL_UPDATED_AT,
+    ],
+    opt_in: &[
+        int64("additions", "commit.additions"),
+        int64("deletions", "commit.deletions"),
+        int32("changed_files", "commit.changedFilesIfAvailable"),
+    ],
+    ..Kind::DEFAULT
+};
+
+pub(super) static STATS: Kind = Kind {
+    name: "pulls/stats",
+    summary: "One row per pull request, with the sizes and counts that `pulls` lacks.",
+    permission: "Pull requests; for `author_email`, the scope `read:user` or `user:email`",
+    list: List::graph(&PULL_REQUESTS),
+    key: &["repo_id", "number"],
+    cursor: Some("updated_at"),
+    columns: &[
+        int64("id", "fullDatabaseId"),
+        int32("number", "number"),
+        int64("additions", "additions"),
+        int64("deletions", "deletions"),
+        int32("changed_files", "changedFiles"),
+        int32("commits", "commits.totalCount"),
+        int32("reviews", "reviews.totalCount"),
+        int32("comments", "comments.totalCount"),
+        int32("total_comments", "totalCommentsCount"),
+        text("review_decision", "reviewDecision"),
+        boolean("is_cross_repository", "isCrossRepository"),
+        login!("author", "author"),
+        int64("author_id", "author.{Account}.databaseId"),
+        login!("merged_by", "mergedBy"),
+        int64("merged_by_id", "mergedBy.{Account}.databaseId"),
+        timestamp("updated_at", "updatedAt"),
+    ],
+    by_name: &[text("author_email", "author.{User}.email").by(UNLESS_EMPTY)],
+    ..Kind::DEFAULT
 };

@@ -38,7 +38,7 @@ pub(super) async fn run(client: Arc<Client>) -> abi::Result<Check> {
     let terms = Terms {
         context: CONTEXT.to_owned(),
         owner: String::new(),
-        repository: String::new(),
+        repository: None,
         timeout: client.settings.timeout.min(LONGEST_REQUEST),
         max_wait: Duration::ZERO,
         max_duration: None,

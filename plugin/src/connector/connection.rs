@@ -12,7 +12,8 @@ use super::read::Read;
 use super::reader::Reader;
 use super::runtime::{Runtime, internal};
 use crate::error::Error;
-use crate::github::Client;
+use crate::github::{Client, Session};
+use crate::scan;
 
 pub(super) struct Connection {
     pub(super) client: Arc<Client>,
@@ -32,7 +33,17 @@ impl Connection {
     }
 
     fn resolve(&self, spec: &ReadSpec) -> abi::Result<Read> {
-        Read::resolve(spec, &self.client.secrets)
+        Read::resolve(spec, &self.client)
+    }
+
+    fn block_on<T: Send + 'static>(
+        &self,
+        context: &str,
+        work: impl Future<Output = abi::Result<T>> + Send + 'static,
+    ) -> abi::Result<T> {
+        let (sender, receiver) = mpsc::channel();
+        self.runtime.spawn(self.new_work(), work, move |result| drop(sender.send(result)));
+        receiver.recv().map_err(|_| self.client.secrets.report(context, &Error::Cancelled))?
     }
 }
 
@@ -44,12 +55,7 @@ impl Drop for Connection {
 
 impl export::Connection for Connection {
     fn check(&self) -> abi::Result<Check> {
-        let (sender, receiver) = mpsc::channel();
-        let done = move |result| drop(sender.send(result));
-        self.runtime.spawn(self.new_work(), check::run(self.client.clone()), done);
-        receiver
-            .recv()
-            .map_err(|_| self.client.secrets.report(check::CONTEXT, &Error::Cancelled))?
+        self.block_on(check::CONTEXT, check::run(self.client.clone()))
     }
 
     fn read_shape(&self, spec: &ReadSpec) -> abi::Result<ReadShape> {
@@ -63,9 +69,19 @@ impl export::Connection for Connection {
         Ok(self.resolve(spec)?.job.decoder.schema)
     }
 
-    fn plan(&self, spec: &ReadSpec, _max_partitions: u32) -> abi::Result<Vec<ReadSpec>> {
-        // The pages of one list can only be read in turn.
-        self.resolve(spec).map(|_| vec![spec.clone()])
+    fn plan(&self, spec: &ReadSpec, max_partitions: u32) -> abi::Result<Vec<ReadSpec>> {
+        let read = self.resolve(spec)?;
+        let session = Session::new(self.client.clone(), read.terms(&self.client));
+        let partitions = self.block_on(&session.terms.context.clone(), async move {
+            let planned = scan::plan(&read.job, &session, max_partitions as usize).await;
+            planned.map_err(|error| session.report(&error))
+        })?;
+        let with = |partition| {
+            let mut part = spec.clone();
+            part.partition = Some(serde_json::json!(partition));
+            part
+        };
+        Ok(partitions.map_or_else(|| vec![spec.clone()], |all| all.into_iter().map(with).collect()))
     }
 
     fn open(&self, spec: &ReadSpec) -> abi::Result<Box<dyn export::Reader>> {

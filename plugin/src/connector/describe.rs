@@ -4,7 +4,8 @@ use pz_plugin_abi::{ColumnInfo, Description, KindInfo};
 
 use super::options::{self, json_schema};
 use crate::catalog::{KINDS, Kind, Offer};
-use crate::decode::{Column, Source};
+use crate::decode::{Column, Source, path};
+use crate::scan::Graph;
 
 /// Not `PartitionedRead`, with which pz refuses feeds. Not `StablePartitionIds`: a partition kept
 /// from an earlier attempt would miss changes that the new watermark then passes.
@@ -27,28 +28,38 @@ fn kind(kind: &Kind) -> KindInfo {
     let mut info = KindInfo::default();
     info.name = kind.name.to_owned();
     info.summary = kind.summary.to_owned();
-    info.source = format!("GET /repos/{{owner}}/{{repo}}/{}", kind.list.path);
+    info.source = match kind.list.method.graph() {
+        Some(Graph { list, children: Some(children), .. }) => {
+            format!("GraphQL {}.{}", list.node, children.field)
+        }
+        Some(graph) => format!("GraphQL {}.{}", graph.holder, graph.list.field),
+        None if kind.is_of_owner() => format!("GET /orgs/{{org}}/{}", kind.list.path),
+        None => format!("GET /repos/{{owner}}/{{repo}}/{}", kind.list.path),
+    };
+    info.parent_key = strings(&kind.parent_key());
     info.key = strings(kind.key);
-    info.cursor = Some(kind.cursor.to_owned());
+    info.cursor = kind.cursor.map(str::to_owned);
     info.options = settings.map(|setting| setting.name.to_owned()).collect();
     info.expires = kind.expires;
     info.permission = kind.permission.to_owned();
-    info.cost = kind.list.method.cost().to_owned();
-    info.columns = kind.offers().map(column).collect();
+    info.cost = kind.list.method.cost();
+    info.columns = kind.offers(false).map(column).collect();
     info
 }
 
 fn column((column, offer): (Column, Offer)) -> ColumnInfo {
-    let (path, note) = match column.source {
-        Source::Item("") => (None, Some("the whole item; by name only")),
-        Source::Item(path) => (Some(path), column.rule.map(|rule| rule.note)),
-        Source::RepositoryName => (None, Some("`owner/name`, as GitHub spells it")),
-        Source::RepositoryId => (None, Some("the repository's id, which survives a rename")),
+    let note = match column.source {
+        Source::Item("") => Some("the whole item"),
+        Source::Item(_) | Source::Edge(_) => column.rule.map(|rule| rule.note),
+        Source::Parent(_) => Some("the parent's"),
+        Source::Position => Some("its place in the parent's list, from 1"),
+        Source::SubjectName => Some("as GitHub spells it now"),
+        Source::SubjectId => Some("the repository's id, which survives a rename"),
     };
     let mut info = ColumnInfo::default();
     info.name = column.name.to_owned();
     info.data_type = column.data_type.name().to_owned();
-    info.path = path.map(str::to_owned);
+    info.path = column.source.path().filter(|path| !path.is_empty()).map(path::plain);
     info.note = note.map(str::to_owned);
     info.opt_in = offer != Offer::Always;
     info

@@ -1,4 +1,4 @@
-//! `owner/repo/kind`.
+//! `owner/repo/kind`, `owner/*/kind` and `owner/-/kind`.
 
 use std::fmt;
 
@@ -8,8 +8,15 @@ use crate::catalog::{KINDS, Kind};
 #[derive(Clone, Debug)]
 pub(super) struct Entity {
     pub(super) owner: String,
-    pub(super) repository: String,
+    pub(super) scope: Scope,
     pub(super) kind: &'static Kind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Scope {
+    Repository(String),
+    Wildcard,
+    Owner,
 }
 
 impl Entity {
@@ -17,11 +24,18 @@ impl Entity {
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let mut parts = text.trim().trim_end_matches('/').splitn(3, '/');
         let [owner, repository, kind] = std::array::from_fn(|_| parts.next().unwrap_or_default());
-        match Kind::named(kind) {
-            Some(kind) if is_name(owner) && is_name(repository) => {
-                Ok(Self { owner: owner.to_owned(), repository: repository.to_owned(), kind })
+        let (scope, kind) = match repository {
+            "-" => (Some(Scope::Owner), format!("-/{kind}")),
+            "*" => (Some(Scope::Wildcard), kind.to_owned()),
+            name => (is_name(name).then(|| Scope::Repository(name.to_owned())), kind.to_owned()),
+        };
+        let found =
+            Kind::named(&kind).filter(|kind| kind.is_of_owner() == (scope == Some(Scope::Owner)));
+        match (found, scope) {
+            (Some(kind), Some(scope)) if is_name(owner) => {
+                Ok(Self { owner: owner.to_owned(), scope, kind })
             }
-            found => {
+            _ => {
                 let names: Vec<_> = KINDS.iter().map(|kind| kind.name).collect();
                 let others = names.iter().copied().filter(|_| found.is_none());
                 Err(format!(
@@ -29,7 +43,7 @@ impl Entity {
                      '{{owner}}/{{repo}}/{{kind}}' where kind is one of: {}){}",
                     quoted(text),
                     names.join(", "),
-                    did_you_mean(kind, others)
+                    did_you_mean(&kind, others)
                 ))
             }
         }
@@ -43,6 +57,11 @@ fn is_name(text: &str) -> bool {
 
 impl fmt::Display for Entity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}/{}", self.owner, self.repository, self.kind.name)
+        let (owner, kind) = (&self.owner, self.kind.name);
+        match &self.scope {
+            Scope::Repository(name) => write!(f, "{owner}/{name}/{kind}"),
+            Scope::Wildcard => write!(f, "{owner}/*/{kind}"),
+            Scope::Owner => write!(f, "{owner}/{kind}"),
+        }
     }
 }

@@ -4,6 +4,7 @@ mod check;
 mod connection;
 mod describe;
 mod entity;
+mod mode;
 mod options;
 mod read;
 mod reader;

@@ -14,11 +14,11 @@ use super::read::Read;
 use super::runtime::internal;
 use super::token::Token;
 use crate::error::Error;
-use crate::github::{Session, Terms};
+use crate::github::Session;
 use crate::scan::{self, Chunk, Outlet};
 
 enum Event {
-    Chunk(Chunk),
+    Chunk(Box<Chunk>),
     /// Whether the read has caught up. A channel that closes without this was cancelled.
     End(abi::Result<bool>),
 }
@@ -38,34 +38,30 @@ pub(super) struct Reader {
 struct Intake {
     events: mpsc::Receiver<Event>,
     has_started: bool,
-    has_ended: bool,
     /// What is left of a page that is larger than a batch.
     rest: Option<Chunk>,
 }
 
+#[derive(Default)]
 struct Standing {
+    /// None until the feed has moved.
     token: Option<Token>,
+    has_ended: bool,
     caught_up: bool,
+    /// Repository ids and numbers.
+    completed: Vec<(u64, i64)>,
 }
 
 impl Reader {
     pub(super) fn open(connection: &Connection, read: Read, spec: &ReadSpec) -> Self {
-        let settings = &connection.client.settings;
-        let terms = Terms {
-            context: read.context(),
-            owner: read.entity.owner.clone(),
-            repository: read.entity.repository.clone(),
-            timeout: settings.timeout,
-            max_wait: settings.max_wait,
-            max_duration: read.max_duration,
-        };
-        let session = Arc::new(Session::new(connection.client.clone(), terms));
+        let session =
+            Arc::new(Session::new(connection.client.clone(), read.terms(&connection.client)));
         let (read, demand) = (Arc::new(read), Arc::new(Semaphore::new(0)));
         let (sender, events) = mpsc::channel();
 
         let (chunks, reporting, name) = (sender.clone(), session.clone(), spec.name.clone());
         let send = move |chunk| {
-            drop(chunks.send(Event::Chunk(chunk)));
+            drop(chunks.send(Event::Chunk(Box::new(chunk))));
             let mut progress = Progress::default();
             (progress.name, progress.stats) = (name.clone(), reporting.stats.lock().clone());
             reporting.client.host.progress(&progress);
@@ -78,8 +74,8 @@ impl Reader {
             .spawn(cancel.clone(), work, move |end| drop(sender.send(Event::End(end))));
 
         Self {
-            standing: Mutex::new(Standing { token: read.prior_token.clone(), caught_up: false }),
-            intake: Mutex::new(Intake { events, has_started: false, has_ended: false, rest: None }),
+            standing: Mutex::default(),
+            intake: Mutex::new(Intake { events, has_started: false, rest: None }),
             batch_rows: spec.batch_rows.filter(|rows| *rows > 0),
             batch_bytes: spec.batch_bytes.filter(|bytes| *bytes > 0),
             read,
@@ -92,7 +88,7 @@ impl Reader {
     /// The next chunk, or None at the end.
     fn receive(&self, intake: &mut Intake) -> abi::Result<Option<Chunk>> {
         let cancelled = || self.session.report(&Error::Cancelled);
-        if intake.has_ended {
+        if self.standing.lock().has_ended {
             return Ok(None);
         }
         if self.cancel.is_cancelled() {
@@ -107,14 +103,32 @@ impl Reader {
         match intake.events.recv().map_err(|_| cancelled())? {
             Event::Chunk(chunk) => {
                 self.demand.add_permits(1);
-                Ok(Some(chunk))
+                Ok(Some(*chunk))
             }
             Event::End(caught_up) => {
-                self.standing.lock().caught_up = caught_up?;
-                intake.has_ended = true;
+                let mut standing = self.standing.lock();
+                (standing.caught_up, standing.has_ended) = (caught_up?, true);
                 Ok(None)
             }
         }
+    }
+
+    /// The host has all of the chunk's rows.
+    fn pass(&self, chunk: Chunk) {
+        let mut standing = self.standing.lock();
+        standing
+            .completed
+            .extend(chunk.completed.iter().map(|number| (chunk.repository_id, *number)));
+        if let Some(position) = chunk.checkpoint {
+            standing
+                .token
+                .get_or_insert_with(|| self.unmoved_token())
+                .set(chunk.repository_id, position);
+        }
+    }
+
+    fn unmoved_token(&self) -> Token {
+        Token::after(self.read.prior_token.as_ref(), &self.read.entity, self.read.job.start_date)
     }
 
     fn rows_that_fit(&self, batch: &RecordBatch) -> usize {
@@ -128,7 +142,7 @@ impl Reader {
 }
 
 async fn work(read: Arc<Read>, session: Arc<Session>, outlet: Outlet) -> abi::Result<bool> {
-    for warning in &read.warnings {
+    if let Some(warning) = &read.warning {
         session.log(LogLevel::Warning, warning);
     }
     let (prior, start_date) = (read.prior_token.as_ref(), read.job.start_date);
@@ -149,14 +163,14 @@ impl export::Reader for Reader {
 
     fn next_batch(&self) -> abi::Result<Option<RecordBatch>> {
         let mut intake = self.intake.lock();
-        while let Some(Chunk { mut batch, checkpoint }) = self.receive(&mut intake)? {
-            let (rows, fit) = (batch.num_rows(), self.rows_that_fit(&batch));
+        self.standing.lock().completed.clear();
+        while let Some(chunk) = self.receive(&mut intake)? {
+            let (rows, fit) = (chunk.batch.num_rows(), self.rows_that_fit(&chunk.batch));
+            let batch = chunk.batch.slice(0, rows.min(fit));
             if rows > fit {
-                intake.rest = Some(Chunk { batch: batch.slice(fit, rows - fit), checkpoint });
-                batch = batch.slice(0, fit);
-            } else if let Some((id, position)) = checkpoint {
-                let token = Token::new(&self.read.entity, self.read.job.start_date, id, position);
-                self.standing.lock().token = Some(token);
+                intake.rest = Some(Chunk { batch: chunk.batch.slice(fit, rows - fit), ..chunk });
+            } else {
+                self.pass(chunk);
             }
             if rows > 0 {
                 self.session.stats.lock().rows += batch.num_rows() as u64;
@@ -168,7 +182,16 @@ impl export::Reader for Reader {
 
     fn state(&self) -> abi::Result<ReadState> {
         let (standing, mut state) = (self.standing.lock(), ReadState::default());
-        state.token = standing.token.as_ref().map(Token::encode).transpose().map_err(internal)?;
+        let token = match standing.token.as_ref().or(self.read.prior_token.as_ref()) {
+            None if standing.has_ended && self.read.job.is_feed() => {
+                Some(self.unmoved_token().encode())
+            }
+            token => token.map(Token::encode),
+        };
+        state.token = token.transpose().map_err(internal)?;
+        let key =
+            |(repository_id, number): &(u64, i64)| vec![(*repository_id).into(), (*number).into()];
+        state.completed_parents = standing.completed.iter().map(key).collect();
         state.caught_up = standing.caught_up;
         Ok(state)
     }

@@ -8,12 +8,17 @@ use crate::decode::Column;
 const ALL: &str = "all";
 
 /// The options give the schema, and the host may prune that to `wanted`.
-pub(super) fn select(kind: &Kind, given: &mut Given<'_>, wanted: Option<&[String]>) -> Vec<Column> {
+pub(super) fn select(
+    kind: &Kind,
+    is_wildcard: bool,
+    given: &mut Given<'_>,
+    wanted: Option<&[String]>,
+) -> Vec<Column> {
     let mut extra = given.names(&EXTRA_COLUMNS).unwrap_or_default();
     let all = extra.extract_if(.., |name| name.eq_ignore_ascii_case(ALL)).count() > 0;
     let contract = given.names(&COLUMNS).filter(|names| !names.is_empty());
 
-    let offered: Vec<_> = kind.offers().map(|(column, _)| column).collect();
+    let offered: Vec<_> = kind.offers(is_wildcard).map(|(column, _)| column).collect();
     let mut find = |names: &[String], among: &[Column], place: &str| {
         let one = |name: &String| {
             let found = among.iter().find(|column| column.name.eq_ignore_ascii_case(name));
@@ -29,7 +34,7 @@ pub(super) fn select(kind: &Kind, given: &mut Given<'_>, wanted: Option<&[String
 
     let is_in =
         |columns: &[Column], column: &Column| columns.iter().any(|it| it.name == column.name);
-    let schema = kind.offers().filter(|(column, offer)| match &contract {
+    let schema = kind.offers(is_wildcard).filter(|(column, offer)| match &contract {
         Some(contract) => is_in(contract, column),
         None => *offer == Offer::Always || (all && *offer == Offer::OptIn) || is_in(&extra, column),
     });
@@ -47,7 +52,7 @@ fn missing(kind: &Kind, name: &str, place: &str) -> String {
             quoted(name)
         );
     }
-    let names: Vec<_> = kind.offers().map(|(column, _)| column.name).collect();
+    let names: Vec<_> = kind.offers(false).map(|(column, _)| column.name).collect();
     let suggestion = did_you_mean(name, names.iter().copied());
     let (name, known) = (quoted(name), names.join(", "));
     format!("'{place}' names {name}, which {} lacks; known: {known}{suggestion}", kind.name)

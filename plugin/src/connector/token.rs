@@ -10,7 +10,7 @@ use flate2::Compression;
 use flate2::read::{GzDecoder, GzEncoder};
 use serde::{Deserialize, Serialize};
 
-use super::entity::Entity;
+use super::entity::{Entity, Scope};
 use crate::error::{Error, Result};
 use crate::scan::{Position, Resume};
 use crate::time::Time;
@@ -30,13 +30,16 @@ pub(super) struct Token {
 }
 
 impl Token {
-    pub(super) fn new(
-        entity: &Entity,
-        start_date: Option<Time>,
-        id: u64,
-        position: Position,
-    ) -> Self {
-        Self { entity: entity.to_string(), start_date, repositories: [(id, position)].into() }
+    /// The token of a run that starts from `prior`, before it has moved.
+    pub(super) fn after(prior: Option<&Self>, entity: &Entity, start_date: Option<Time>) -> Self {
+        let is_kept = |prior: &&Self| entity.scope == Scope::Wildcard && prior.covers(start_date);
+        let repositories =
+            prior.filter(is_kept).map(|it| it.repositories.clone()).unwrap_or_default();
+        Self { entity: entity.to_string(), start_date, repositories }
+    }
+
+    pub(super) fn set(&mut self, repository_id: u64, position: Position) {
+        self.repositories.insert(repository_id, position);
     }
 
     pub(super) fn encode(&self) -> std::io::Result<String> {
@@ -75,13 +78,13 @@ impl Token {
         self.start_date <= start_date
     }
 
+    /// None if the token has no position.
     pub(super) fn resume(&self, entity: &Entity, start_date: Option<Time>) -> Option<Resume> {
-        let (id, position) = self.repositories.first_key_value()?;
-        Some(Resume {
-            repository_id: *id,
-            position: if self.covers(start_date) { position.clone() } else { Position::default() },
-            former_entity: Some(self.entity.clone())
-                .filter(|former| !former.eq_ignore_ascii_case(&entity.to_string())),
-        })
+        let mut positions = Some(self.repositories.clone()).filter(|it| !it.is_empty())?;
+        if !self.covers(start_date) {
+            positions.values_mut().for_each(|position| *position = Position::default());
+        }
+        let is_same = self.entity.eq_ignore_ascii_case(&entity.to_string());
+        Some(Resume { positions, former_entity: (!is_same).then(|| self.entity.clone()) })
     }
 }

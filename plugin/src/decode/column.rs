@@ -13,6 +13,8 @@ pub(crate) struct Column {
     pub(crate) data_type: Type,
     pub(crate) source: Source,
     pub(crate) rule: Option<Rule>,
+    /// A second value for the rule.
+    pub(crate) companion: Option<Source>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,10 +30,26 @@ pub(crate) enum Type {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
-    /// A path in the item: `user.login`, `labels[].name`, or empty for all of it.
+    /// A [path](super::path) in the item; empty for all of it.
     Item(&'static str),
-    RepositoryName,
-    RepositoryId,
+    /// A path in the item's parent. The parent of a GraphQL list's own rows is what holds the list.
+    Parent(&'static str),
+    /// A field of the GraphQL edge that holds the item.
+    Edge(&'static str),
+    /// The item's place among its parent's children, from 1.
+    Position,
+    /// The repository's or the owner's.
+    SubjectName,
+    SubjectId,
+}
+
+impl Source {
+    pub(crate) fn path(self) -> Option<&'static str> {
+        match self {
+            Self::Item(path) | Self::Parent(path) | Self::Edge(path) => Some(path),
+            Self::Position | Self::SubjectName | Self::SubjectId => None,
+        }
+    }
 }
 
 macro_rules! constructors {
@@ -49,11 +67,23 @@ constructors!(
 
 impl Column {
     pub(crate) const fn new(name: &'static str, data_type: Type, source: Source) -> Self {
-        Self { name, data_type, source, rule: None }
+        Self { name, data_type, source, rule: None, companion: None }
     }
 
     pub(crate) const fn by(self, rule: Rule) -> Self {
         Self { rule: Some(rule), ..self }
+    }
+
+    pub(crate) const fn with(self, companion: Source) -> Self {
+        Self { companion: Some(companion), ..self }
+    }
+
+    /// Looks for the path in the item's parent.
+    pub(crate) const fn of_parent(self) -> Self {
+        match self.source {
+            Source::Item(path) => Self { source: Source::Parent(path), ..self },
+            _ => self,
+        }
     }
 
     /// Every field is nullable: GitHub sends null even where its description says otherwise.

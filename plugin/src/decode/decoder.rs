@@ -8,73 +8,88 @@ use arrow_array::{
     TimestampMicrosecondArray,
 };
 use arrow_schema::{Schema, SchemaRef};
-use serde::Deserialize;
 use serde::de::DeserializeSeed;
+use serde::{Deserialize, Serialize};
 
 use super::column::UTC;
 use super::leaf::{self, NULL};
-use super::{Column, Row, Shape, Slot, Source, Type};
+use super::{Column, Row, Shape, Shapes, Slot, Source, Type, path};
 use crate::error::Result;
 
-/// The repository that rows belong to, as GitHub spells it.
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct Repository {
+/// The repository or owner that rows belong to, as GitHub spells it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Subject {
+    #[serde(default)]
     pub(crate) id: u64,
+    #[serde(alias = "login")]
     pub(crate) full_name: String,
 }
 
 #[derive(Debug)]
 pub(crate) struct Decoder {
     pub(crate) schema: SchemaRef,
-    columns: Vec<(Column, Place)>,
+    columns: Vec<Plan>,
 }
 
-/// Where a column's JSON comes from.
 #[derive(Debug)]
-enum Place {
-    Cell(Slot),
-    /// The one path of the shape, from each element of a list.
-    Elements(Slot, Shape),
-    RepositoryName,
-    RepositoryId,
+struct Plan {
+    column: Column,
+    /// The first that has a value counts.
+    places: Vec<Place>,
+    companions: Vec<Place>,
+}
+
+#[derive(Debug)]
+struct Place {
+    slot: Slot,
+    /// For a list: the one path to take from each element.
+    element: Option<Shape>,
 }
 
 impl Decoder {
-    /// Adds the columns' paths to `shape`.
-    pub(crate) fn new(columns: &[Column], shape: &mut Shape) -> Self {
-        let mut place = |source| match source {
-            Source::RepositoryName => Place::RepositoryName,
-            Source::RepositoryId => Place::RepositoryId,
-            Source::Item(path) => match path.split_once("[].") {
-                None => Place::Cell(shape.slot(path)),
-                Some((list, field)) => {
+    /// Adds the columns' paths to `shapes`.
+    pub(crate) fn new(columns: &[Column], shapes: &mut Shapes) -> Self {
+        let mut places = |source: Option<Source>| {
+            let wanted = source.map(|source| shapes.want(source, false)).unwrap_or_default();
+            let place = |(slot, path): (Slot, &'static str)| {
+                let element = path.split_once("[].").map(|(_, field)| {
                     let mut element = Shape::default();
-                    element.slot(field);
-                    Place::Elements(shape.slot(list), element)
-                }
-            },
+                    element.slot(path::steps(field).filter_map(path::Step::key));
+                    element
+                });
+                Place { slot, element }
+            };
+            wanted.into_iter().map(place).collect()
+        };
+        let plan = |column: &Column| Plan {
+            column: *column,
+            places: places(Some(column.source)),
+            companions: places(column.companion),
         };
         Self {
             schema: Arc::new(Schema::new(columns.iter().map(Column::field).collect::<Vec<_>>())),
-            columns: columns.iter().map(|column| (*column, place(column.source))).collect(),
+            columns: columns.iter().map(plan).collect(),
         }
     }
 
-    pub(crate) fn needs_repository(&self) -> bool {
-        let named = |place: &Place| matches!(place, Place::RepositoryName | Place::RepositoryId);
-        self.columns.iter().any(|(_, place)| named(place))
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.columns.iter().map(|plan| &plan.column)
+    }
+
+    pub(crate) fn needs_subject(&self) -> bool {
+        self.columns().any(|it| matches!(it.source, Source::SubjectName | Source::SubjectId))
     }
 
     /// A value that does not fit its column is null, and is passed to `odd`.
     pub(crate) fn batch<'a>(
         &self,
         rows: &[Row<'a>],
-        repository: Option<&Repository>,
+        subject: Option<&Subject>,
         mut odd: impl FnMut(&Column, Row<'a>),
     ) -> Result<RecordBatch> {
-        let arrays = self.columns.iter().map(|(column, place)| -> ArrayRef {
-            let mut cells = Cells { column, place, repository, rows, odd: &mut odd };
-            match column.data_type {
+        let arrays = self.columns.iter().map(|plan| -> ArrayRef {
+            let mut cells = Cells { plan, subject, rows, odd: &mut odd };
+            match plan.column.data_type {
                 Type::Int32 => Arc::new(cells.collect::<Int32Array, i32>(|c| leaf::integer(&c))),
                 Type::Int64 => Arc::new(cells.collect::<Int64Array, i64>(|c| leaf::integer(&c))),
                 Type::Boolean => Arc::new(cells.collect::<BooleanArray, bool>(|c| c.parse().ok())),
@@ -97,9 +112,8 @@ impl Decoder {
 
 /// One column's values in some rows.
 struct Cells<'a, 'b> {
-    column: &'b Column,
-    place: &'b Place,
-    repository: Option<&'b Repository>,
+    plan: &'b Plan,
+    subject: Option<&'b Subject>,
     rows: &'b [Row<'a>],
     odd: &'b mut dyn FnMut(&Column, Row<'a>),
 }
@@ -116,7 +130,7 @@ impl<'a> Cells<'a, '_> {
                 json => json.and_then(&convert),
             };
             if value.is_none() {
-                (self.odd)(self.column, *row);
+                (self.odd)(&self.plan.column, *row);
             }
             value
         })
@@ -125,22 +139,32 @@ impl<'a> Cells<'a, '_> {
 
     /// None if the value is odd.
     fn json(&self, row: Row<'a>) -> Option<Cow<'a, str>> {
-        let json = match self.place {
-            Place::Cell(slot) => row.json(*slot).map(Cow::Borrowed),
-            Place::Elements(slot, element) => match row.json(*slot) {
-                Some(list) if list != NULL => Some(pluck(list, element)?.into()),
-                absent => absent.map(Cow::Borrowed),
+        let Plan { column, places, companions } = self.plan;
+        let json = match column.source {
+            Source::SubjectName => self.subject.map(|it| leaf::quote(&it.full_name).into()),
+            Source::SubjectId => self.subject.map(|it| it.id.to_string().into()),
+            Source::Position => Some(row.position.to_string().into()),
+            _ => match first(places, row) {
+                Some((list, Some(element))) if list != NULL => Some(pluck(list, element)?.into()),
+                found => found.map(|(json, _)| Cow::Borrowed(json)),
             },
-            Place::RepositoryName => self.repository.map(|it| leaf::quote(&it.full_name).into()),
-            Place::RepositoryId => self.repository.map(|it| it.id.to_string().into()),
         };
-        match (self.column.rule, json) {
+        match (column.rule, json) {
             (None, json) => Some(json.unwrap_or(NULL.into())),
             (Some(rule), None) => Some(rule.if_missing.into()),
             (Some(rule), Some(json)) if json == NULL => Some(rule.if_null.into()),
-            (Some(rule), Some(json)) => (rule.apply)(&json).map(Cow::Owned),
+            (Some(rule), Some(json)) => {
+                let companion = first(companions, row).map_or(NULL, |(json, _)| json);
+                (rule.apply)(&json, companion).map(Cow::Owned)
+            }
         }
     }
+}
+
+/// The first value that is not null, or else the first null.
+fn first<'a, 'p>(places: &'p [Place], row: Row<'a>) -> Option<(&'a str, Option<&'p Shape>)> {
+    let present = places.iter().filter_map(|it| Some((row.json(it.slot)?, it.element.as_ref())));
+    present.min_by_key(|(json, _)| *json == NULL)
 }
 
 /// A compact list of one field of each element. A label may be its bare name instead.

@@ -8,10 +8,11 @@ mod column;
 mod decoder;
 mod leaf;
 mod page;
+pub(crate) mod path;
 pub(crate) mod rules;
 mod shape;
 
 pub(crate) use column::{Column, Source, Type, boolean, int32, int64, json, text, timestamp};
-pub(crate) use decoder::{Decoder, Repository};
+pub(crate) use decoder::{Decoder, Subject};
 pub(crate) use page::{Key, Page, Row, Wrapper};
-pub(crate) use shape::{Shape, Slot};
+pub(crate) use shape::{Shape, Shapes, Slot, Wanted};

@@ -29,14 +29,29 @@ pub(crate) struct Page {
     /// Row after row; an empty range is a missing value.
     cells: Vec<Range<usize>>,
     width: usize,
+    of_parents: bool,
     /// The length of the whole list, by its wrapper.
     pub(crate) total: Option<usize>,
 }
 
-#[derive(Clone, Copy)]
+/// An item, its parent, or both.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Row<'a> {
+    item: Cells<'a>,
+    parent: Cells<'a>,
+    pub(super) position: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cells<'a> {
     text: &'a str,
-    cells: &'a [Range<usize>],
+    places: &'a [Range<usize>],
+}
+
+impl<'a> Cells<'a> {
+    fn all(self) -> impl Iterator<Item = &'a str> {
+        self.places.iter().map(|place| &self.text[place.clone()])
+    }
 }
 
 /// What tells a row from the others of its list.
@@ -61,7 +76,7 @@ impl Page {
             }
         };
         let (cells, total) = (list.cells.iter().map(place).collect(), list.total);
-        Ok(Self { text, cells, width: shape.width.max(1), total })
+        Ok(Self { text, cells, width: shape.width.max(1), of_parents: shape.of_parent, total })
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -69,14 +84,32 @@ impl Page {
     }
 
     pub(crate) fn rows(&self) -> impl DoubleEndedIterator<Item = Row<'_>> + Clone {
-        self.cells.chunks_exact(self.width).map(|cells| Row { text: &self.text, cells })
+        (0..self.len()).map(|index| self.row(index))
+    }
+
+    pub(crate) fn row(&self, index: usize) -> Row<'_> {
+        let cells =
+            Cells { text: &self.text, places: &self.cells[index * self.width..][..self.width] };
+        match self.of_parents {
+            true => Row { parent: cells, ..Row::default() },
+            false => Row { item: cells, ..Row::default() },
+        }
     }
 }
 
 impl<'a> Row<'a> {
+    pub(crate) fn under(self, parent: Self, position: usize) -> Self {
+        Self { parent: parent.parent, position, ..self }
+    }
+
     /// The JSON of a value, which may be `null`.
-    pub(super) fn json(self, slot: Slot) -> Option<&'a str> {
-        Some(&self.text[self.cells[slot.0].clone()]).filter(|json| !json.is_empty())
+    pub(crate) fn json(self, slot: Slot) -> Option<&'a str> {
+        let cells = if slot.of_parent { self.parent } else { self.item };
+        Some(&cells.text[cells.places.get(slot.index)?.clone()]).filter(|json| !json.is_empty())
+    }
+
+    pub(crate) fn integer(self, slot: Slot) -> Option<i64> {
+        leaf::integer(self.json(slot)?)
     }
 
     pub(crate) fn has(self, slot: Slot) -> bool {
@@ -87,26 +120,26 @@ impl<'a> Row<'a> {
         leaf::text(self.json(slot)?)
     }
 
-    pub(crate) fn time(self, slot: Slot) -> Option<Time> {
-        leaf::time(self.json(slot)?)
+    pub(crate) fn time(self, slot: impl Into<Option<Slot>>) -> Option<Time> {
+        leaf::time(self.json(slot.into()?)?)
     }
 
     /// Whether the list has something other than an item in this place.
     pub(crate) fn is_blank(self) -> bool {
-        self.cells.iter().all(|cell| matches!(&self.text[cell.clone()], "" | NULL))
+        self.item.all().all(|json| matches!(json, "" | NULL))
     }
 
     /// A row without its key is known by all that was read of it.
     pub(crate) fn key(self, slots: &[Slot]) -> Key {
         if let [slot] = slots
-            && let Some(number) = self.json(*slot).and_then(leaf::integer)
+            && let Some(number) = self.integer(*slot)
         {
             return Key::Number(number);
         }
         let parts: Vec<_> = if slots.iter().all(|slot| self.has(*slot)) {
             slots.iter().filter_map(|slot| self.json(*slot)).collect()
         } else {
-            self.cells.iter().map(|cell| &self.text[cell.clone()]).collect()
+            self.item.all().collect()
         };
         Key::Text(parts.join(",").into())
     }

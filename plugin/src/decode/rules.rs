@@ -1,49 +1,95 @@
 //! Named functions for columns that are not simply the value at a path.
 
+use heck::ToSnakeCase;
 use url::Url;
 
 use super::leaf::{self, NULL};
 
-/// Maps the JSON at a column's path to the JSON of its value, or to None if it is odd.
+/// Maps the JSON at a column's path, and at its companion's, to the JSON of its value, or to None
+/// if it is odd.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rule {
     /// For the reference page.
     pub(crate) note: &'static str,
     pub(super) if_missing: &'static str,
     pub(super) if_null: &'static str,
-    pub(super) apply: fn(&str) -> Option<String>,
+    pub(super) apply: fn(&str, &str) -> Option<String>,
 }
 
-const fn rule(note: &'static str, apply: fn(&str) -> Option<String>) -> Rule {
+const fn rule(note: &'static str, apply: fn(&str, &str) -> Option<String>) -> Rule {
     Rule { note, if_missing: NULL, if_null: NULL, apply }
 }
 
 pub(crate) const OR_EMPTY: Rule = Rule {
     if_missing: "[]",
     if_null: "[]",
-    ..rule("`[]` if missing", |json| Some(json.to_owned()))
+    ..rule("`[]` if missing", |json, _| Some(json.to_owned()))
 };
 
 pub(crate) const IS_SET: Rule =
-    Rule { if_null: "false", ..rule("is not null", |_| Some(true.to_string())) };
+    Rule { if_null: "false", ..rule("is not null", |_, _| Some(true.to_string())) };
 
 pub(crate) const SEVERAL: Rule =
-    rule("has more than one entry", |json| Some((leaf::list(json)?.len() > 1).to_string()));
+    rule("has more than one entry", |json, _| Some((leaf::list(json)?.len() > 1).to_string()));
 
 pub(crate) const LAST_SEGMENT: Rule =
-    rule("its last segment", |json| Some(leaf::quote(path_segments(json)?.last()?)));
+    rule("its last segment", |json, _| Some(leaf::quote(path_segments(json)?.last()?)));
 
 /// From `.../repos/OWNER/NAME/issues/N`.
-pub(crate) const OWNER_AND_NAME: Rule = rule("its owner and name", |json| {
+pub(crate) const OWNER_AND_NAME: Rule = rule("its owner and name", |json, _| {
     let [.., owner, name, _, _] = &path_segments(json)?[..] else { return None };
     Some(leaf::quote(&format!("{owner}/{name}")))
 });
 
 /// From `.../OWNER/NAME/pull/N`. Owner and name may be `pull` too.
-pub(crate) const LEADS_TO_PULL: Rule = rule("leads to a pull request", |json| {
+pub(crate) const LEADS_TO_PULL: Rule = rule("leads to a pull request", |json, _| {
     let [.., _, _, section, _] = &path_segments(json)?[..] else { return None };
     Some((section == "pull").to_string())
 });
+
+/// GraphQL leaves the suffix out. The companion is the account's type.
+pub(crate) const BOT_SUFFIX: Rule = rule("a bot's ends in `[bot]`", |json, account_type| {
+    let login = leaf::text(json)?;
+    let lacks_suffix = account_type == r#""Bot""# && !login.ends_with("[bot]");
+    Some(leaf::quote(&format!("{login}{}", if lacks_suffix { "[bot]" } else { "" })))
+});
+
+/// REST puts a placeholder where GraphQL has null. The companion is the account's login.
+pub(crate) const UNLESS_GHOST: Rule = rule("null for a deleted account", |json, login| {
+    Some(if login == r#""ghost""# { NULL } else { json }.to_owned())
+});
+
+pub(crate) const LOWER_CASE: Rule =
+    rule("in lower case", |json, _| Some(leaf::quote(&leaf::text(json)?.to_lowercase())));
+
+pub(crate) const UNLESS_EMPTY: Rule =
+    rule("null if hidden", |json, _| Some(if json == r#""""# { NULL } else { json }.to_owned()));
+
+pub(crate) const ABOVE_ONE: Rule =
+    rule("is above 1", |json, _| Some((leaf::integer::<u64>(json)? > 1).to_string()));
+
+pub(crate) const IS_DEFAULT_BRANCH: Rule =
+    rule("is that of the default branch", |json, default| Some((json == default).to_string()));
+
+pub(crate) const EVENT_NAME: Rule = rule("in snake case, without `Event`", |json, _| {
+    Some(leaf::quote(&leaf::text(json)?.trim_end_matches("Event").to_snake_case()))
+});
+
+pub(crate) const FALSE_IF_UNSIGNED: Rule = Rule {
+    if_missing: "false",
+    ..rule("false without a signature", |json, _| Some(json.to_owned()))
+};
+
+pub(crate) const SIGNATURE_STATE: Rule = Rule {
+    if_missing: r#""unsigned""#,
+    ..rule("as in REST; `unsigned` without a signature", |json, _| {
+        Some(leaf::quote(&match &*leaf::text(json)? {
+            "MALFORMED_SIG" => "malformed_signature".to_owned(),
+            "UNKNOWN_SIG_TYPE" => "unknown_signature_type".to_owned(),
+            state => state.to_lowercase(),
+        }))
+    })
+};
 
 fn path_segments(json: &str) -> Option<Vec<String>> {
     Some(Url::parse(&leaf::text(json)?).ok()?.path_segments()?.map(str::to_owned).collect())

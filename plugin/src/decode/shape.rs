@@ -6,14 +6,40 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::Source;
+use super::path::{self, Step};
+
 /// The place of one path's value in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Slot(pub(super) usize);
+pub(crate) struct Slot {
+    pub(super) of_parent: bool,
+    pub(super) index: usize,
+}
+
+/// What a read needs of each item, and of its parent.
+#[derive(Debug)]
+pub(crate) struct Shapes {
+    pub(crate) item: Shape,
+    pub(crate) parent: Shape,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Shape {
     root: Node,
     pub(super) width: usize,
+    pub(super) of_parent: bool,
+    /// The list holds GraphQL edges, each with its item under `node`.
+    pub(crate) in_edges: bool,
+    /// The paths as they were declared, from which a GraphQL query is made.
+    pub(crate) wanted: Vec<Wanted>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wanted {
+    pub(crate) path: &'static str,
+    pub(crate) on_edge: bool,
+    /// The scan depends on it, and not just a column.
+    pub(crate) is_vital: bool,
 }
 
 #[derive(Debug, Default)]
@@ -23,11 +49,40 @@ struct Node {
     fields: Vec<(&'static str, Node)>,
 }
 
+impl Default for Shapes {
+    fn default() -> Self {
+        Self { item: Shape::default(), parent: Shape { of_parent: true, ..Shape::default() } }
+    }
+}
+
+impl Shapes {
+    /// A slot for each alternative of the source's path.
+    pub(super) fn want(&mut self, source: Source, is_vital: bool) -> Vec<(Slot, &'static str)> {
+        let shape =
+            if matches!(source, Source::Parent(_)) { &mut self.parent } else { &mut self.item };
+        let on_edge = matches!(source, Source::Edge(_));
+        let paths = source.path().into_iter().flat_map(path::alternatives);
+        paths.map(|path| (shape.want(Wanted { path, on_edge, is_vital }), path)).collect()
+    }
+
+    /// The slot of a value that the scan depends on. None if the source is not in the JSON.
+    pub(crate) fn vital(&mut self, source: Source) -> Option<Slot> {
+        self.want(source, true).first().map(|(slot, _)| *slot)
+    }
+}
+
 impl Shape {
-    /// Adds a dotted path, unless it is there already.
-    pub(crate) fn slot(&mut self, path: &'static str) -> Slot {
+    pub(crate) fn want(&mut self, wanted: Wanted) -> Slot {
+        self.wanted.push(wanted);
+        let steps = path::steps(wanted.path).take_while(|step| *step != Step::Elements);
+        let node = (self.in_edges && !wanted.on_edge).then_some("node");
+        self.slot(node.into_iter().chain(steps.filter_map(Step::key)))
+    }
+
+    /// The slot at the end of these keys.
+    pub(crate) fn slot(&mut self, keys: impl IntoIterator<Item = &'static str>) -> Slot {
         let mut node = &mut self.root;
-        for name in path.split_terminator('.') {
+        for name in keys {
             let index = node.fields.iter().position(|(known, _)| *known == name);
             let index = index.unwrap_or_else(|| {
                 node.fields.push((name, Node::default()));
@@ -37,7 +92,7 @@ impl Shape {
         }
         *node.slot.get_or_insert_with(|| {
             self.width += 1;
-            Slot(self.width - 1)
+            Slot { of_parent: self.of_parent, index: self.width - 1 }
         })
     }
 
@@ -58,7 +113,7 @@ impl<'de> DeserializeSeed<'de> for Fill<'_, 'de> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         let Some(slot) = self.node.slot else { return deserializer.deserialize_any(self) };
         let json = <&RawValue>::deserialize(deserializer)?;
-        self.cells[slot.0] = json.get();
+        self.cells[slot.index] = json.get();
         if self.node.fields.is_empty() || !json.get().starts_with('{') {
             return Ok(());
         }

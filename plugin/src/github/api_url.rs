@@ -39,6 +39,15 @@ impl ApiUrl {
         url
     }
 
+    /// Enterprise Server has it at `/api/graphql`, beside `/api/v3`.
+    pub(super) fn graphql(&self) -> Url {
+        let mut url = self.join(["graphql"]);
+        if let Some(base) = url.path().strip_suffix("/v3/graphql") {
+            url.set_path(&format!("{base}/graphql"));
+        }
+        url
+    }
+
     /// Resolves a URL that the server sent in `header`, if the token may go there.
     pub(crate) fn follow(&self, from: &Url, header: &'static str, target: &str) -> Result<Url> {
         let url = from.join(target).map_err(|_| Error::BadHeader(header))?;

@@ -107,11 +107,19 @@ impl App {
 }
 
 async fn find_installation(session: &Session) -> Result<u64> {
-    let (owner, repository) = (&session.terms.owner, &session.terms.repository);
-    let url = session.api().join(["repos", owner, repository, "installation"]);
-    let request = Request::get(url).signed_by_app();
-    let installation: Installation = ask(session, request, format!("{owner}/{repository}")).await?;
-    Ok(installation.id)
+    let find = async |place: &[&str]| {
+        let url = session.api().join(place.iter().copied().chain(["installation"]));
+        let found = ask(session, Request::get(url).signed_by_app(), place[1..].join("/")).await;
+        found.map(|Installation { id }| id)
+    };
+    let owner = &session.terms.owner;
+    if let Some(repository) = &session.terms.repository {
+        return find(&["repos", owner, repository]).await;
+    }
+    match find(&["orgs", owner]).await {
+        Err(Error::NotInstalled(_)) => find(&["users", owner]).await,
+        found => found,
+    }
 }
 
 async fn ask<T: serde::de::DeserializeOwned + Send>(

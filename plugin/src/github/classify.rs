@@ -24,7 +24,8 @@ pub(super) fn failure(response: &Response) -> Option<Error> {
         return Some(Error::WebPage { status });
     }
     if status < 400 {
-        return None;
+        let sign_on = response.header("x-github-sso").unwrap_or_default();
+        return sign_on.starts_with("partial-results").then_some(Error::HiddenBySingleSignOn);
     }
     let body: ErrorBody = response.json().unwrap_or_default();
     let is_outage = matches!(status, 500 | 502 | 503 | 504);

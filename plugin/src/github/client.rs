@@ -35,6 +35,10 @@ pub(crate) enum Credential {
 }
 
 impl Credential {
+    pub(crate) fn is_anonymous(&self) -> bool {
+        matches!(self, Self::Anonymous)
+    }
+
     pub(crate) fn app(&self) -> Option<&App> {
         match self {
             Self::App(app) => Some(app),

@@ -9,12 +9,12 @@ use super::message::Allowance;
 use crate::error::{Error, Result};
 use crate::time::{SECOND, Time};
 
-/// Whose budget a request is charged to.
+/// The budget that a request is charged to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Quota {
-    /// The token's, the address's or the App's own.
-    Own,
-    Installation(u64),
+pub(super) struct Quota {
+    /// None for the token's, the address's or the App's own.
+    pub(super) installation: Option<u64>,
+    pub(super) is_graphql: bool,
 }
 
 /// Why a request cannot be sent now.

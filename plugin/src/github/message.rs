@@ -25,15 +25,30 @@ pub(crate) struct Request {
     pub(super) as_app: bool,
     /// GitHub does not count it against the budget.
     pub(super) free: bool,
+    /// The body of a GraphQL request.
+    pub(super) query: Option<String>,
 }
 
 impl Request {
     pub(crate) fn get(url: Url) -> Self {
-        Self { url, etag: None, known: false, method: Method::GET, as_app: false, free: false }
+        Self {
+            url,
+            etag: None,
+            known: false,
+            method: Method::GET,
+            as_app: false,
+            free: false,
+            query: None,
+        }
     }
 
     pub(crate) fn rate_limit(api: &ApiUrl) -> Self {
         Self { free: true, ..Self::get(api.join(["rate_limit"])) }
+    }
+
+    pub(crate) fn graphql(api: &ApiUrl, query: &str, variables: &serde_json::Value) -> Self {
+        let body = serde_json::json!({"query": query, "variables": variables});
+        Self { method: Method::POST, query: Some(body.to_string()), ..Self::get(api.graphql()) }
     }
 
     pub(crate) fn unless(self, etag: Option<String>) -> Self {

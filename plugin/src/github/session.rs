@@ -31,7 +31,7 @@ pub(crate) struct Terms {
     pub(crate) context: String,
     /// These two choose an App's installation.
     pub(crate) owner: String,
-    pub(crate) repository: String,
+    pub(crate) repository: Option<String>,
     pub(crate) timeout: Duration,
     /// Zero also turns retries off.
     pub(crate) max_wait: Duration,
@@ -77,6 +77,11 @@ impl Session {
     /// GitHub's clock, rounded down, when the first request that gave data was sent.
     pub(crate) fn began(&self) -> Option<Time> {
         self.began.get().copied()
+    }
+
+    /// Makes a partition share its plan's start.
+    pub(crate) fn begin_at(&self, time: Time) {
+        self.began.get_or_init(|| time);
     }
 
     pub(crate) fn elapsed(&self) -> Duration {
@@ -189,19 +194,20 @@ impl Session {
     }
 
     async fn sign(&self, request: &Request) -> Result<(Quota, Option<SecretString>)> {
-        Ok(match &self.client.settings.credential {
-            Credential::Anonymous => (Quota::Own, None),
-            Credential::Token(token) => (Quota::Own, Some(token.clone())),
+        let (installation, bearer) = match &self.client.settings.credential {
+            Credential::Anonymous => (None, None),
+            Credential::Token(token) => (None, Some(token.clone())),
             Credential::App(app) if request.as_app => {
                 let jwt = app.jwt(self.now())?;
                 self.client.secrets.remember(&jwt);
-                (Quota::Own, Some(jwt))
+                (None, Some(jwt))
             }
             Credential::App(app) => {
                 let (installation, token) = app.token(self).await?;
-                (Quota::Installation(installation), Some(token))
+                (Some(installation), Some(token))
             }
-        })
+        };
+        Ok((Quota { installation, is_graphql: request.query.is_some() }, bearer))
     }
 
     async fn attempt<T>(
@@ -220,14 +226,23 @@ impl Session {
         self.stats.lock().remote_ms += duration.as_millis() as u64;
         let (response, wire_bytes) = exchanged?;
 
-        let failure = classify::failure(&response);
-        let is_free = request.free
-            || request.as_app
-            || (response.status == 304 && bearer.is_some())
-            || failure.as_ref().is_some_and(Error::is_limit);
         self.stats.lock().wire_bytes += wire_bytes as u64;
-        self.stats.lock().charged_requests += u64::from(!is_free);
-        if let Some(failure) = failure {
+        let is_free =
+            request.free || request.as_app || (response.status == 304 && bearer.is_some());
+        let outcome = self.interpret(request, response, duration, decode);
+        let is_charged = !is_free && !outcome.as_ref().is_err_and(Error::is_limit);
+        self.stats.lock().charged_requests += u64::from(is_charged);
+        outcome
+    }
+
+    fn interpret<T>(
+        &self,
+        request: &Request,
+        response: Response,
+        duration: Duration,
+        decode: impl Fn(Response) -> Result<T>,
+    ) -> Result<Outcome<T>> {
+        if let Some(failure) = classify::failure(&response) {
             return Err(failure);
         }
         if response.status >= 300 && !(response.status == 304 && request.etag.is_some()) {
@@ -235,7 +250,7 @@ impl Session {
             return self.api().follow(&request.url, "Location", target).map(Outcome::Moved);
         }
         if !request.free && !request.as_app {
-            self.began.get_or_init(|| (response.date - duration).whole_seconds());
+            self.begin_at((response.date - duration).whole_seconds());
         }
         decode(response).map(Outcome::Done)
     }

@@ -7,7 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use flate2::read::GzDecoder;
-use reqwest::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, DATE, IF_NONE_MATCH};
+use reqwest::header::{
+    ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, DATE, IF_NONE_MATCH,
+};
 use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::Verifier;
 use secrecy::{ExposeSecret, SecretString};
@@ -57,6 +59,9 @@ impl Transport {
             .timeout(timeout);
         if let Some(bearer) = bearer {
             builder = builder.bearer_auth(bearer.expose_secret());
+        }
+        if let Some(query) = &request.query {
+            builder = builder.header(CONTENT_TYPE, "application/json").body(query.clone());
         }
         if let Some(etag) = &request.etag {
             builder = builder.header(IF_NONE_MATCH, etag);

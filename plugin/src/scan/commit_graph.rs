@@ -16,7 +16,8 @@ const OLD_COMMITS_IN_A_ROW: usize = 50;
 pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
     let result = if scan.job.is_feed() { follow(scan).await } else { list(scan).await };
     match result {
-        Err(error) if error.is(&Cause::EmptyRepository) => {
+        // A wildcard counts it among the repositories that it skips.
+        Err(error) if error.is(&Cause::EmptyRepository) && !scan.is_in_wildcard() => {
             scan.refuse_the_future()?;
             scan.save().await
         }

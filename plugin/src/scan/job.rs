@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
-use super::{List, Method};
-use crate::decode::{Decoder, Shape, Slot};
+use super::graph::GraphSlots;
+use super::{Graph, GraphOrder, List, Method, Position, Wildcard};
+use crate::decode::{Decoder, Shapes, Slot, Source};
 use crate::time::Time;
 
 #[derive(Debug)]
 pub(crate) struct Job {
     pub(crate) list: List,
-    pub(crate) shape: Shape,
+    pub(crate) target: Target,
+    pub(crate) shapes: Shapes,
     pub(crate) slots: Slots,
     pub(crate) decoder: Decoder,
     pub(crate) mode: Mode,
@@ -20,6 +22,14 @@ pub(crate) struct Job {
     pub(crate) settle: Duration,
     pub(crate) lookback: Duration,
     pub(crate) max_requests: Option<u64>,
+    pub(crate) refresh_open: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Target {
+    /// The session's repository, or its owner.
+    Named,
+    Wildcard(Box<Wildcard>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,30 +51,46 @@ pub(crate) struct Bounds {
 #[derive(Debug)]
 pub(crate) struct Slots {
     pub(super) key: Vec<Slot>,
-    pub(super) cursor: Slot,
-    /// What the list is sorted by.
-    pub(super) sort: Slot,
+    pub(super) cursor: Option<Slot>,
+    /// What a REST list is sorted by.
+    pub(super) sort: Option<Slot>,
     pub(super) foreign: Option<Slot>,
-    pub(super) finished: Option<(Slot, &'static str)>,
+    pub(super) owner: Option<Slot>,
+    pub(super) finished: Option<(Slot, &'static [&'static str])>,
+    /// Set if a parent's children are read as a whole.
+    pub(super) parent_number: Option<Slot>,
+    pub(super) graph: Option<GraphSlots>,
 }
 
 impl Slots {
+    /// Comes before any other use of `shapes`.
     pub(crate) fn new(
-        shape: &mut Shape,
+        shapes: &mut Shapes,
         list: &List,
-        key: impl Iterator<Item = &'static str>,
-        cursor: &'static str,
+        key: impl Iterator<Item = Source>,
+        cursor: Option<Source>,
     ) -> Self {
+        let graph = list.method.graph().map(|graph| GraphSlots::new(graph, shapes));
         let (sort, finished) = match list.method {
-            Method::Lookback { finished } => ("created_at", finished),
+            Method::Lookback { finished } => (Some(Source::Item("created_at")), finished),
+            Method::Graph(Graph { order: GraphOrder::Lookback(finished), .. }) => {
+                (None, Some(*finished))
+            }
             _ => (cursor, None),
         };
+        let mut slot = |source: Option<Source>| shapes.vital(source?);
+        let is_repositories = matches!(list.method, Method::Repositories);
+        let replaces_children = list.method.graph().is_some_and(Graph::replaces_children);
         Self {
-            key: key.map(|path| shape.slot(path)).collect(),
-            cursor: shape.slot(cursor),
-            sort: shape.slot(sort),
-            foreign: list.foreign.map(|path| shape.slot(path)),
-            finished: finished.map(|(path, value)| (shape.slot(path), value)),
+            key: key.filter_map(|source| slot(Some(source))).collect(),
+            cursor: slot(cursor),
+            sort: slot(sort),
+            foreign: slot(list.foreign.map(Source::Item)),
+            owner: slot(is_repositories.then_some(Source::Item("owner.login"))),
+            finished: finished
+                .and_then(|(path, values)| Some((slot(Some(Source::Item(path)))?, values))),
+            parent_number: slot(replaces_children.then_some(Source::Parent("number"))),
+            graph,
         }
     }
 }
@@ -83,7 +109,13 @@ impl Job {
 
     /// Only bounds on the kind's own cursor can spare a request.
     pub(super) fn own_bounds(&self) -> Option<Bounds> {
-        self.bounds().filter(|bounds| bounds.column == self.slots.cursor)
+        self.bounds().filter(|bounds| Some(bounds.column) == self.slots.cursor)
+    }
+
+    /// Rows with a cursor up to here are not wanted.
+    pub(super) fn floor(&self, position: &Position) -> Option<Time> {
+        let watermark = self.own_bounds().and_then(|bounds| bounds.after);
+        watermark.max(self.start_date.map(Time::just_before)).max(position.through)
     }
 
     /// Every change up to here was listed before a request sent at `sent`. The further second is

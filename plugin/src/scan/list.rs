@@ -1,10 +1,11 @@
-//! The declaration of a REST list.
+//! The declaration of a list.
 
+use super::{Graph, GraphOrder};
 use crate::decode::Wrapper;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct List {
-    /// Under `/repos/{owner}/{repo}/`.
+    /// For REST: under `/repos/{owner}/{repo}/`, or `/orgs/{org}/`.
     pub(crate) path: &'static str,
     pub(crate) method: Method,
     pub(super) query: &'static [(&'static str, &'static str)],
@@ -13,26 +14,46 @@ pub(crate) struct List {
     pub(super) foreign: Option<&'static str>,
     /// The lengths at which GitHub is known to end a query, perhaps without a word.
     pub(super) caps: &'static [usize],
+    /// A connection of `Repository` in which every change to these rows shows as an update.
+    pub(super) probe: Option<&'static str>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A path, and the values at it with which a row will not change any more.
+pub(crate) type Finished = (&'static str, &'static [&'static str]);
+
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Method {
     /// The list sorts by update, and filters with `since`.
     Since,
     /// The list sorts by update or creation, and has no filter.
     NewestFirst,
     /// The list comes newest-created first, and its rows change for a while after that. Those
-    /// without the `finished` path and value are followed for longer.
-    Lookback { finished: Option<(&'static str, &'static str)> },
+    /// that are not `finished` are followed for longer.
+    Lookback {
+        finished: Option<Finished>,
+    },
     /// The list has no order.
     Whole,
     /// The commits that a ref reaches.
     CommitGraph,
+    /// An owner's repositories.
+    Repositories,
+    Graph(&'static Graph),
 }
 
 impl List {
     pub(crate) const fn new(path: &'static str, method: Method) -> Self {
-        Self { path, method, query: &[], wrapper: None, foreign: None, caps: &[] }
+        Self { path, method, query: &[], wrapper: None, foreign: None, caps: &[], probe: None }
+    }
+
+    pub(crate) const fn graph(graph: &'static Graph) -> Self {
+        let probe =
+            if matches!(graph.order, GraphOrder::Either) { Some(graph.list.field) } else { None };
+        Self { probe, ..Self::new("", Method::Graph(graph)) }
+    }
+
+    pub(crate) const fn probed_by(self, connection: &'static str) -> Self {
+        Self { probe: Some(connection), ..self }
     }
 
     pub(crate) const fn query(self, query: &'static [(&'static str, &'static str)]) -> Self {
@@ -53,16 +74,35 @@ impl List {
 }
 
 impl Method {
+    pub(crate) fn graph(self) -> Option<&'static Graph> {
+        if let Self::Graph(graph) = self { Some(graph) } else { None }
+    }
+
+    pub(crate) fn looks_back(self) -> bool {
+        matches!(
+            self,
+            Self::Lookback { .. } | Self::Graph(Graph { order: GraphOrder::Lookback(_), .. })
+        )
+    }
+
     /// What an undisturbed full read costs, for the reference page.
-    pub(crate) fn cost(self) -> &'static str {
-        match self {
-            Self::Since => "a request per page, and up to 15% more where timestamps are equal",
-            Self::NewestFirst => "a request per page, and one more",
-            Self::Lookback { .. } => "a request per page, and about 14% more",
-            Self::Whole => {
-                "a request per page; over one page, as many again that GitHub answers with 304"
+    pub(crate) fn cost(self) -> String {
+        let more = match self {
+            Self::Graph(Graph { list, children: Some(children), .. }) => {
+                let (size, parents, nested) = (list.size, list.field, children.size);
+                return format!(
+                    "a query per {size} `{parents}`, and shared follow-ups for those with over {nested} `{}`",
+                    children.field
+                );
             }
-            Self::CommitGraph => "a request per page",
-        }
+            Self::Graph(graph) => return format!("a query per {} rows", graph.list.size),
+            Self::Since => ", and up to 15% more where timestamps are equal",
+            Self::NewestFirst => ", and one more",
+            Self::Repositories => ", and up to three more",
+            Self::Lookback { .. } => ", and about 14% more",
+            Self::Whole => "; over one page, as many again that GitHub answers with 304",
+            Self::CommitGraph => "",
+        };
+        format!("a request per page{more}")
     }
 }

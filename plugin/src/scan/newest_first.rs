@@ -2,13 +2,14 @@
 
 use super::Scan;
 use super::pager::{At, Fetched, Pager};
-use super::position::{Bookmark, Sweep};
+use super::position::Bookmark;
 use super::walk::{Order, Walk};
 use crate::decode::Page;
 use crate::error::{Error, Result};
 use crate::time::Time;
 
 pub(super) const BY_UPDATE: [(&str, &str); 2] = [("sort", "updated"), ("direction", "desc")];
+pub(super) const BY_CREATION: [(&str, &str); 2] = [("sort", "created"), ("direction", "asc")];
 
 /// The first page of a list that has the newest update first.
 pub(super) struct Head {
@@ -31,20 +32,14 @@ pub(super) async fn head(scan: &mut Scan<'_>, pager: &mut Pager) -> Result<Optio
     Ok(Some(Head { fetched, settled_etag }))
 }
 
-/// A sweep by update misses a row that jumps to the front. That row is above the ceiling, so only
-/// a read that leaves it to the next run may sweep.
 pub(super) async fn by_update(scan: &mut Scan<'_>) -> Result<()> {
-    let is_bounded = scan
-        .job
-        .own_bounds()
-        .is_some_and(|bounds| bounds.until.is_some() || scan.useful_floor().is_some());
-    if !scan.job.is_feed() && !is_bounded {
-        return last_page_first(scan).await;
+    if !scan.may_sweep_by_update() {
+        return last_page_first(scan, scan.pager(&BY_CREATION)).await;
     }
     match sweeps(scan, Order::Descending).await {
         Err(Error::OutOfOrder) => {
             scan.warn_once("order", "GitHub did not sort the list by update; reading all of it");
-            last_page_first(scan).await?;
+            last_page_first(scan, scan.pager(&BY_CREATION)).await?;
             scan.position.sweep = None;
             scan.position.advance_to(scan.ceiling());
             scan.save().await
@@ -63,7 +58,7 @@ async fn sweeps(scan: &mut Scan<'_>, order: Order) -> Result<()> {
     if scan.position.sweep.is_some() || order == Order::Creation {
         scan.identify().await?;
     }
-    if let Some(begun) = scan.position.sweep {
+    if let Some(begun) = scan.position.sweep.clone() {
         let walk = Walk::new(pager(scan), order).resume(begun.bookmark);
         sweep(scan, walk, order, None).await?;
         // What changed since that sweep began is still to be read.
@@ -80,7 +75,7 @@ async fn sweeps(scan: &mut Scan<'_>, order: Order) -> Result<()> {
     let mut walk = Walk::new(pager, order);
     // No row is updated before it is created, so in both orders a window starts at its end.
     if let Some(edge) = scan.job.own_bounds().and_then(|bounds| bounds.until) {
-        walk = walk.resume(Bookmark { edge, offset: Some(0) });
+        walk = walk.resume(Bookmark { edge, offset: Some(0), cursor: None });
     }
     sweep(scan, walk, order, first).await
 }
@@ -91,19 +86,13 @@ async fn sweep(
     order: Order,
     first: Option<Head>,
 ) -> Result<()> {
-    let bottom = match order {
-        Order::Creation => scan.floor().map(|floor| {
-            let oldest = floor - scan.job.lookback;
-            scan.position.unfinished.map_or(oldest, |created| oldest.min(created)).just_before()
-        }),
-        _ => scan.floor(),
-    };
+    let bottom = scan.sweep_bottom();
     let (mut next, etag) = match first {
         Some(head) => (Some(walk.accept(scan, head.fetched).await?), head.settled_etag),
         None => (walk.next(scan).await?, None),
     };
-    let top = scan.position.sweep.map_or(scan.ceiling(), |sweep| sweep.top);
-    let mut unfinished = scan.position.sweep.and_then(|sweep| sweep.unfinished);
+
+    let mut unfinished = scan.position.sweep.as_ref().and_then(|sweep| sweep.unfinished);
     while let Some(fetched) = next {
         if order == Order::Creation {
             unfinished = unfinished.into_iter().chain(oldest_unfinished(scan, &fetched.page)).min();
@@ -112,14 +101,11 @@ async fn sweep(
             scan.warn_once("index", FILTERED_INDEX);
         }
         let is_last = walk.is_finished() || walk.edge().is_some_and(|edge| Some(edge) <= bottom);
+        scan.mark_sweep(walk.bookmark(), unfinished, is_last);
         if is_last {
-            scan.position.sweep = None;
-            scan.position.advance_to(top);
-            scan.position.unfinished = unfinished;
             scan.position.etags = Vec::from_iter(etag);
             return scan.deliver(&fetched.page).await;
         }
-        scan.position.sweep = walk.bookmark().map(|bookmark| Sweep { top, bookmark, unfinished });
         scan.deliver(&fetched.page).await?;
         drop(fetched);
         next = walk.next(scan).await?;
@@ -130,20 +116,14 @@ async fn sweep(
 const FILTERED_INDEX: &str = "the list is longer than GitHub pages; older rows come from its search \
     index, which can lag behind";
 
-/// A row that changed above the ceiling counts too: this run may have sent an older version of it.
 fn oldest_unfinished(scan: &Scan<'_>, page: &Page) -> Option<Time> {
-    let slots = &scan.job.slots;
-    let may_change = page.rows().filter(|row| {
-        slots.finished.is_some_and(|(slot, value)| row.text(slot).is_some_and(|is| is != value))
-            || row.time(slots.cursor) > Some(scan.ceiling())
-    });
-    may_change.filter_map(|row| row.time(slots.sort)).min()
+    let may_change = page.rows().filter(|row| scan.may_change(*row));
+    may_change.filter_map(|row| row.time(scan.job.slots.sort)).min()
 }
 
 /// All rows in order of creation, from the last page down. An update moves nothing, a new row
 /// lands at the end, and a deletion shifts rows towards the pages still to be read.
-async fn last_page_first(scan: &mut Scan<'_>) -> Result<()> {
-    let mut pager = scan.pager(&[("sort", "created"), ("direction", "asc")]);
+pub(super) async fn last_page_first(scan: &mut Scan<'_>, mut pager: Pager) -> Result<()> {
     let (mut at, mut covered_from) = (Some(At::Offset(0)), 0);
     while let Some(here) = at {
         let by_cursor = matches!(here, At::Cursor(_));

@@ -13,8 +13,11 @@ use crate::error::{Error, Result};
 #[derive(Debug)]
 pub(crate) struct Chunk {
     pub(crate) batch: RecordBatch,
-    /// Where the feed stands in the repository with this id, once the host has the rows.
-    pub(crate) checkpoint: Option<(u64, Position)>,
+    pub(crate) repository_id: u64,
+    /// Where the feed stands in that repository, once the host has the rows.
+    pub(crate) checkpoint: Option<Position>,
+    /// The numbers of the parents whose children are all in the batch.
+    pub(crate) completed: Vec<i64>,
 }
 
 pub(crate) struct Outlet {
@@ -49,7 +52,12 @@ impl Outlet {
     pub(super) async fn send(&self, mut chunk: Chunk) -> Result<()> {
         let room = usize::try_from(self.limit - self.rows()).unwrap_or(usize::MAX);
         if chunk.batch.num_rows() > room {
-            chunk = Chunk { batch: chunk.batch.slice(0, room), checkpoint: None };
+            chunk = Chunk {
+                batch: chunk.batch.slice(0, room),
+                checkpoint: None,
+                completed: Vec::new(),
+                ..chunk
+            };
         }
         self.rows.fetch_add(chunk.batch.num_rows() as u64, Ordering::Relaxed);
         (self.send)(chunk);

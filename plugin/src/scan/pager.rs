@@ -5,13 +5,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use url::Url;
 
-use super::Job;
+use super::page_size::PageSize;
+use super::{Job, Scan};
 use crate::decode::{Page, Wrapper};
 use crate::error::{Error, Result};
 use crate::github::{Request, Response, Session};
 
-/// Good pages before a size that was lowered is doubled again.
-const FIRST_PROBATION: u32 = 8;
 /// How many pages in a row may repeat pages from elsewhere in the list.
 const MOST_ECHOES: u32 = 20;
 
@@ -59,10 +58,7 @@ impl Fetched {
 pub(super) struct Pager {
     url: Url,
     wrapper: Option<Wrapper>,
-    largest: usize,
-    size: usize,
-    probation: u32,
-    good_pages: u32,
+    size: PageSize,
     /// The offset that a cursor stands for.
     reached: usize,
     has_answered: bool,
@@ -75,10 +71,7 @@ impl Pager {
         Self {
             url,
             wrapper,
-            largest: size,
-            size,
-            probation: FIRST_PROBATION / 2,
-            good_pages: 0,
+            size: PageSize::new(size),
             reached: 0,
             has_answered: false,
             follows_links: true,
@@ -93,7 +86,7 @@ impl Pager {
     }
 
     pub(super) fn limited_to(self, size: usize) -> Self {
-        Self { largest: size, size, ..self }
+        Self { size: PageSize::new(size), ..self }
     }
 
     /// Keeps each page at one URL from pass to pass and run to run, which its ETag needs.
@@ -102,7 +95,7 @@ impl Pager {
     }
 
     pub(super) fn size(&self) -> usize {
-        self.size
+        self.size.halved(0)
     }
 
     /// Makes it another query of the same list.
@@ -116,7 +109,7 @@ impl Pager {
         self.loops = LoopGuard::default();
     }
 
-    pub(super) async fn fetch(
+    async fn fetch(
         &mut self,
         job: &Job,
         session: &Session,
@@ -124,10 +117,10 @@ impl Pager {
         etag: Option<&String>,
     ) -> Result<Option<Fetched>> {
         // One failure may be chance; from the second on, each halves the page.
-        let size_at = |strain: u32| (self.size >> strain.saturating_sub(1)).max(1);
+        let size_at = |strain: u32| self.size.halved(strain.saturating_sub(1));
         let build = |strain| {
             Request::get(self.locate(&at, size_at(strain)).0)
-                .unless(etag.filter(|_| size_at(strain) == self.size).cloned())
+                .unless(etag.filter(|_| size_at(strain) == self.size()).cloned())
                 .known(self.has_answered)
         };
         let decode = |response: Response, strain| {
@@ -137,11 +130,11 @@ impl Pager {
                 304 => None,
                 _ => Some(self.decode(job, session, response, start, size)?),
             };
-            Ok((fetched, source, size_at(strain)))
+            Ok((fetched, source, strain))
         };
-        let (fetched, source, size) = session.send(build, decode).await?;
+        let (fetched, source, strain) = session.send(build, decode).await?;
         self.has_answered = true;
-        self.adapt(size);
+        self.size.worked_after(strain.saturating_sub(1));
         let Some((fetched, next)) = fetched else { return Ok(None) };
         // Links and redirects name the repository by its id, which survives a rename.
         self.url.set_path(next.filter(|_| self.follows_links).unwrap_or(source).path());
@@ -184,20 +177,40 @@ impl Pager {
         let last = response.link(session.api(), "last")?.as_ref().and_then(page_number);
         let last = last.map(|number| number.saturating_sub(1) * size);
         let etag = response.header("etag").map(str::to_owned);
-        let page = Page::parse(response.body, &job.shape, self.wrapper)?;
+        let page = Page::parse(response.body, &job.shapes.item, self.wrapper)?;
         Ok((Fetched { page, start, size, next, last, etag }, link))
     }
+}
 
-    fn adapt(&mut self, size_that_worked: usize) {
-        if size_that_worked < self.size {
-            (self.size, self.good_pages) = (size_that_worked, 0);
-            self.probation = self.probation.saturating_mul(2);
-        } else if self.size < self.largest {
-            self.good_pages += 1;
-            if self.good_pages >= self.probation {
-                (self.size, self.good_pages) = ((self.size * 2).min(self.largest), 0);
-            }
+impl Scan<'_> {
+    /// The job's list, with further parameters.
+    pub(super) fn pager(&self, parameters: &[(&str, &str)]) -> Pager {
+        let list = &self.job.list;
+        let mut url = self.url(list.path.split('/'));
+        url.query_pairs_mut().extend_pairs(list.query).extend_pairs(parameters);
+        // A wildcard has just seen the repository in its owner's list.
+        Pager {
+            has_answered: self.is_in_wildcard(),
+            ..Pager::new(url, list.wrapper, self.job.per_page)
         }
+    }
+
+    pub(super) async fn fetch(&self, pager: &mut Pager, at: At) -> Result<Fetched> {
+        let fetched = self.fetch_if_changed(pager, at, None).await?;
+        fetched.ok_or_else(|| Error::UnexpectedJson("no body".to_owned()))
+    }
+
+    /// None if the page still has that ETag.
+    pub(super) async fn fetch_if_changed(
+        &self,
+        pager: &mut Pager,
+        at: At,
+        etag: Option<&String>,
+    ) -> Result<Option<Fetched>> {
+        self.stop_if_spent()?;
+        let fetched = pager.fetch(self.job, self.session, at, etag).await?;
+        self.refuse_the_future()?;
+        Ok(fetched)
     }
 }
 

@@ -1,8 +1,19 @@
 //! Where a feed stands in one repository. Users store this, so a field never changes its meaning.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::time::Time;
+
+/// Where a feed's last run ended.
+#[derive(Debug, Default)]
+pub(crate) struct Resume {
+    /// By repository id.
+    pub(crate) positions: BTreeMap<u64, Position>,
+    /// The entity that the token was made for, if it is spelled differently now.
+    pub(crate) former_entity: Option<String>,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -26,10 +37,16 @@ pub(crate) struct Position {
     pub(super) tip: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) target: Option<Target>,
+    /// The GraphQL cursor at which `refresh_open` goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) refresh: Option<String>,
+    /// When a wildcard last got to this repository, so that runs that stop early take turns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) visited: Option<Time>,
 }
 
 /// A walk from the newest row down that is under way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Sweep {
     /// The ceiling of the run that began it, which becomes `through` at its end.
     pub(super) top: Time,
@@ -38,12 +55,15 @@ pub(super) struct Sweep {
 }
 
 /// Where a walk can be taken up again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Bookmark {
     /// Every row before this sort value is read.
     pub(super) edge: Time,
     /// Only a hint of where that is, since rows move. None beyond the list's cap.
     pub(super) offset: Option<usize>,
+    /// The same hint for a GraphQL list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) cursor: Option<String>,
 }
 
 /// The commits between `tip` and `sha`, of which the first `offset` are delivered.
@@ -56,10 +76,11 @@ pub(super) struct Target {
 impl Position {
     /// Whether less is left to read than at `start`. Hints and ETags do not count.
     pub(super) fn is_past(&self, start: &Self) -> bool {
-        let edge = |position: &Self| position.sweep.map(|sweep| sweep.bookmark.edge);
+        let edge = |position: &Self| position.sweep.as_ref().map(|sweep| sweep.bookmark.edge);
         self.through != start.through
             || edge(self) != edge(start)
             || self.tip != start.tip
+            || self.refresh != start.refresh
             || (self.target.is_some() && self.target != start.target)
     }
 

@@ -4,22 +4,13 @@ use std::time::Duration;
 
 use pz_plugin_abi::LogLevel;
 
-use super::{Job, Method, Outlet, Position, Scan, commit_graph, newest_first, since, whole};
+use super::{Job, Outlet, Partition, Reading, Resume, Scan, Target};
 use crate::error::{Error, Result};
 use crate::github::{Request, Session};
 use crate::time::Time;
 
 /// The ceiling's two seconds of rounding, and three for a host whose clock is ahead.
 const WINDOW_SLACK: Duration = Duration::from_secs(5);
-
-/// Where a feed's last run ended.
-#[derive(Debug)]
-pub(crate) struct Resume {
-    pub(crate) repository_id: u64,
-    pub(crate) position: Position,
-    /// The entity that the token was made for, if it is spelled differently now.
-    pub(crate) former_entity: Option<String>,
-}
 
 /// Whether the read has caught up, or stopped early and cleanly.
 pub(crate) async fn run(
@@ -28,12 +19,12 @@ pub(crate) async fn run(
     outlet: &Outlet,
     resume: Option<Resume>,
 ) -> Result<bool> {
-    let mut scan = Scan::new(job, session, outlet, resume);
-    match read(&mut scan).await {
+    let reading = Reading::new(job, session, outlet);
+    match read(&reading, resume).await {
         Ok(()) => Ok(true),
         Err(Error::Stopped) => Ok(false),
         // An outage that leaves the feed where it was must not pass for a quiet run.
-        Err(Error::OutOfTime(cause)) if cause.is_limit() || scan.has_advanced() => {
+        Err(Error::OutOfTime(cause)) if cause.is_limit() || reading.has_advanced() => {
             let message = format_args!("{cause}; stopping, as waiting would pass 'max_seconds'");
             session.log(LogLevel::Warning, message);
             Ok(false)
@@ -42,32 +33,60 @@ pub(crate) async fn run(
     }
 }
 
-async fn read(scan: &mut Scan<'_>) -> Result<()> {
-    let job = scan.job;
-    scan.outlet.await_demand().await?;
-    let window_end = job.bounds().and_then(|bounds| bounds.until).map(Time::whole_seconds);
-    if let Some(end) = window_end {
-        let_settle(job, scan.session, end).await?;
+/// Splits a wildcard into at most `most` parts. None for a read that stays whole.
+pub(crate) async fn plan(
+    job: &Job,
+    session: &Session,
+    most: usize,
+) -> Result<Option<Vec<Partition>>> {
+    // A feed has one token, and the pages of one list can only be read in turn.
+    let Target::Wildcard(wildcard) = &job.target else { return Ok(None) };
+    if most == 1 || job.is_feed() || wildcard.partition.is_some() {
+        return Ok(None);
     }
-    scan.begin().await?;
-    match job.list.method {
-        Method::Since => since::read(scan).await?,
-        Method::NewestFirst => newest_first::by_update(scan).await?,
-        Method::Lookback { .. } => newest_first::by_creation(scan).await?,
-        Method::Whole => whole::read(scan).await?,
-        Method::CommitGraph => commit_graph::read(scan).await?,
+    let_settle(job, session).await?;
+    let listed = wildcard.list(session).await?;
+    let (began, count) =
+        (session.began().unwrap_or_else(|| session.now()), listed.len().clamp(1, most));
+    let part = |first| Partition {
+        began,
+        repositories: listed.iter().skip(first).step_by(count).cloned().collect(),
+    };
+    Ok(Some((0..count).map(part).collect()))
+}
+
+async fn read(reading: &Reading<'_>, resume: Option<Resume>) -> Result<()> {
+    let Reading { job, session, outlet, .. } = *reading;
+    outlet.await_demand().await?;
+    match &job.target {
+        Target::Wildcard(wildcard) => {
+            match &wildcard.partition {
+                Some(partition) => session.begin_at(partition.began),
+                None => let_settle(job, session).await?,
+            }
+            wildcard.read(reading, resume).await?;
+        }
+        Target::Named => {
+            let_settle(job, session).await?;
+            Scan::named(reading, resume).run().await?;
+        }
     }
-    match window_end {
+    match window_end(job) {
         // pz moves its watermark to the end of a window that has no rows.
-        Some(upper) if upper > scan.ceiling() && scan.outlet.rows() == 0 => {
-            Err(Error::OpenWindow { upper, ceiling: scan.ceiling() })
+        Some(upper) if upper > reading.ceiling() && outlet.rows() == 0 => {
+            Err(Error::OpenWindow { upper, ceiling: reading.ceiling() })
         }
         _ => Ok(()),
     }
 }
 
+fn window_end(job: &Job) -> Option<Time> {
+    job.bounds()?.until.map(Time::whole_seconds)
+}
+
 /// Waits for the ceiling to reach a window's end, if that is near.
-async fn let_settle(job: &Job, session: &Session, end: Time) -> Result<()> {
+async fn let_settle(job: &Job, session: &Session) -> Result<()> {
+    let Some(end) = window_end(job) else { return Ok(()) };
     // This request is free, and even its refusal tells the time.
     match session.send(|_| Request::rate_limit(session.api()), |_, _| Ok(())).await {
         Err(error) if error.refusal().is_none() || error.is_transient() => return Err(error),

@@ -112,7 +112,11 @@ impl Walk {
     pub(super) fn bookmark(&self) -> Option<Bookmark> {
         // A later run has no keys to join on, so it must start before the edge's rows.
         let offset = self.offset.saturating_sub(self.at_edge.len());
-        Some(Bookmark { edge: self.edge?, offset: (!self.is_narrowed()).then_some(offset) })
+        Some(Bookmark {
+            edge: self.edge?,
+            offset: (!self.is_narrowed()).then_some(offset),
+            cursor: None,
+        })
     }
 
     /// The next accepted page, which may repeat rows.

@@ -116,7 +116,7 @@ pub(in crate::connector) fn parse(values: &Map<String, Value>) -> Result<Setting
 }
 
 pub(in crate::connector) fn warning(settings: &Settings) -> Option<String> {
-    let is_exposed = !matches!(settings.credential, Credential::Anonymous)
+    let is_exposed = !settings.credential.is_anonymous()
         && !settings.api.is_encrypted()
         && !settings.api.is_local();
     is_exposed.then(|| "'url' is http, so the credential travels unencrypted; use https".to_owned())

@@ -20,7 +20,9 @@ pub(super) struct Setting {
 #[derive(Debug)]
 enum Form {
     Text,
-    Flag,
+    Flag {
+        default: bool,
+    },
     Integer {
         least: u64,
         most: u64,
@@ -43,7 +45,7 @@ pub(super) fn json_schema(settings: &[&Setting]) -> Value {
     let property = |setting: &&Setting| {
         let mut schema = match setting.form {
             Form::Text => json!({"type": ["string", "number"]}),
-            Form::Flag => json!({"type": ["boolean", "string"], "default": false}),
+            Form::Flag { default } => json!({"type": ["boolean", "string"], "default": default}),
             Form::Names => json!({"type": ["array", "string", "object"]}),
             Form::Integer { least, most, default } => {
                 let mut schema = json!({"type": ["integer", "string"], "minimum": least});
@@ -115,14 +117,9 @@ impl<'a> Given<'a> {
 
     /// Trimmed. The value is never quoted back, as it may be a secret.
     pub(super) fn text(&mut self, setting: &Setting) -> Option<String> {
-        match self.value(setting)? {
-            Value::String(text) => {
-                Some(text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned())
-            }
-            // pz turns digits into a number, even quoted ones.
-            value => (whole_number(value).map(|number| number.to_string()))
-                .or_else(|| self.refuse(setting, "must be text; put it in quotes")),
-        }
+        let text = as_text(self.value(setting)?)
+            .or_else(|| self.refuse(setting, "must be text; put it in quotes"))?;
+        Some(text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned())
     }
 
     pub(super) fn filled_text(&mut self, setting: &Setting) -> Option<String> {
@@ -139,7 +136,9 @@ impl<'a> Given<'a> {
     }
 
     pub(super) fn flag(&mut self, setting: &Setting) -> bool {
-        let Some(value) = self.value(setting) else { return false };
+        let Some(value) = self.value(setting) else {
+            return matches!(setting.form, Form::Flag { default: true });
+        };
         match shown(value).trim().to_lowercase().as_str() {
             "true" | "yes" | "on" => true,
             "false" | "no" | "off" => false,
@@ -172,16 +171,20 @@ impl<'a> Given<'a> {
 
     /// Also takes the keys of a map, which is how pz sends a contract.
     pub(super) fn names(&mut self, setting: &Setting) -> Option<Vec<String>> {
-        let texts: Option<Vec<&str>> = match self.value(setting)? {
-            Value::String(text) => Some(vec![text]),
-            Value::Array(items) => items.iter().map(Value::as_str).collect(),
-            Value::Object(map) => Some(map.keys().map(String::as_str).collect()),
-            _ => None,
+        let texts: Option<Vec<String>> = match self.value(setting)? {
+            Value::Array(items) => items.iter().map(as_text).collect(),
+            Value::Object(map) => Some(map.keys().cloned().collect()),
+            one => as_text(one).map(|text| vec![text]),
         };
         let texts = texts.or_else(|| self.refuse(setting, "must be a list of names"))?;
-        let names = texts.into_iter().flat_map(|text| text.split(',')).map(str::trim);
+        let names = texts.iter().flat_map(|text| text.split(',')).map(str::trim);
         Some(names.filter(|name| !name.is_empty()).map(str::to_owned).collect())
     }
+}
+
+/// pz turns digits into a number, even quoted ones.
+fn as_text(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned).or_else(|| Some(whole_number(value)?.to_string()))
 }
 
 fn shown(value: &Value) -> String {

@@ -3,11 +3,15 @@
 use serde_json::{Map, Value};
 
 use super::{Form, Given, LARGEST_EXACT, Setting, integer, setting};
-use crate::catalog::Kind;
-use crate::scan::Method;
+use crate::catalog::{KINDS, Kind};
+use crate::scan::{GraphOrder, Method};
 
-pub(in crate::connector) const ENTITY: Setting =
-    setting("entity", Form::Text, "`owner/repo/kind`. By default, the read's own name.");
+pub(in crate::connector) const ENTITY: Setting = setting(
+    "entity",
+    Form::Text,
+    "`owner/repo/kind`, `owner/*/kind` for all of an owner's repositories, or `owner/-/kind` for the \
+     owner itself. By default, the read's own name.",
+);
 pub(in crate::connector) const PER_PAGE: Setting = setting(
     "per_page",
     integer(1, 100, Some(100)),
@@ -21,7 +25,7 @@ pub(in crate::connector) const REF: Setting = setting(
 pub(in crate::connector) const EXTRA_COLUMNS: Setting = setting(
     "extra_columns",
     Form::Names,
-    "Opt-in columns to add, or `all` for every one but `raw`. `repo` and `repo_id` cost one request.",
+    "Opt-in columns to add, or `all` for every one but `raw` and those that need a further scope.",
 );
 pub(in crate::connector) const COLUMNS: Setting = setting(
     "columns",
@@ -37,7 +41,7 @@ pub(in crate::connector) const CURSOR_TYPE: Setting =
     setting("cursor_type", Form::Text, "For pz, which needs it for a window: `timestamp`.");
 pub(in crate::connector) const FEED: Setting = setting(
     "feed",
-    Form::Flag,
+    Form::Flag { default: false },
     "Let the connector keep the position, in a token. The recommended way to sync.",
 );
 pub(in crate::connector) const START_DATE: Setting = setting(
@@ -54,12 +58,12 @@ pub(in crate::connector) const SETTLE: Setting = setting(
 pub(in crate::connector) const LOOKBACK: Setting = setting(
     "lookback_days",
     integer(0, 36_500, Some(35)),
-    "How old a workflow run may be and still change. A feed also follows unfinished ones of any age.",
+    "How old a run or deployment may be and still change. A feed also follows unfinished ones of any age.",
 );
 pub(in crate::connector) const MAX_REQUESTS: Setting = setting(
     "max_requests",
     integer(1, LARGEST_EXACT, None),
-    "For feeds: stop cleanly after about this many, once the position has advanced.",
+    "For feeds: stop cleanly after about this many charged requests, once the position has advanced.",
 );
 pub(in crate::connector) const MAX_SECONDS: Setting = setting(
     "max_seconds",
@@ -67,6 +71,32 @@ pub(in crate::connector) const MAX_SECONDS: Setting = setting(
     "For feeds: stop cleanly after about this long, once the position has advanced. No wait starts \
      that would pass it.",
 );
+pub(in crate::connector) const REFRESH_OPEN: Setting = setting(
+    "refresh_open",
+    Form::Flag { default: false },
+    "For feeds: also read every open issue or pull request again, for changes that move no timestamp.",
+);
+pub(in crate::connector) const REPOS: Setting = setting(
+    "repos",
+    Form::Names,
+    "For wildcards: read only repositories with one of these names. `*` and `?` match any text and \
+     any character.",
+);
+pub(in crate::connector) const EXCLUDE_REPOS: Setting = setting(
+    "exclude_repos",
+    Form::Names,
+    "For wildcards: leave out repositories with these names or patterns.",
+);
+pub(in crate::connector) const FORKS: Setting =
+    setting("forks", Form::Flag { default: false }, "For wildcards: read forks too.");
+pub(in crate::connector) const ARCHIVED: Setting = setting(
+    "archived",
+    Form::Flag { default: true },
+    "For wildcards: read archived repositories too.",
+);
+
+const FOR_FEEDS: [&Setting; 3] = [&MAX_REQUESTS, &MAX_SECONDS, &REFRESH_OPEN];
+const FOR_WILDCARDS: [&Setting; 4] = [&REPOS, &EXCLUDE_REPOS, &FORKS, &ARCHIVED];
 
 pub(in crate::connector) const SETTINGS: &[&Setting] = &[
     &ENTITY,
@@ -82,6 +112,11 @@ pub(in crate::connector) const SETTINGS: &[&Setting] = &[
     &LOOKBACK,
     &MAX_REQUESTS,
     &MAX_SECONDS,
+    &REFRESH_OPEN,
+    &REPOS,
+    &EXCLUDE_REPOS,
+    &FORKS,
+    &ARCHIVED,
 ];
 
 pub(in crate::connector) fn given(values: &Map<String, Value>) -> Given<'_> {
@@ -89,9 +124,46 @@ pub(in crate::connector) fn given(values: &Map<String, Value>) -> Given<'_> {
 }
 
 pub(in crate::connector) fn applies(setting: &Setting, kind: &Kind) -> bool {
-    match setting.name {
-        name if name == REF.name => kind.list.method == Method::CommitGraph,
-        name if name == LOOKBACK.name => matches!(kind.list.method, Method::Lookback { .. }),
-        _ => true,
+    let method = kind.list.method;
+    let conditions: [(&[&Setting], bool); 5] = [
+        (&[&REF], matches!(method, Method::CommitGraph)),
+        (&[&LOOKBACK], method.looks_back()),
+        (&[&REFRESH_OPEN], method.graph().is_some_and(|it| matches!(it.order, GraphOrder::Either))),
+        (&[&FEED, &START_DATE, &MAX_REQUESTS, &MAX_SECONDS], kind.cursor.is_some()),
+        (&FOR_WILDCARDS, !kind.is_of_owner()),
+    ];
+    conditions.into_iter().all(|(settings, is_met)| is_met || !setting.is_in(settings))
+}
+
+pub(in crate::connector) fn refuse_what_does_not_apply(
+    given: &mut Given<'_>,
+    kind: &Kind,
+    is_wildcard: bool,
+    is_feed: bool,
+) {
+    for setting in SETTINGS {
+        let problem = if !given.has(setting) || (setting.is_in(&[&FEED]) && !is_feed) {
+            continue;
+        } else if setting.is_in(&FOR_WILDCARDS) && !is_wildcard {
+            "is only valid for a wildcard, 'owner/*/kind'".to_owned()
+        } else if !applies(setting, kind) {
+            let takers = KINDS.iter().filter(|kind| applies(setting, kind)).map(|kind| kind.name);
+            format!(
+                "is only valid for {} entities, not {}",
+                takers.collect::<Vec<_>>().join(", "),
+                kind.name
+            )
+        } else if setting.is_in(&FOR_FEEDS) && !is_feed {
+            "needs 'feed: true'".to_owned()
+        } else {
+            continue;
+        };
+        given.refuse::<()>(setting, problem);
+    }
+}
+
+impl Setting {
+    fn is_in(&self, settings: &[&Self]) -> bool {
+        settings.iter().any(|setting| setting.name == self.name)
     }
 }

@@ -1,0 +1,108 @@
+//! Which rows a scan delivers. The methods choose pages; only this chooses rows.
+
+use super::{Chunk, Mode, Position, Scan};
+use crate::decode::{Page, Row, Slot};
+use crate::error::Result;
+
+const YOUNG_ROW: &str = "this full read has rows that GitHub has not settled yet; if a watermark is \
+    taken from it, changes can be missed: set the 'cursor' option, which holds such rows back";
+
+impl Scan<'_> {
+    /// Sends the page's wanted rows, and with them the position.
+    pub(super) async fn deliver(&mut self, page: &Page) -> Result<()> {
+        self.deliver_rows(page.rows().collect(), Vec::new()).await
+    }
+
+    /// Sends the position alone.
+    pub(super) async fn save(&mut self) -> Result<()> {
+        self.deliver_rows(Vec::new(), Vec::new()).await
+    }
+
+    /// `completed` has the numbers of the parents whose children are all among `rows`.
+    pub(super) async fn deliver_rows(
+        &mut self,
+        mut rows: Vec<Row<'_>>,
+        mut completed: Vec<i64>,
+    ) -> Result<()> {
+        self.identify().await?;
+        rows.retain(|row| self.admit(*row));
+        let batch = self.job.decoder.batch(&rows, self.subject.as_ref(), |column, row| {
+            let (name, data_type, key) =
+                (column.name, column.data_type.name(), row.key(&self.job.slots.key));
+            self.warn_once(
+                name,
+                format_args!(
+                    "'{name}' is null where GitHub sent no {data_type}, first in row {key}"
+                ),
+            );
+        })?;
+        // Bounds on a child's own time leave some children out.
+        if self.job.bounds().is_some() && self.job.own_bounds().is_none() {
+            completed.clear();
+        }
+        if self.has_advanced() {
+            self.reading.note_advance();
+        }
+        let visited = self.is_in_wildcard().then(|| self.ceiling());
+        let checkpoint = self.job.is_feed().then(|| Position { visited, ..self.position.clone() });
+        let repository_id = self.subject.as_ref().map_or(0, |subject| subject.id);
+        self.reading.outlet.send(Chunk { batch, repository_id, checkpoint, completed }).await
+    }
+
+    /// For a kind whose cursor is its parent's: whether the parent's children are wanted.
+    pub(super) fn admit_parent(&mut self, parent: Row<'_>, id: Slot) -> bool {
+        let is_in_bounds = self.job.own_bounds().is_none() || self.is_in_bounds(parent);
+        is_in_bounds && self.is_above_floor(parent) && self.seen.insert(parent.key(&[id]))
+    }
+
+    /// Whether a feed must come back to this row. One that changed above the ceiling counts too,
+    /// as this run may have sent an older version of it.
+    pub(super) fn may_change(&self, row: Row<'_>) -> bool {
+        let slots = &self.job.slots;
+        let is_unfinished = |(slot, finished): (Slot, &[&str])| {
+            row.text(slot).is_some_and(|is| !finished.contains(&&*is))
+        };
+        slots.finished.is_some_and(is_unfinished) || row.time(slots.cursor) > Some(self.ceiling())
+    }
+
+    fn admit(&mut self, row: Row<'_>) -> bool {
+        let slots = &self.job.slots;
+        if row.is_blank() {
+            self.warn_once("blank", "the list has entries that are no items; they are left out");
+            return false;
+        }
+        let is_foreign = slots.foreign.is_some_and(|slot| row.has(slot))
+            || slots
+                .owner
+                .and_then(|slot| row.text(slot))
+                .is_some_and(|owner| !owner.eq_ignore_ascii_case(self.names().0));
+        // A parent comes once, and so do its children: their keys need no memory.
+        let is_wanted = !is_foreign
+            && self.is_in_bounds(row)
+            && self.is_above_floor(row)
+            && (slots.parent_number.is_some() || self.seen.insert(row.key(&slots.key)));
+        if is_wanted
+            && matches!(self.job.mode, Mode::Full)
+            && row.time(slots.cursor) > Some(self.ceiling())
+        {
+            self.warn_once("young", YOUNG_ROW);
+        }
+        is_wanted
+    }
+
+    /// A row whose own cursor cannot be read passes this and the bounds: it moves no watermark.
+    fn is_above_floor(&self, row: Row<'_>) -> bool {
+        row.time(self.job.slots.cursor).is_none_or(|cursor| Some(cursor) > self.floor())
+    }
+
+    fn is_in_bounds(&self, row: Row<'_>) -> bool {
+        self.job.bounds().is_none_or(|bounds| match row.time(bounds.column) {
+            Some(time) => {
+                Some(time) > bounds.after
+                    && time <= self.ceiling()
+                    && bounds.until.is_none_or(|until| time <= until)
+            }
+            None => self.job.own_bounds().is_some() || bounds.after.is_none(),
+        })
+    }
+}

@@ -1,0 +1,233 @@
+//! The walk over the outer list, each of whose rows brings its first page of children.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::children::Family;
+use super::edges::Edges;
+use super::query::Queries;
+use super::trail::Trail;
+use super::{Graph, GraphSlots, dialect};
+use crate::decode::{Page, Subject};
+use crate::error::{Error, Fault, Result};
+use crate::github::Answer;
+use crate::scan::Scan;
+use crate::scan::page_size::PageSize;
+use crate::scan::position::Bookmark;
+use crate::time::Time;
+
+/// An incremental read usually needs few rows, and GitHub charges for those asked for.
+const FIRST_INCREMENTAL_PAGE: usize = 20;
+/// A page must hold the node that it joins on, and one more.
+pub(super) const SMALLEST_PAGE: usize = 2;
+
+pub(super) struct Parents {
+    graph: &'static Graph,
+    slots: GraphSlots,
+    order: &'static str,
+    /// Whether the order is newest first by `slots.sort`.
+    is_sweep: bool,
+    size: PageSize,
+    trail: Trail,
+    /// The cursor that each accepted page was asked for with, and its first time.
+    history: Vec<(Option<String>, Option<Time>)>,
+    steps_back: usize,
+    pub(super) edge: Option<Time>,
+    /// An earlier run has read the rows before this.
+    resumed_at: Option<Time>,
+}
+
+/// The new rows of a page.
+pub(super) struct Step {
+    pub(super) families: Vec<Family>,
+    /// What holds the list, if a column comes from there.
+    pub(super) holder: Option<Page>,
+}
+
+struct Answered {
+    subject: Subject,
+    holder: Option<Page>,
+    edges: Arc<Edges>,
+    /// For each edge.
+    children: Vec<Option<Edges>>,
+    strain: u32,
+}
+
+#[derive(Deserialize)]
+struct Data<'a> {
+    #[serde(borrow)]
+    root: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Root<'a> {
+    #[serde(default)]
+    id: u64,
+    full_name: String,
+    #[serde(borrow)]
+    list: Option<&'a RawValue>,
+}
+
+impl Parents {
+    pub(super) fn new(
+        scan: &Scan<'_>,
+        graph: &'static Graph,
+        slots: GraphSlots,
+        order: &'static str,
+        is_sweep: bool,
+    ) -> Self {
+        let size = PageSize::new(graph.list.size.min(scan.job.per_page));
+        let (trail, history) = Default::default();
+        Self {
+            graph,
+            slots,
+            order,
+            is_sweep,
+            size,
+            trail,
+            history,
+            steps_back: 1,
+            edge: None,
+            resumed_at: None,
+        }
+    }
+
+    pub(super) fn resume(mut self, edge: Option<Time>, cursor: Option<String>) -> Self {
+        (self.edge, self.resumed_at) = (edge, edge);
+        match edge {
+            Some(_) => self.trail.go_to(cursor),
+            None => self.trail.after = cursor,
+        }
+        self
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        self.trail.is_finished
+    }
+
+    pub(super) fn cursor(&self) -> Option<String> {
+        self.trail.after.clone()
+    }
+
+    /// A later run has no ids to join on, so its first page must start before the edge's rows.
+    pub(super) fn bookmark(&self) -> Option<Bookmark> {
+        let start = self.history.iter().rev().find(|(_, first)| *first > self.edge);
+        Some(Bookmark {
+            edge: self.edge?,
+            offset: None,
+            cursor: start.and_then(|(after, _)| after.clone()),
+        })
+    }
+
+    pub(super) async fn next(&mut self, scan: &mut Scan<'_>) -> Result<Step> {
+        loop {
+            let answered = match self.fetch(scan).await {
+                // A stored cursor can have expired.
+                Err(error)
+                    if error.is_query(Fault::Invalid)
+                        && self.history.is_empty()
+                        && self.trail.after.is_some() =>
+                {
+                    self.trail.go_to(None);
+                    continue;
+                }
+                answered => answered?,
+            };
+            self.size.worked_after(answered.strain);
+            scan.adopt(answered.subject.clone())?;
+            scan.refuse_the_future()?;
+            let edges = &answered.edges;
+            let times = edges.page.rows().filter_map(|row| row.time(self.slots.sort));
+            let times: Vec<_> = times.filter(|_| self.is_sweep).collect();
+            if !times.is_sorted_by(|earlier, later| earlier >= later) {
+                return Err(Error::OutOfOrder);
+            }
+            if self.trail.joins(edges)
+                || (self.edge.is_some() && times.first().copied() > self.edge)
+            {
+                self.history.push((self.trail.after.clone(), times.first().copied()));
+                self.edge = self.edge.into_iter().chain(times).min();
+                return self.accept(answered);
+            }
+            let kept = self.history.len().checked_sub(self.steps_back);
+            self.trail.go_to(kept.and_then(|kept| self.history[kept].0.clone()));
+            self.history.truncate(kept.unwrap_or(0));
+            self.steps_back = self.steps_back.saturating_mul(2);
+        }
+    }
+
+    fn accept(&mut self, answered: Answered) -> Result<Step> {
+        let Answered { holder, edges, mut children, .. } = answered;
+        let mut new = self.trail.advance(&edges)?;
+        if !new.is_empty() {
+            self.steps_back = 1;
+        }
+        new.retain(|index| {
+            self.resumed_at.is_none()
+                || edges.page.row(*index).time(self.slots.sort) <= self.resumed_at
+        });
+        let family = |index: usize| Family::new(edges.clone(), index, children[index].take());
+        Ok(Step { families: new.into_iter().map(family).collect::<Result<_>>()?, holder })
+    }
+
+    async fn fetch(&self, scan: &Scan<'_>) -> Result<Answered> {
+        scan.stop_if_spent()?;
+        let is_top = self.is_sweep && self.edge.is_none() && scan.useful_floor().is_some();
+        let (owner, name) = scan.names();
+        let build = |queries: &Queries, strain: u32| {
+            let most = if is_top { (FIRST_INCREMENTAL_PAGE >> strain).max(1) } else { usize::MAX };
+            let first = self.size.halved(strain).min(most).max(SMALLEST_PAGE);
+            let mut variables = json!({"owner": owner, "first": first, "after": self.trail.after});
+            if let Some(name) = name {
+                variables["name"] = name.into();
+            }
+            if let Some(children) = self.graph.children {
+                // Once few parents are left, it is their children that are too heavy.
+                let most = children.size.min(scan.job.per_page).min(4 * self.size.halved(strain));
+                variables["children"] = most.max(SMALLEST_PAGE).into();
+            }
+            (queries.page(self.order), variables)
+        };
+        dialect::ask(scan.reading, self.graph, build, |answer, strain| {
+            self.decode(scan, answer, strain)
+        })
+        .await
+    }
+
+    fn decode(&self, scan: &Scan<'_>, answer: &Answer<'_>, strain: u32) -> Result<Answered> {
+        let (owner, _) = scan.names();
+        let not_found = |message| Error::Query { fault: Fault::NotFound, message };
+        let Data { root } = serde_json::from_str(answer.data)?;
+        let is_owner = self.graph.holder != Graph::REPOSITORY && answer.problems.is_empty();
+        let root = root.ok_or_else(|| match is_owner {
+            true => not_found(format!("there is no owner '{owner}'")),
+            false => answer.null_at(&["root".into()]),
+        })?;
+        let Root { id, full_name, list } = serde_json::from_str(root.get())?;
+        if list.is_none() && is_owner {
+            return Err(not_found(format!("'{owner}' is no {}", self.graph.holder)));
+        }
+        let (shapes, path) = (&scan.job.shapes, [Value::from("root"), "list".into()]);
+        let shape = if self.slots.children.is_some() { &shapes.parent } else { &shapes.item };
+        let edges = Edges::parse(answer, &path, list.map(RawValue::get), shape, self.slots.outer)?;
+        let children = edges.page.rows().enumerate().map(|(index, row)| {
+            let Some((list, slots)) = self.slots.children.filter(|_| row.has(self.slots.outer.id))
+            else {
+                return Ok(None);
+            };
+            let path =
+                [&path[..], &["edges".into(), index.into(), "node".into(), "list".into()]].concat();
+            Edges::parse(answer, &path, row.json(list), &shapes.item, slots).map(Some)
+        });
+        let children = children.collect::<Result<_>>()?;
+        let has_holder_columns = self.slots.children.is_none() && !shapes.parent.wanted.is_empty();
+        let holder =
+            has_holder_columns.then(|| Page::parse(format!("[{root}]"), &shapes.parent, None));
+        scan.warn_of_problems(answer);
+        let (subject, edges) = (Subject { id, full_name }, Arc::new(edges));
+        Ok(Answered { subject, holder: holder.transpose()?, edges, children, strain })
+    }
+}

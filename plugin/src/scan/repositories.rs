@@ -1,0 +1,57 @@
+//! An owner's repositories, which GitHub lists in a different place for each kind of owner and
+//! credential.
+
+use serde::Deserialize;
+
+use super::Scan;
+use super::newest_first::{BY_CREATION, last_page_first};
+use super::pager::Pager;
+use crate::decode::{Subject, Wrapper};
+use crate::error::{Cause, Result};
+use crate::github::{Credential, Request};
+
+const INSTALLATION: Wrapper = Wrapper { list: "repositories", total: "total_count" };
+
+#[derive(Deserialize)]
+struct Account {
+    id: u64,
+    login: String,
+    r#type: String,
+}
+
+pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
+    let (session, api) = (scan.session, scan.session.api());
+    // Asked for, not guessed from a 404: a person's list of an organization has only its public part.
+    let owner: Account =
+        session.json(Request::get(api.join(["users", &session.terms.owner]))).await?;
+    let public = (vec!["users", &owner.login, "repos"], ("type", "owner"), None);
+    let own = (vec!["user", "repos"], ("affiliation", "owner"), None);
+    let installed = (vec!["installation", "repositories"], ("type", "all"), Some(INSTALLATION));
+    let (path, filter, wrapper) = match &session.client.settings.credential {
+        _ if owner.r#type == "Organization" => {
+            (vec!["orgs", &owner.login, "repos"], ("type", "all"), None)
+        }
+        Credential::Anonymous => public,
+        Credential::App(_) => installed,
+        Credential::Token(_) => {
+            match session.json::<Account>(Request::get(api.join(["user"]))).await {
+                Ok(user) if user.id == owner.id => own,
+                Ok(_) => public,
+                // A token from an App or from Actions belongs to no user.
+                Err(error)
+                    if error.is(&Cause::Forbidden)
+                        || error
+                            .refusal()
+                            .is_some_and(|it| matches!(it.cause, Cause::MissingPermission(_))) =>
+                {
+                    installed
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    };
+    let mut url = api.join(path);
+    url.query_pairs_mut().extend_pairs([filter]).extend_pairs(BY_CREATION);
+    scan.adopt(Subject { id: owner.id, full_name: owner.login })?;
+    last_page_first(scan, Pager::new(url, wrapper, scan.job.per_page)).await
+}

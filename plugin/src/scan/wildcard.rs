@@ -1,0 +1,221 @@
+//! `owner/*/kind`: one scan for each of an owner's repositories.
+
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use parking_lot::Mutex;
+use pz_plugin_abi::{ErrorCode, LogLevel};
+use serde::{Deserialize, Serialize};
+use tokio::sync::Semaphore;
+use wildmatch::WildMatch;
+
+use super::{Chunk, Job, Outlet, Position, Reading, Resume, Scan, graph};
+use crate::decode::Subject;
+use crate::error::{Cause, Error, Fault, Result};
+use crate::github::Session;
+use crate::time::Time;
+
+#[derive(Debug)]
+pub(crate) struct Wildcard {
+    /// Reads the owner's repositories, with the columns [`Wildcard::COLUMNS`].
+    pub(crate) listing: Job,
+    /// Name patterns. No `include` means all.
+    pub(crate) include: Vec<String>,
+    pub(crate) exclude: Vec<String>,
+    pub(crate) forks: bool,
+    pub(crate) archived: bool,
+    /// Takes the place of the listing.
+    pub(crate) partition: Option<Partition>,
+}
+
+/// Some of a wildcard's repositories. Hosts carry it between processes.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Partition {
+    /// When the plan was made, so that all its partitions share one ceiling.
+    pub(crate) began: Time,
+    pub(crate) repositories: Vec<Listed>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Listed {
+    #[serde(flatten)]
+    subject: Subject,
+    node_id: String,
+}
+
+enum Visit {
+    Done,
+    Stopped,
+    Refused(Error),
+}
+
+impl Wildcard {
+    pub(crate) const COLUMNS: [&str; 5] = ["id", "full_name", "node_id", "fork", "archived"];
+
+    /// The repositories that the options choose.
+    pub(super) async fn list(&self, session: &Session) -> Result<Vec<Listed>> {
+        let batches = Arc::new(Mutex::new(Vec::new()));
+        let collected = batches.clone();
+        let collect = move |chunk: Chunk| collected.lock().push(chunk.batch);
+        let outlet = Outlet::new(collect, Arc::new(Semaphore::new(Semaphore::MAX_PERMITS)), None);
+        Scan::named(&Reading::new(&self.listing, session, &outlet), None).run().await?;
+        let all: Vec<_> = batches.lock().iter().flat_map(listed).collect();
+
+        let matches = |pattern: &str, listed: &Listed| {
+            // A pattern may be written with its owner.
+            let name = |text: &str| text.rsplit('/').next().unwrap_or(text).to_owned();
+            WildMatch::new_case_insensitive(&name(pattern))
+                .matches(&name(&listed.subject.full_name))
+        };
+        let warn = |message: &str| session.log(LogLevel::Warning, message);
+        for pattern in self.include.iter().chain(&self.exclude) {
+            if !all.iter().any(|(listed, ..)| matches(pattern, listed)) {
+                warn(&format!("the pattern '{pattern}' matches no repository"));
+            }
+        }
+        let chosen = all.into_iter().filter(|(listed, is_fork, is_archived)| {
+            (self.forks || !is_fork)
+                && (self.archived || !is_archived)
+                && (self.include.is_empty() || self.include.iter().any(|it| matches(it, listed)))
+                && !self.exclude.iter().any(|it| matches(it, listed))
+        });
+        let mut chosen: Vec<_> = chosen.map(|(listed, ..)| listed).collect();
+        chosen.sort_by_key(|listed| listed.subject.id);
+        if chosen.is_empty() {
+            warn("there is no repository to read; check what the credential can see, and 'forks'");
+        }
+        Ok(chosen)
+    }
+
+    pub(super) async fn read(&self, reading: &Reading<'_>, resume: Option<Resume>) -> Result<()> {
+        let listed = match &self.partition {
+            Some(partition) => partition.repositories.clone(),
+            None => self.list(reading.session).await?,
+        };
+        let count = listed.len();
+        let mut due = due(reading, listed, resume.unwrap_or_default()).await?.into_iter();
+        let mut visits = FuturesUnordered::new();
+        let (mut is_stopped, mut refused, mut last_refusal) = (false, 0, None);
+        loop {
+            is_stopped |= due.len() > 0 && reading.is_spent() && reading.has_advanced();
+            let room = if is_stopped {
+                0
+            } else {
+                reading.session.client.settings.concurrency - visits.len()
+            };
+            for (listed, position) in due.by_ref().take(room) {
+                visits.push(visit(reading, listed, position));
+            }
+            match visits.next().await.transpose()? {
+                Some(Visit::Done) => {}
+                Some(Visit::Stopped) => is_stopped = true,
+                Some(Visit::Refused(error)) => (refused, last_refusal) = (refused + 1, Some(error)),
+                None => break,
+            }
+        }
+        match last_refusal {
+            // A partition cannot know how the others fare.
+            Some(cause) if refused == count && self.partition.is_none() => {
+                Err(Error::AllRefused { count, cause: Box::new(cause) })
+            }
+            _ if is_stopped => Err(Error::Stopped),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// With whether each is a fork, and archived.
+fn listed(batch: &RecordBatch) -> Vec<(Listed, bool, bool)> {
+    let [id, full_name, node_id, fork, archived] = batch.columns() else { return Vec::new() };
+    let row = |row| {
+        let text =
+            |column: &dyn arrow_array::Array| column.as_string::<i32>().value(row).to_owned();
+        let id = id.as_primitive::<Int64Type>().value(row).cast_unsigned();
+        let listed =
+            Listed { subject: Subject { id, full_name: text(full_name) }, node_id: text(node_id) };
+        (listed, fork.as_boolean().value(row), archived.as_boolean().value(row))
+    };
+    (0..batch.num_rows()).map(row).collect()
+}
+
+/// The repositories that may have rows to read, those that have waited longest first.
+async fn due(
+    reading: &Reading<'_>,
+    listed: Vec<Listed>,
+    mut resume: Resume,
+) -> Result<Vec<(Listed, Position)>> {
+    let Reading { job, session, .. } = reading;
+    let is_known = |listed: &Listed| resume.positions.contains_key(&listed.subject.id);
+    if let Some(entity) = &resume.former_entity
+        && !listed.iter().any(is_known)
+    {
+        return Err(Error::BadToken(format!("was made for {entity}")));
+    }
+    let can_probe =
+        listed.len() > 1 && !job.refresh_open && !session.client.settings.credential.is_anonymous();
+    let ids: Vec<_> = listed.iter().map(|listed| listed.node_id.as_str()).collect();
+    let newest = match job.list.probe.filter(|_| can_probe) {
+        Some(connection) => graph::newest_updates(session, connection, &ids).await?,
+        None => vec![None; ids.len()],
+    };
+    let mut due = Vec::new();
+    for (listed, newest) in listed.into_iter().zip(newest) {
+        let position = resume.positions.remove(&listed.subject.id).unwrap_or_default();
+        // The position, not the newest time seen, which would miss a change that is listed late.
+        let floor = job.floor(&position).unwrap_or(Time::EPOCH);
+        if newest.is_none_or(|newest| newest > floor) || position.sweep.is_some() {
+            due.push((listed, position));
+        } else {
+            reading.refuse_the_future(&position)?;
+        }
+    }
+    due.sort_by_key(|(_, position)| position.visited);
+    Ok(due)
+}
+
+async fn visit(reading: &Reading<'_>, listed: Listed, position: Position) -> Result<Visit> {
+    let repository = listed.subject.full_name.clone();
+    let error = match Scan::listed(reading, listed.subject, position).run().await {
+        Ok(()) => return Ok(Visit::Done),
+        Err(Error::Stopped) => return Ok(Visit::Stopped),
+        Err(error @ (Error::OutOfTime(_) | Error::Cancelled)) => return Err(error),
+        Err(error) => error,
+    };
+    let (is_empty, is_refusal) = (error.is(&Cause::EmptyRepository), is_refusal(&error));
+    let error = Error::InRepository { repository, cause: Box::new(error) };
+    if !is_empty && !is_refusal {
+        return Err(error);
+    }
+    reading.session.stats.lock().skipped += 1;
+    let is_left_behind = is_refusal && reading.job.bounds().is_some();
+    let advice = if is_left_behind {
+        "; the watermark passes its rows, so it needs a full read later"
+    } else {
+        ""
+    };
+    reading.session.log(LogLevel::Warning, format_args!("skipping {error}{advice}"));
+    Ok(if is_empty { Visit::Done } else { Visit::Refused(error) })
+}
+
+/// Whether the repository itself is closed to this read. A rate limit, an outage, and what would
+/// hold for all repositories are not that.
+fn is_refusal(error: &Error) -> bool {
+    match error.refusal() {
+        Some(refusal) if refusal.status == 410 => {
+            !refusal.exhausted && refusal.message.as_ref().is_some_and(|it| it.contains("disabled"))
+        }
+        Some(refusal) => {
+            matches!(error.code(), ErrorCode::Forbidden | ErrorCode::NotFound)
+                && !matches!(refusal.cause, Cause::SingleSignOn | Cause::IpAllowList)
+        }
+        None => matches!(
+            error,
+            Error::UnknownRef(_) | Error::Query { fault: Fault::NotFound | Fault::Forbidden, .. }
+        ),
+    }
+}
