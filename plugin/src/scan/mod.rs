@@ -3,23 +3,17 @@
 //! A [`Job`] says what to read. For each repository, a [`Scan`] carries it out by the list's
 //! [`Method`], and sends [`Chunk`]s to an [`Outlet`].
 
-mod commit_graph;
 mod delivery;
 mod graph;
 mod job;
 mod list;
-mod newest_first;
 mod outlet;
 mod page_size;
-mod pager;
 mod position;
 mod reading;
-mod repositories;
+mod rest;
 mod run;
-mod since;
 mod subject;
-mod walk;
-mod whole;
 mod wildcard;
 
 pub(crate) use graph::{Connection, Graph, GraphOrder, Restricted};

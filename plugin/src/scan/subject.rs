@@ -6,8 +6,7 @@ use pz_plugin_abi::LogLevel;
 use url::Url;
 
 use super::position::{Bookmark, Sweep};
-use super::{Job, Method, Position, Reading, Resume, Target};
-use super::{commit_graph, graph, newest_first, repositories, since, whole};
+use super::{Job, Position, Reading, Resume, Target, graph, rest};
 use crate::decode::{Key, Subject};
 use crate::error::{Error, Fault, Result};
 use crate::github::{Request, Session};
@@ -54,14 +53,9 @@ impl<'a> Scan<'a> {
         if self.resume.as_ref().is_some_and(|resume| resume.former_entity.is_some()) {
             self.identify().await?;
         }
-        match (self.job.list.method, self.job.slots.graph) {
-            (Method::Since, _) => since::read(&mut self).await,
-            (Method::NewestFirst, _) => newest_first::by_update(&mut self).await,
-            (Method::Lookback { .. }, _) => newest_first::by_creation(&mut self).await,
-            (Method::CommitGraph, _) => commit_graph::read(&mut self).await,
-            (Method::Repositories, _) => repositories::read(&mut self).await,
-            (Method::Graph(graph), Some(slots)) => graph::read(&mut self, graph, slots).await,
-            (Method::Whole | Method::Graph(_), _) => whole::read(&mut self).await,
+        match self.job.slots.graph {
+            Some(slots) => graph::read(&mut self, slots).await,
+            None => rest::read(&mut self).await,
         }
     }
 

@@ -11,7 +11,7 @@ use super::edges::{EdgeSlots, Edges};
 use super::parents::SMALLEST_PAGE;
 use super::query::Queries;
 use super::trail::Trail;
-use super::{Graph, GraphSlots, dialect};
+use super::{GraphSlots, dialect};
 use crate::decode::{Row, Subject};
 use crate::error::{Error, Fault, Result};
 use crate::github::Answer;
@@ -87,7 +87,6 @@ struct Holder<'a> {
 /// Reads the rest of every family. One whose parent is gone is dropped.
 pub(super) async fn complete(
     scan: &mut Scan<'_>,
-    graph: &'static Graph,
     slots: GraphSlots,
     families: &mut Vec<Family>,
 ) -> Result<()> {
@@ -110,7 +109,8 @@ pub(super) async fn complete(
             let (subject, pages) = decode(scan, answer, share(strain).len(), edge_slots)?;
             Ok((subject, share(strain).into_iter().zip(pages).collect::<Vec<_>>(), strain))
         };
-        let (subject, pages, strain) = dialect::ask(scan.reading, graph, build, decode).await?;
+        let (subject, pages, strain) =
+            dialect::ask(scan.reading, slots.graph, build, decode).await?;
         scan.adopt(subject)?;
         room.worked_after(strain);
         for ((index, _), page) in pages.into_iter().rev() {

@@ -18,6 +18,7 @@ pub(super) struct EdgeSlots {
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::scan) struct GraphSlots {
+    pub(super) graph: &'static Graph,
     pub(super) outer: EdgeSlots,
     /// The time that the outer list is sorted by in a sweep.
     pub(super) sort: Option<Slot>,
@@ -27,7 +28,7 @@ pub(in crate::scan) struct GraphSlots {
 
 impl GraphSlots {
     /// Comes before any other use of `shapes`.
-    pub(in crate::scan) fn new(graph: &Graph, shapes: &mut Shapes) -> Self {
+    pub(in crate::scan) fn new(graph: &'static Graph, shapes: &mut Shapes) -> Self {
         let vital =
             |shape: &mut Shape, path, on_edge| shape.want(Wanted { path, on_edge, is_vital: true });
         let edges = |shape: &mut Shape| {
@@ -42,7 +43,12 @@ impl GraphSlots {
             GraphOrder::Either => Some(vital(shape, "updatedAt", false)),
             GraphOrder::Lookback(_) => Some(vital(shape, "createdAt", false)),
         };
-        Self { outer, sort, children: inner.map(|inner| (shape.slot(["node", "list"]), inner)) }
+        Self {
+            graph,
+            outer,
+            sort,
+            children: inner.map(|inner| (shape.slot(["node", "list"]), inner)),
+        }
     }
 }
 

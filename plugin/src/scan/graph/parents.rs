@@ -25,7 +25,6 @@ const FIRST_INCREMENTAL_PAGE: usize = 20;
 pub(super) const SMALLEST_PAGE: usize = 2;
 
 pub(super) struct Parents {
-    graph: &'static Graph,
     slots: GraphSlots,
     order: &'static str,
     /// Whether the order is newest first by `slots.sort`.
@@ -74,7 +73,6 @@ struct Root<'a> {
 impl Parents {
     pub(super) fn new(
         scan: &Scan<'_>,
-        graph: &'static Graph,
         slots: GraphSlots,
         order: &'static str,
         is_sweep: bool,
@@ -82,7 +80,6 @@ impl Parents {
         let size = PageSize::new(graph.list.size.min(scan.job.per_page));
         let (trail, history) = Default::default();
         Self {
-            graph,
             slots,
             order,
             is_sweep,
@@ -184,14 +181,14 @@ impl Parents {
             if let Some(name) = name {
                 variables["name"] = name.into();
             }
-            if let Some(children) = self.graph.children {
+            if let Some(children) = self.slots.graph.children {
                 // Once few parents are left, it is their children that are too heavy.
                 let most = children.size.min(scan.job.per_page).min(4 * self.size.halved(strain));
                 variables["children"] = most.max(SMALLEST_PAGE).into();
             }
             (queries.page(self.order), variables)
         };
-        dialect::ask(scan.reading, self.graph, build, |answer, strain| {
+        dialect::ask(scan.reading, self.slots.graph, build, |answer, strain| {
             self.decode(scan, answer, strain)
         })
         .await
@@ -201,14 +198,14 @@ impl Parents {
         let (owner, _) = scan.names();
         let not_found = |message| Error::Query { fault: Fault::NotFound, message };
         let Data { root } = serde_json::from_str(answer.data)?;
-        let is_owner = self.graph.holder != Graph::REPOSITORY && answer.problems.is_empty();
+        let is_owner = self.slots.graph.holder != Graph::REPOSITORY && answer.problems.is_empty();
         let root = root.ok_or_else(|| match is_owner {
             true => not_found(format!("there is no owner '{owner}'")),
             false => answer.null_at(&["root".into()]),
         })?;
         let Root { id, full_name, list } = serde_json::from_str(root.get())?;
         if list.is_none() && is_owner {
-            return Err(not_found(format!("'{owner}' is no {}", self.graph.holder)));
+            return Err(not_found(format!("'{owner}' is no {}", self.slots.graph.holder)));
         }
         let (shapes, path) = (&scan.job.shapes, [Value::from("root"), "list".into()]);
         let shape = if self.slots.children.is_some() { &shapes.parent } else { &shapes.item };

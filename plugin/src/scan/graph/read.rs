@@ -4,7 +4,7 @@ use pz_plugin_abi::LogLevel;
 
 use super::children::{self, Family, MOST_PARENTS};
 use super::parents::{Parents, Step};
-use super::{Graph, GraphOrder, GraphSlots};
+use super::{GraphOrder, GraphSlots};
 use crate::decode::Page;
 use crate::error::{Fault, Result};
 use crate::github::Answer;
@@ -29,24 +29,18 @@ enum Purpose {
     Refresh,
 }
 
-pub(in crate::scan) async fn read(
-    scan: &mut Scan<'_>,
-    graph: &'static Graph,
-    slots: GraphSlots,
-) -> Result<()> {
-    let walk = |scan: &Scan<'_>, order, is_sweep| Parents::new(scan, graph, slots, order, is_sweep);
-    let order = match graph.order {
+pub(in crate::scan) async fn read(scan: &mut Scan<'_>, slots: GraphSlots) -> Result<()> {
+    let walk = |scan: &Scan<'_>, order, is_sweep| Parents::new(scan, slots, order, is_sweep);
+    let order = match slots.graph.order {
         GraphOrder::Either if scan.may_sweep_by_update() => LAST_UPDATED_FIRST,
         GraphOrder::Lookback(_) => NEWEST_FIRST,
         GraphOrder::Either => {
-            return Pass::new(graph, slots, Purpose::Everything)
+            return Pass::new(slots, Purpose::Everything)
                 .run(walk(scan, OLDEST_FIRST, false), scan)
                 .await;
         }
         GraphOrder::Fixed => {
-            return Pass::new(graph, slots, Purpose::Everything)
-                .run(walk(scan, "", false), scan)
-                .await;
+            return Pass::new(slots, Purpose::Everything).run(walk(scan, "", false), scan).await;
         }
     };
     if scan.position.sweep.is_some() {
@@ -54,21 +48,20 @@ pub(in crate::scan) async fn read(
     }
     if let Some(Sweep { bookmark, .. }) = scan.position.sweep.clone() {
         let parents = walk(scan, order, true).resume(Some(bookmark.edge), bookmark.cursor);
-        Pass::new(graph, slots, Purpose::Sweep).run(parents, scan).await?;
+        Pass::new(slots, Purpose::Sweep).run(parents, scan).await?;
         // What changed since that sweep began is still to be read.
         scan.start_from(scan.position.clone());
     }
-    Pass::new(graph, slots, Purpose::Sweep).run(walk(scan, order, true), scan).await?;
+    Pass::new(slots, Purpose::Sweep).run(walk(scan, order, true), scan).await?;
     if scan.job.refresh_open {
         scan.begin_refresh();
         let parents = walk(scan, OPEN, false).resume(None, scan.position.refresh.clone());
-        Pass::new(graph, slots, Purpose::Refresh).run(parents, scan).await?;
+        Pass::new(slots, Purpose::Refresh).run(parents, scan).await?;
     }
     Ok(())
 }
 
 struct Pass {
-    graph: &'static Graph,
     slots: GraphSlots,
     purpose: Purpose,
     /// Parents that need a follow-up, and for how many pages the first has waited.
@@ -78,15 +71,15 @@ struct Pass {
 }
 
 impl Pass {
-    fn new(graph: &'static Graph, slots: GraphSlots, purpose: Purpose) -> Self {
-        Self { graph, slots, purpose, pool: Vec::new(), pooled_pages: 0, unfinished: None }
+    fn new(slots: GraphSlots, purpose: Purpose) -> Self {
+        Self { slots, purpose, pool: Vec::new(), pooled_pages: 0, unfinished: None }
     }
 
     async fn run(mut self, mut parents: Parents, scan: &mut Scan<'_>) -> Result<()> {
         self.unfinished = scan.position.sweep.as_ref().and_then(|sweep| sweep.unfinished);
         loop {
             let Step { mut families, holder } = parents.next(scan).await?;
-            if self.graph.replaces_children() {
+            if self.slots.graph.replaces_children() {
                 families.retain(|family| scan.admit_parent(family.parent(), self.slots.outer.id));
             }
             let is_last = parents.is_finished()
@@ -103,7 +96,7 @@ impl Pass {
                 self.follow(scan, &families);
                 self.deliver(scan, &families, None).await?;
                 families = std::mem::take(&mut self.pool);
-                children::complete(scan, self.graph, self.slots, &mut families).await?;
+                children::complete(scan, self.slots, &mut families).await?;
                 self.pooled_pages = 0;
             }
             self.follow(scan, &families);
@@ -126,7 +119,7 @@ impl Pass {
             let newest = family
                 .children()
                 .max_by_key(|child| (child.time(scan.job.slots.cursor), scan.may_change(*child)));
-            matches!(self.graph.order, GraphOrder::Lookback(_))
+            matches!(self.slots.graph.order, GraphOrder::Lookback(_))
                 && newest.is_none_or(|child| scan.may_change(child))
         });
         let created = may_change.filter_map(|family| family.parent().time(self.slots.sort));
@@ -139,7 +132,7 @@ impl Pass {
         families: &[Family],
         holder: Option<&Page>,
     ) -> Result<()> {
-        let Some(children) = self.graph.children else {
+        let Some(children) = self.slots.graph.children else {
             let holder = holder.and_then(|page| page.rows().next()).unwrap_or_default();
             let rows = families.iter().map(|family| family.parent().under(holder, 0));
             return scan.deliver_rows(rows.collect(), Vec::new()).await;

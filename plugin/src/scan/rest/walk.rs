@@ -6,11 +6,11 @@
 
 use std::collections::HashSet;
 
-use super::Scan;
 use super::pager::{At, Fetched, Pager};
-use super::position::Bookmark;
 use crate::decode::{Key, Page};
 use crate::error::{Cause, Error, Result};
+use crate::scan::Scan;
+use crate::scan::position::Bookmark;
 use crate::time::{SECOND, Time};
 
 /// Pages that may miss the edge, since the walk last moved, before it gives up.

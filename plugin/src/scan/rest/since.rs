@@ -3,11 +3,11 @@
 
 use pz_plugin_abi::ErrorCode;
 
-use super::Scan;
 use super::newest_first::{BY_UPDATE, Head, head};
 use super::pager::Pager;
 use super::walk::{Order, Walk};
 use crate::error::{Error, Result};
+use crate::scan::Scan;
 use crate::time::{SECOND, Time};
 
 pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {

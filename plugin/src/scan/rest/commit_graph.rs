@@ -1,11 +1,11 @@
 //! Commits. A branch moves, but what a commit reaches never changes, so the tip is pinned once and
 //! plain pages do. Dates come from authors' machines, so a feed follows tips and not dates.
 
-use super::Scan;
 use super::pager::{At, Fetched, Pager};
-use super::position::Target;
 use crate::decode::Wrapper;
 use crate::error::{Cause, Error, Result};
+use crate::scan::Scan;
+use crate::scan::position::Target;
 
 const COMPARISON: Wrapper = Wrapper { list: "commits", total: "total_commits" };
 

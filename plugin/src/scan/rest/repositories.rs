@@ -3,12 +3,12 @@
 
 use serde::Deserialize;
 
-use super::Scan;
 use super::newest_first::{BY_CREATION, last_page_first};
 use super::pager::Pager;
 use crate::decode::{Subject, Wrapper};
 use crate::error::{Cause, Result};
 use crate::github::{Credential, Request};
+use crate::scan::Scan;
 
 const INSTALLATION: Wrapper = Wrapper { list: "repositories", total: "total_count" };
 

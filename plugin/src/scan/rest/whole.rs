@@ -1,10 +1,10 @@
 //! Lists in no order: read until two passes in a row agree, which shows the list as it stood
 //! between them. Equal counts would not do, since a deletion hides a skipped row.
 
-use super::Scan;
 use super::pager::{At, Fetched, Pager};
 use crate::decode::Key;
 use crate::error::{Error, Result};
+use crate::scan::Scan;
 
 const MOST_PASSES: u32 = 10;
 

@@ -1,11 +1,11 @@
 //! Lists without a filter on update time: sweep from the newest row down to the floor.
 
-use super::Scan;
 use super::pager::{At, Fetched, Pager};
-use super::position::Bookmark;
 use super::walk::{Order, Walk};
 use crate::decode::Page;
 use crate::error::{Error, Result};
+use crate::scan::Scan;
+use crate::scan::position::Bookmark;
 use crate::time::Time;
 
 pub(super) const BY_UPDATE: [(&str, &str); 2] = [("sort", "updated"), ("direction", "desc")];

@@ -5,11 +5,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use url::Url;
 
-use super::page_size::PageSize;
-use super::{Job, Scan};
 use crate::decode::{Page, Wrapper};
 use crate::error::{Error, Result};
 use crate::github::{Request, Response, Session};
+use crate::scan::page_size::PageSize;
+use crate::scan::{Job, Scan};
 
 /// How many pages in a row may repeat pages from elsewhere in the list.
 const MOST_ECHOES: u32 = 20;
