@@ -16,7 +16,7 @@ fn no_seed_breaks_a_promise_and_every_fault_and_change_occurs() {
     assert!(summary.failures.is_empty(), "{}", summary.failures.join("\n"));
     assert_eq!(tally.never_happened(), [], "{tally}");
     for (group, names) in [
-        ("change", &["listed late", "repository renamed"][..]),
+        ("change", &["listed late", "buried under a page", "repository renamed"][..]),
         ("credential", &["anonymous", "token", "App"]),
         ("server", &["github.com", "Enterprise"]),
         ("read", &["stopped early"]),

@@ -107,7 +107,7 @@ impl World {
         self.weather = Weather::default();
         if !self.is_calm {
             let lag = self.scenario.listing_lag;
-            let longest = pick(&mut self.rng, &[1, lag, 2 * lag, HOUR, DAY]);
+            let longest = pick(&mut self.rng, &[1, lag / 4, lag, HOUR, DAY]);
             for _ in 0..self.rng.u32(..8) {
                 state.clock.advance(self.rng.i64(0..=longest));
                 self.change(state);
@@ -115,12 +115,15 @@ impl World {
             state.clock.advance(pick(&mut self.rng, &[0, 0, 1, 2, lag, lag + 2, 2 * HOUR]));
             let Scenario { has_faults, changes_during_reads, per_page, .. } = self.scenario;
             self.weather = Weather {
-                change_rate: pick(&mut self.rng, &[0, 20, 50, 90]),
+                change_rate: pick(&mut self.rng, &[0, 25, 60, 100]),
                 fault_rate: if has_faults { pick(&mut self.rng, &[0, 5, 15, 30]) } else { 0 },
-                changes_left: if changes_during_reads { self.rng.u32(1..15) } else { 0 },
+                changes_left: if changes_during_reads { self.rng.u32(1..20) } else { 0 },
                 lasting: None,
                 bearable_page: self.rng.usize(1..=per_page),
             };
+            if per_page <= 10 && one_in(&mut self.rng, 8) {
+                self.bury_a_change(state);
+            }
         }
         self.trouble = Trouble::default();
     }
@@ -130,7 +133,7 @@ impl World {
         if !self.is_calm {
             state.clock.advance(pick(&mut self.rng, &[0, 0, 0, 0, 1, 1, 2, 15]));
         }
-        while self.weather.changes_left > 0 && self.rng.u32(..100) < self.weather.change_rate {
+        if self.weather.changes_left > 0 && self.rng.u32(..100) < self.weather.change_rate {
             self.weather.changes_left -= 1;
             self.change(state);
         }
@@ -146,11 +149,26 @@ impl World {
             state.store.rename(REPO, &name);
             return self.note("change", "repository renamed");
         }
-        let changes = self.scenario.subject.changes;
-        let change = &changes[self.rng.usize(..changes.len())];
         let lag = self.scenario.listing_lag;
         let some_lag = self.rng.i64(0..=lag);
         let delay = pick(&mut self.rng, &[0, 0, some_lag, lag]);
+        self.change_a_row(state, delay);
+    }
+
+    /// A late change under a page of newer rows, and none after it: the first page never shows it.
+    fn bury_a_change(&mut self, state: &mut State) {
+        self.change_a_row(state, self.scenario.listing_lag);
+        for _ in 0..self.scenario.per_page {
+            self.apply(state, &self.scenario.subject.changes[0], 0);
+        }
+        self.record(state);
+        self.note("change", "buried under a page");
+        self.weather.changes_left = 0;
+    }
+
+    fn change_a_row(&mut self, state: &mut State, delay: Time) {
+        let changes = self.scenario.subject.changes;
+        let change = &changes[self.rng.usize(..changes.len())];
         if self.apply(state, change, delay) {
             self.note("change", change.name);
             if delay > 0 {

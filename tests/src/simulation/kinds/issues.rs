@@ -19,8 +19,11 @@ pub(super) static ISSUES: Subject = Subject {
         change("issue opened", |it| it.add(Issues)),
         change("issue edited", |it| it.any(Issues, |repo, at| repo.edit_issue(at, |_| {}))),
         change("issue closed", |it| it.any(Issues, |repo, at| repo.close_issue(at))),
-        change("issue deleted", |it| it.any(Issues, |repo, at| repo.delete_issue(at))),
+        change("issues deleted", |it| it.delete_some(Issues, |repo, at| repo.delete_issue(at))),
         change("pull opened among issues", |it| it.add(Pulls)),
+        change("issues edited in bulk", |it| {
+            it.more_than_a_page(|it| it.any(Issues, |repo, at| repo.edit_issue(at, |_| {})))
+        }),
         change("issues tied over a page", |it| it.more_than_a_page(|it| it.add(Issues))),
     ],
     options: |spec, _| spec,
@@ -42,7 +45,7 @@ pub(super) static PULLS: Subject = Subject {
         change("pull opened", |it| it.add(Pulls)),
         change("pull edited", |it| it.any(Pulls, |repo, at| repo.edit_issue(at, |_| {}))),
         change("pull merged", |it| it.any(Pulls, |repo, at| repo.merge_pull(at))),
-        change("pull deleted", |it| it.any(Pulls, |repo, at| repo.delete_issue(at))),
+        change("pulls deleted", |it| it.delete_some(Pulls, |repo, at| repo.delete_issue(at))),
         change("pulls tied over a page", |it| it.more_than_a_page(|it| it.add(Pulls))),
         change("pulls edited in bulk", |it| {
             it.more_than_a_page(|it| it.any(Pulls, |repo, at| repo.edit_issue(at, |_| {})))
@@ -61,7 +64,12 @@ pub(super) static COMMENTS: Subject = Subject {
     changes: &[
         change("comment added", |it| it.add(Comments)),
         change("comment edited", |it| it.any(Comments, |repo, id| repo.edit_comment(id, |_| {}))),
-        change("comment deleted", |it| it.any(Comments, |repo, id| repo.delete_comment(id))),
+        change("comments deleted", |it| {
+            it.delete_some(Comments, |repo, id| repo.delete_comment(id))
+        }),
+        change("comments edited in bulk", |it| {
+            it.more_than_a_page(|it| it.any(Comments, |repo, id| repo.edit_comment(id, |_| {})))
+        }),
         change("comments tied over a page", |it| it.more_than_a_page(|it| it.add(Comments))),
     ],
     options: |spec, _| spec,

@@ -85,6 +85,11 @@ impl Edit<'_> {
         Some(())
     }
 
+    /// One row that leaves is made up for by the overlap of two pages. Several are not.
+    fn delete_some(&mut self, kind: Kind, delete: fn(&mut RepoMut<'_>, u64) -> bool) -> Option<()> {
+        (0..self.rng.u32(1..=4)).fold(None, |done, _| self.any(kind, delete).or(done))
+    }
+
     /// Makes a change for more rows than a page holds, all in one second.
     fn more_than_a_page(&mut self, change: fn(&mut Self) -> Option<()>) -> Option<()> {
         // Only now and then, to keep the world small.

@@ -38,7 +38,7 @@ pub(super) static RUNS: Subject = Subject {
                 finish,
             )
         }),
-        change("run deleted", |it| it.any(Runs, |repo, id| repo.delete_run(id))),
+        change("runs deleted", |it| it.delete_some(Runs, |repo, id| repo.delete_run(id))),
         change("runs expired", |it| {
             let kept = it.repo.truth(Runs).get(it.rng.usize(1..4))?.created_at;
             it.repo.expire_runs(kept);
