@@ -77,7 +77,7 @@ impl Parents {
         order: &'static str,
         is_sweep: bool,
     ) -> Self {
-        let size = PageSize::new(graph.list.size.min(scan.job.per_page));
+        let size = PageSize::new(slots.graph.list.size.min(scan.job.per_page));
         let (trail, history) = Default::default();
         Self {
             slots,
