@@ -94,8 +94,9 @@ pub(crate) enum Fault {
     Forbidden,
     SingleSignOn,
     MissingScope,
-    /// The server's schema does not allow the query, or a cursor in it.
+    /// The server's schema does not allow the query.
     Invalid,
+    StaleCursor,
     /// A time-out, a resource limit or an outage: a smaller query may work.
     Failed,
 }
@@ -213,7 +214,7 @@ impl Error {
             | Self::InRepository { cause, .. }
             | Self::AllRefused { cause, .. } => cause.code(),
             Self::Query { fault: Fault::NotFound, .. } => ErrorCode::NotFound,
-            Self::Query { fault: Fault::Invalid, .. } => ErrorCode::Rejected,
+            Self::Query { fault: Fault::Invalid | Fault::StaleCursor, .. } => ErrorCode::Rejected,
             Self::Query { fault: Fault::Failed, .. } => ErrorCode::Unavailable,
             Self::Query { .. } | Self::HiddenBySingleSignOn => ErrorCode::Forbidden,
             Self::Held { .. } => ErrorCode::RateLimited,

@@ -52,7 +52,7 @@ pub(super) static STATUSES: Kind = Kind {
         text("environment", "environment"),
         text("description", "description"),
         login!("creator", "creator"),
-        int64("creator_id", "creator.{Account}.databaseId"),
+        account!(int64, "creator_id", "creator", "{Account}.databaseId"),
         text("log_url", "logUrl"),
         text("environment_url", "environmentUrl"),
         timestamp("created_at", "createdAt"),

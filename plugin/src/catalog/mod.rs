@@ -5,12 +5,12 @@
 macro_rules! login {
     ($name:literal, $actor:literal) => {
         $crate::decode::text($name, concat!($actor, ".login"))
-            .by($crate::decode::rules::BOT_SUFFIX)
+            .by($crate::decode::rules::LOGIN)
             .with($crate::decode::Source::Item(concat!($actor, ".__typename")))
     };
 }
 
-/// A field of a REST account, which is null if that was deleted, as in GraphQL.
+/// A field of an account that is `ghost` once deleted. It is null then, as other accounts are.
 macro_rules! account {
     ($constructor:ident, $name:literal, $account:literal, $field:literal) => {
         $crate::decode::$constructor($name, concat!($account, ".", $field))

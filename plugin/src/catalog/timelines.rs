@@ -2,7 +2,7 @@
 
 use super::Kind;
 use super::pulls::PULL_REQUESTS;
-use crate::decode::rules::{BOT_SUFFIX, EVENT_NAME, LOWER_CASE};
+use crate::decode::rules::{EVENT_NAME, LOGIN, LOWER_CASE, UNLESS_EMPTY};
 use crate::decode::{Source, int32, int64, json, text, timestamp};
 use crate::scan::{Connection, Graph, GraphOrder, List, Restricted};
 
@@ -102,7 +102,7 @@ macro_rules! columns {
             login!("actor", "{*}.actor"),
             int64("actor_id", "{*}.actor.{Account}.databaseId"),
             text("actor_type", "{*}.actor.__typename"),
-            text("target", TARGET).by(BOT_SUFFIX).with(Source::Item(TARGET_TYPE)),
+            text("target", TARGET).by(LOGIN).with(Source::Item(TARGET_TYPE)),
             int64("target_id", TARGET_ID),
             text("target_type", TARGET_TYPE),
             text("label", "{LabeledEvent,UnlabeledEvent}.label.name"),
@@ -112,10 +112,10 @@ macro_rules! columns {
             int32("project_number", "{ProjectV2ItemStatusChangedEvent}.project.number"),
             text("field", issue_field!("{IssueFieldCommon}.name")),
             text("field_node_id", issue_field!("{Node}.id")),
-            text("value", VALUE),
+            text("value", VALUE).by(UNLESS_EMPTY),
             text("value_node_id", issue_type!("id")),
             json("options", OPTIONS),
-            text("previous_value", PREVIOUS_VALUE),
+            text("previous_value", PREVIOUS_VALUE).by(UNLESS_EMPTY),
             text("previous_value_node_id", "{IssueTypeChangedEvent}.prevIssueType.id"),
             json("previous_options", "{IssueFieldChangedEvent}.previousOptions[].name"),
             timestamp($cursor, "updatedAt").of_parent(),

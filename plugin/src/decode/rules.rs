@@ -47,23 +47,29 @@ pub(crate) const LEADS_TO_PULL: Rule = rule("leads to a pull request", |json, _|
     Some((section == "pull").to_string())
 });
 
-/// GraphQL leaves the suffix out. The companion is the account's type.
-pub(crate) const BOT_SUFFIX: Rule = rule("a bot's ends in `[bot]`", |json, account_type| {
+/// The login that stands for a deleted account.
+const GHOST: &str = r#""ghost""#;
+
+/// GraphQL leaves a bot's suffix out. The companion is the account's type.
+pub(crate) const LOGIN: Rule = rule("a bot's ends in `[bot]`", |json, account_type| {
     let login = leaf::text(json)?;
-    let lacks_suffix = account_type == r#""Bot""# && !login.ends_with("[bot]");
-    Some(leaf::quote(&format!("{login}{}", if lacks_suffix { "[bot]" } else { "" })))
+    Some(match account_type {
+        r#""Bot""# if !login.ends_with("[bot]") => leaf::quote(&format!("{login}[bot]")),
+        r#""User""# if json == GHOST => NULL.to_owned(),
+        _ => json.to_owned(),
+    })
 });
 
-/// REST puts a placeholder where GraphQL has null. The companion is the account's login.
+/// The companion is the account's login.
 pub(crate) const UNLESS_GHOST: Rule = rule("null for a deleted account", |json, login| {
-    Some(if login == r#""ghost""# { NULL } else { json }.to_owned())
+    Some(if login == GHOST { NULL } else { json }.to_owned())
 });
 
 pub(crate) const LOWER_CASE: Rule =
     rule("in lower case", |json, _| Some(leaf::quote(&leaf::text(json)?.to_lowercase())));
 
 pub(crate) const UNLESS_EMPTY: Rule =
-    rule("null if hidden", |json, _| Some(if json == r#""""# { NULL } else { json }.to_owned()));
+    rule("null if empty", |json, _| Some(if json == r#""""# { NULL } else { json }.to_owned()));
 
 pub(crate) const ABOVE_ONE: Rule =
     rule("is above 1", |json, _| Some((leaf::integer::<u64>(json)? > 1).to_string()));

@@ -27,13 +27,23 @@ pub(super) fn failure(response: &Response) -> Option<Error> {
         let sign_on = response.header("x-github-sso").unwrap_or_default();
         return sign_on.starts_with("partial-results").then_some(Error::HiddenBySingleSignOn);
     }
-    let body: ErrorBody = response.json().unwrap_or_default();
+    let parsed = serde_json::from_str::<ErrorBody>(&response.body);
+    let cut = parsed.as_ref().err().filter(|error| error.is_eof()).map(ToString::to_string);
+    let body = parsed.unwrap_or_default();
     let is_outage = matches!(status, 500 | 502 | 503 | 504);
     let exhausted = response.remaining() == Some(0) && !is_outage;
     let until_reset = response.allowance().filter(|_| exhausted);
+    let cause = if is_outage { Cause::ServerError } else { cause(response, &body, exhausted) };
+    // Only the message tells a limit from a missing permission, or a cap from a bad request.
+    let is_json = response.header("content-type").is_some_and(|it| it.contains("json"));
+    if let Some(cut) =
+        cut.filter(|_| is_json && !exhausted && matches!(cause, Cause::Forbidden | Cause::Other))
+    {
+        return Some(Error::Garbled(cut));
+    }
     Some(Error::Refused(Box::new(Refusal {
         status,
-        cause: if is_outage { Cause::ServerError } else { cause(response, &body, exhausted) },
+        cause,
         message: body.message.filter(|message| !message.is_empty()),
         body: response.body.clone(),
         retry_after: (response.retry_after())

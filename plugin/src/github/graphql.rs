@@ -82,7 +82,8 @@ impl Problem {
             Some("FORBIDDEN") if self.message.contains("SAML") => Fault::SingleSignOn,
             Some("FORBIDDEN") => Fault::Forbidden,
             Some("INSUFFICIENT_SCOPES") => Fault::MissingScope,
-            Some("INVALID_CURSOR_ARGUMENTS") => Fault::Invalid,
+            None if self.message.contains("required scopes") => Fault::MissingScope,
+            Some("INVALID_CURSOR_ARGUMENTS") => Fault::StaleCursor,
             // Only the validator's errors come with extensions and no type.
             None if self.extensions.is_some() => Fault::Invalid,
             _ => Fault::Failed,

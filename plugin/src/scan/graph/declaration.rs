@@ -39,7 +39,7 @@ pub(crate) struct Connection {
 }
 
 /// A member that needs a further permission, and is left out without it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Restricted {
     pub(crate) member: &'static str,
     /// A word in the path or the message of GitHub's refusal.

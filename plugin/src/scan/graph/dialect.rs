@@ -1,5 +1,6 @@
 //! Sends a kind's queries, and cuts them down to what the server and the credential allow.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -21,15 +22,20 @@ pub(in crate::scan) struct Dialect(Mutex<Learnt>);
 #[derive(Debug, Default)]
 struct Learnt {
     schema: Option<Schema>,
-    lacks_permission: bool,
+    lacks: Vec<Lack>,
     queries: Option<Arc<Queries>>,
 }
 
-/// The outcome of one query.
-enum Verdict<T> {
-    Done(T),
-    NeedsPermission,
+/// A permission without which the kind can still be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Lack {
+    /// For one member of the children's union.
+    Member(Restricted),
+    /// A classic token needs `read:org` even to ask for the name of a team that is a reviewer.
+    Organizations,
 }
+
+const ORGANIZATION_TYPES: &[&str] = &["Organization", "Team", "EnterpriseTeam"];
 
 /// `build` gives the query and its variables. Both closures get the strain, as in `Session::send`.
 pub(super) async fn ask<T>(
@@ -40,51 +46,53 @@ pub(super) async fn ask<T>(
 ) -> Result<T> {
     let session = reading.session;
     loop {
-        let (queries, restricted, knows_schema) = {
+        let (queries, untested, knows_schema) = {
             let mut learnt = reading.dialect.0.lock().await;
-            let restricted = graph.children.and_then(|it| it.restricted);
-            let queries = learnt.queries(reading, graph, restricted);
-            (queries, restricted.filter(|_| !learnt.lacks_permission), learnt.schema.is_some())
+            let mut untested = Lack::possible(graph);
+            untested.retain(|lack| !learnt.lacks.contains(lack));
+            (learnt.queries(reading, graph), untested, learnt.schema.is_some())
         };
         let request = |strain| {
             let (query, variables) = build(&queries, strain);
             Request::graphql(session.api(), &query, &variables)
         };
-        let judge = |response: Response, strain| match Answer::of(&response, session) {
-            answer if restricted.is_some_and(|it| is_refused(it, &answer)) => {
-                Ok(Verdict::NeedsPermission)
+        let judge = |response: Response, strain| {
+            let answer = Answer::of(&response, session);
+            match untested.iter().find(|lack| lack.shows_in(&answer)) {
+                Some(lack) => Ok(ControlFlow::Continue(*lack)),
+                None => decode(&answer?, strain).map(ControlFlow::Break),
             }
-            answer => decode(&answer?, strain).map(Verdict::Done),
         };
-        match (session.send(request, judge).await, restricted) {
-            (Ok(Verdict::Done(value)), _) => return Ok(value),
-            (Ok(Verdict::NeedsPermission), restricted) => {
-                reading.warn_once("restricted", restricted.map_or("", |it| it.warning));
+        match session.send(request, judge).await {
+            Ok(ControlFlow::Break(value)) => return Ok(value),
+            Ok(ControlFlow::Continue(lack)) => {
+                reading.warn_once(lack.warning(), lack.warning());
                 let mut learnt = reading.dialect.0.lock().await;
-                (learnt.lacks_permission, learnt.queries) = (true, None);
+                learnt.lacks.push(lack);
+                learnt.queries = None;
             }
-            (Err(error), _) if error.is_query(Fault::Invalid) && !knows_schema => {
+            Err(error) if error.is_query(Fault::Invalid) && !knows_schema => {
                 let mut learnt = reading.dialect.0.lock().await;
                 if learnt.schema.is_none() {
                     (learnt.schema, learnt.queries) = (Some(introspect(reading).await?), None);
                 }
             }
-            (Err(error), _) => return Err(with_column(reading, error)),
+            Err(error) => return Err(with_column(reading, error)),
         }
     }
 }
 
 impl Learnt {
-    fn queries(
-        &mut self,
-        reading: &Reading<'_>,
-        graph: &'static Graph,
-        restricted: Option<Restricted>,
-    ) -> Arc<Queries> {
+    fn queries(&mut self, reading: &Reading<'_>, graph: &'static Graph) -> Arc<Queries> {
         let make = || {
+            let closed =
+                if self.lacks.contains(&Lack::Organizations) { ORGANIZATION_TYPES } else { &[] };
             let mut selector =
-                Selector { schema: self.schema.as_ref(), lacking: Default::default() };
-            let left_out = restricted.filter(|_| self.lacks_permission).map(|it| it.member);
+                Selector { schema: self.schema.as_ref(), lacking: Default::default(), closed };
+            let left_out = self.lacks.iter().find_map(|lack| match lack {
+                Lack::Member(restricted) => Some(restricted.member),
+                Lack::Organizations => None,
+            });
             let queries = Queries::new(graph, &reading.job.shapes, &mut selector, left_out);
             if !selector.lacking.is_empty() {
                 let names = Vec::from_iter(selector.lacking).join(", ");
@@ -99,20 +107,44 @@ impl Learnt {
     }
 }
 
-/// A classic token fails the whole query, and other credentials the member or a field of it.
-fn is_refused(restricted: Restricted, answer: &Result<Answer<'_>>) -> bool {
-    match answer {
-        Err(error) => {
-            error.is_query(Fault::MissingScope) && error.to_string().contains(restricted.sign)
+impl Lack {
+    fn possible(graph: &Graph) -> Vec<Self> {
+        let member = graph.children.and_then(|children| children.restricted).map(Self::Member);
+        let is_incidental = !ORGANIZATION_TYPES.contains(&graph.holder);
+        member.into_iter().chain(is_incidental.then_some(Self::Organizations)).collect()
+    }
+
+    /// A classic token fails the whole query, and other credentials the member or a field of it.
+    fn shows_in(self, answer: &Result<Answer<'_>>) -> bool {
+        let needs_scope = |error: &Error, word: &str| {
+            // The message goes on to list the scopes that the token has.
+            let text = error.to_string();
+            error.is_query(Fault::MissingScope)
+                && text.split("but your token").next().is_some_and(|it| it.contains(word))
+        };
+        match (self, answer) {
+            (Self::Organizations, answer) => {
+                answer.as_ref().is_err_and(|it| needs_scope(it, "read:org"))
+            }
+            (Self::Member(restricted), Err(error)) => needs_scope(error, restricted.sign),
+            (Self::Member(restricted), Ok(answer)) => answer.problems.iter().any(|problem| {
+                let path = problem.path.as_deref().unwrap_or_default();
+                let is_child = path.first().is_some_and(|it| it != "root")
+                    || path.iter().filter(|step| *step == "edges").count() > 1;
+                problem.fault() == Fault::Forbidden
+                    && is_child
+                    && path.last().is_some_and(|last| last == restricted.sign || last == "node")
+            }),
         }
-        Ok(answer) => answer.problems.iter().any(|problem| {
-            let path = problem.path.as_deref().unwrap_or_default();
-            let is_child = path.first().is_some_and(|it| it != "root")
-                || path.iter().filter(|step| *step == "edges").count() > 1;
-            problem.fault() == Fault::Forbidden
-                && is_child
-                && path.last().is_some_and(|last| last == restricted.sign || last == "node")
-        }),
+    }
+
+    fn warning(self) -> &'static str {
+        match self {
+            Self::Member(restricted) => restricted.warning,
+            Self::Organizations => {
+                "the names and ids of teams and organizations are null, since the token lacks the scope `read:org`"
+            }
+        }
     }
 }
 

@@ -124,7 +124,7 @@ impl Parents {
             let answered = match self.fetch(scan).await {
                 // A stored cursor can have expired.
                 Err(error)
-                    if error.is_query(Fault::Invalid)
+                    if error.is_query(Fault::StaleCursor)
                         && self.history.is_empty()
                         && self.trail.after.is_some() =>
                 {

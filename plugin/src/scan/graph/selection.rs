@@ -18,6 +18,8 @@ pub(super) struct Selection(Vec<(String, Selection)>);
 pub(super) struct Selector<'a> {
     pub(super) schema: Option<&'a Schema>,
     pub(super) lacking: BTreeSet<String>,
+    /// Types that the credential may not ask about.
+    pub(super) closed: &'a [&'a str],
 }
 
 impl<'a> Selector<'a> {
@@ -88,7 +90,7 @@ impl<'a> Selector<'a> {
         rest: &[Step],
     ) -> bool {
         let mut any = false;
-        for name in types {
+        for name in types.filter(|name| !self.closed.contains(name)) {
             any |= self.allows(on, name)
                 && to.add(format!("... on {name}"), |selection| self.add(selection, name, rest));
         }
