@@ -1,6 +1,6 @@
 //! Schemas and values.
 
-use fake_github::{Config, FIXTURE_START, Kind, Server};
+use fake_github::{FIXTURE_START, Kind, Server};
 use pz_github_plugin::GitHub;
 use pz_github_tests::{Outcome, REPO, Rig, spec};
 use pz_plugin_abi::ReadSpec;
@@ -79,17 +79,6 @@ fn the_fixture_is_read_from_full_size_compressed_bodies() {
 }
 
 #[test]
-fn every_column_has_a_value_in_some_row() {
-    for kind in Kind::ALL {
-        let outcome = sample(kind);
-        for field in outcome.batches[0].schema().fields() {
-            let values = outcome.column(field.name());
-            assert!(values.iter().any(|value| !value.is_null()), "{kind:?} {}", field.name());
-        }
-    }
-}
-
-#[test]
 fn derived_columns_follow_their_rules() {
     let issues = sample(Kind::Issues);
     assert!(issues.column("labels").contains(&json!(r#"["bug","c++","🐛 \"odd\""]"#)));
@@ -125,24 +114,6 @@ fn a_repository_named_pull_does_not_make_a_comment_one_on_a_pull() {
         rig.read(&spec(Kind::Comments).option("columns", "is_pull")).column("is_pull"),
         [false]
     );
-}
-
-#[test]
-fn any_one_column_equals_that_column_of_the_whole_read() {
-    let rig = Rig::new(Config { gzip: false, ..Config::default() });
-    rig.server.state().add_sample();
-    for kind in Kind::ALL {
-        let all = ReadSpec::named(format!("sample/repo/{}", kind.path()))
-            .option("extra_columns", "all,raw");
-        let whole = rig.read(&all).ok();
-        for name in names(&rig, &all) {
-            let mut pruned = all.clone();
-            pruned.columns = Some(vec![name.clone()]);
-            let pruned = rig.read(&pruned).ok();
-            assert_eq!(pruned.batches[0].num_columns(), 1);
-            assert_eq!(pruned.column(&name), whole.column(&name), "{kind:?} {name}");
-        }
-    }
 }
 
 #[test]

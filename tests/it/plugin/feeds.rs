@@ -193,6 +193,23 @@ fn a_release_edited_between_the_passes_comes_in_the_next_run() {
 }
 
 #[test]
+fn a_release_that_lands_behind_a_full_last_page_arrives() {
+    // The server's order is a shuffle, so some of these seeds put the new release last.
+    let mut behind = 0;
+    for seed in 0..12 {
+        let rig = Rig::new(fake_github::Config { seed, ..Default::default() });
+        super::fill(&rig, Kind::Releases, 2, 1);
+        let spec = |prior| feed(Kind::Releases, prior).option("per_page", 2);
+        let first = rig.read(&spec(None)).ok();
+        change(&rig, |repo| repo.add(Kind::Releases));
+        rig.traffic();
+        assert_eq!(rig.read(&spec(Some(&first))).ok().rows(), 3);
+        behind += u32::from(rig.traffic().records[0].status == Some(304));
+    }
+    assert!(behind > 0);
+}
+
+#[test]
 fn a_renamed_repository_goes_on_under_either_name() {
     let rig = filled(Kind::Issues, 5);
     let first = run(&rig, Kind::Issues, None);

@@ -129,6 +129,15 @@ fn a_broken_answer_costs_one_retry_and_no_row() {
 }
 
 #[test]
+fn a_refusal_whose_reason_is_cut_off_is_asked_for_again() {
+    for (status, body) in [(403, r#"{"message":"You have exceeded a sec"#), (409, ""), (422, "{")] {
+        let rig = filled(Kind::Commits, 3);
+        rig.server.state().queue_fault(fake_github::Reply::json(status, body));
+        assert_eq!(rig.read(&spec(Kind::Commits)).ok().rows(), 3);
+    }
+}
+
+#[test]
 fn pages_shrink_after_time_outs_and_grow_back() {
     for kind in Kind::ALL {
         let rig = filled(kind, 1450);

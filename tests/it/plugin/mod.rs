@@ -1,9 +1,11 @@
 //! The plugin's behaviour, through its table and against the fake server.
 
 mod baseline_defects;
+mod catalogue;
 mod columns;
 mod errors;
 mod feeds;
+mod graphql;
 mod hostile_servers;
 mod limits;
 mod options;
@@ -11,6 +13,7 @@ mod scans;
 mod sign_in;
 mod tokens;
 mod watermarks;
+mod wildcards;
 
 use fake_github::{HOUR, Kind, RepoMut, Request, Time};
 use pz_github_tests::{NOW, REPO, Rig};

@@ -60,7 +60,7 @@ fn every_wrong_read_option_is_reported_at_once() {
             "did you mean 'per_page'?",
             "; dataset 'acme/app/issues': 'per_page' must be an integer; got 'true'",
             "'ref' is only valid for commits entities, not issues",
-            "'lookback_days' is only valid for actions/runs entities, not issues",
+            "'lookback_days' is only valid for actions/runs, deployments",
             "did you mean 'locked'?",
             "'start_date' must be a date such as 2025-01-31",
             "'max_requests' needs 'feed: true'",

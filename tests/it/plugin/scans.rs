@@ -186,6 +186,21 @@ fn comments_that_fail_oldest_first_are_read_newest_first() {
 }
 
 #[test]
+fn a_comment_edited_while_they_are_read_newest_first_is_not_missed() {
+    let rig = filled(Kind::Comments, 253);
+    let oldest = change(&rig, |repo| repo.truth(Kind::Comments)[0].handle);
+    rig.server.state().set_hook(move |state, request| {
+        if request.param("direction") == Some("desc") && request.page() == 2 {
+            state.repo(REPO).edit_comment(oldest, |_| {});
+        }
+        let is_heavy =
+            request.param("direction") == Some("asc") && request.param("since").is_none();
+        is_heavy.then(|| Fault::html(502))
+    });
+    assert_eq!(rig.read(&spec(Kind::Comments)).ok().keys(), rig.truth(Kind::Comments));
+}
+
+#[test]
 fn an_order_that_github_ignores_is_not_relied_on() {
     let page = r#"[{"id":1,"updated_at":"2026-01-02T00:00:00Z"},{"id":2,"updated_at":"2026-01-01T00:00:00Z"},{"id":3,"updated_at":"2026-01-03T00:00:00Z"}]"#;
     let rig = filled(Kind::Pulls, 30);

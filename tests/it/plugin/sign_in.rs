@@ -75,6 +75,17 @@ fn each_owner_gets_its_own_installation() {
 }
 
 #[test]
+fn a_wildcard_finds_the_installation_of_an_organization_or_a_person() {
+    let rig = as_app(Config::default());
+    rig.server.state().create_user("user1");
+    rig.server.state().accounts.install_app(7, 71, "user1");
+    rig.server.state().create_repo("user1/notes").private = true;
+    rig.server.state().repo("user1/notes").add(Kind::Issues);
+    let rows = |entity: &str| rig.read(&ReadSpec::named(entity)).ok().rows();
+    assert_eq!([rows("acme/*/issues"), rows("user1/*/issues"), rows("user1/-/repos")], [10, 1, 1]);
+}
+
+#[test]
 fn a_token_is_renewed_before_it_expires_and_after_a_wait() {
     let rig = as_app(Config { budget: Some(4), ..Config::default() }).with("installation_id", "70");
     rig.server.state().set_hook(|state, request| {

@@ -1,4 +1,4 @@
-//! Feed tokens that cannot be used.
+//! Feed tokens: those of released formats, and those that cannot be used.
 
 use fake_github::{DAY, Kind, TOKEN};
 use pz_github_tests::{Rig, feed};
@@ -14,6 +14,35 @@ fn assert_refused(rig: &Rig, mut spec: ReadSpec, token: &str, words: &str) {
     let error = outcome.failure();
     assert_eq!((error.code, error.transient), (ErrorCode::InvalidState, false));
     assert_mentions(&error.message, &[words, "--full-refresh"]);
+}
+
+/// The organization that the stored tokens were made from.
+fn stored_world() -> Rig {
+    let rig = Rig::default().with("concurrency", 1);
+    rig.server.state().generate("org/app", &Kind::ALL, 30);
+    rig.server.state().generate_pulls("org/reviewed", 30);
+    rig.advance(DAY);
+    rig
+}
+
+/// Each line of a file has an entity, the rows still to come after its token, and the token.
+#[test]
+fn the_tokens_of_every_released_format_go_on_where_they_stopped() {
+    for line in include_str!("../../tokens/format-1.txt").lines() {
+        let [entity, rows, token] = line.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        let mut spec = ReadSpec::named(entity).option("feed", true).option("per_page", 10);
+        spec.prior_token = Some(token.to_owned());
+        let rig = stored_world();
+        let outcome = rig.read(&spec).ok();
+        assert_eq!(
+            (outcome.rows().to_string(), outcome.state.caught_up),
+            (rows.to_owned(), true),
+            "{entity}"
+        );
+        assert_eq!(rig.host.events().warnings(), [""; 0]);
+    }
 }
 
 #[test]
