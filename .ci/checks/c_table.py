@@ -8,7 +8,11 @@ from ctypes import CFUNCTYPE, byref, c_char_p, c_size_t, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 ABI_VERSION = 1
+# Each Arrow struct is made of 8-byte members, and ArrowArray, the longest, has ten.
+ArrowStruct = ctypes.c_int64 * 10
 
 
 class Table(ctypes.Structure):
@@ -88,3 +92,10 @@ class Plugin:
         finally:
             self.table.reader_close(reader)
             self.table.connection_close(connection)
+
+    def read(self, options: object, spec: object) -> pa.Table:
+        """All rows, through an ArrowArrayStream."""
+        struct = ArrowStruct()
+        with self.reader(options, spec) as reader:
+            self.check(self.table.reader_export(reader, struct))
+            return pa.RecordBatchReader._import_from_c(ctypes.addressof(struct)).read_all()

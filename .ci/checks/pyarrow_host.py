@@ -10,12 +10,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pyarrow as pa
-from c_table import Plugin, PluginError
+from c_table import ArrowStruct, Plugin, PluginError
 from fake_server import serving
 
 NOT_FOUND = 7
-# Each Arrow struct is made of 8-byte members, and ArrowArray, the longest, has ten.
-ArrowStruct = ctypes.c_int64 * 10
 ARRAY_RELEASE = 8
 
 
@@ -35,12 +33,6 @@ class PyarrowHost(unittest.TestCase):
                 if not struct[ARRAY_RELEASE]:
                     return pa.Table.from_batches(batches, schema)
                 batches.append(pa.RecordBatch._import_from_c(ctypes.addressof(struct), schema))
-
-    def through_stream(self, spec: object) -> pa.Table:
-        struct = ArrowStruct()
-        with self.plugin.reader(self.options, spec) as reader:
-            self.plugin.check(self.plugin.table.reader_export(reader, struct))
-            return pa.RecordBatchReader._import_from_c(ctypes.addressof(struct)).read_all()
 
     def test_batches_hold_the_fixtures_values_after_close(self) -> None:
         issues = self.through_batches({"name": "fixture/repo/issues", "batch_rows": 10})
@@ -63,7 +55,7 @@ class PyarrowHost(unittest.TestCase):
             with self.subTest(kind):
                 options = {"per_page": 7, "extra_columns": "all"}
                 spec = {"name": f"fixture/repo/{kind}", "options": options}
-                batches, stream = self.through_batches(spec), self.through_stream(spec)
+                batches, stream = self.through_batches(spec), self.plugin.read(self.options, spec)
                 batches.validate(full=True)
                 self.assertEqual(batches.num_rows, 27 if kind == "issues" else 30)
                 self.assertTrue(stream.equals(batches))
@@ -74,7 +66,7 @@ class PyarrowHost(unittest.TestCase):
             self.through_batches(spec)
         self.assertEqual(raised.exception.code, NOT_FOUND)
         with self.assertRaisesRegex(pa.ArrowInvalid, "HTTP 404"):
-            self.through_stream(spec)
+            self.plugin.read(self.options, spec)
 
 
 if __name__ == "__main__":

@@ -63,6 +63,8 @@ def unknown_paths(api: Api, kind: Any) -> list[str]:
 
 def main(library: Path, tarball: Path) -> int:
     api, kinds = Api(tarball), Plugin(library).describe()["kinds"]
+    # graphql_queries.py covers the paths of GraphQL kinds.
+    kinds = [kind for kind in kinds if kind["source"].startswith("GET ")]
     wrong = {
         "source": "GET /repos/{owner}/{repo}/issues",
         "columns": [{"path": path} for path in ["labels[].name", *WRONG_PATHS]],
