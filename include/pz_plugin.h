@@ -253,7 +253,8 @@ typedef struct {
     // Blocks for the next batch, a struct array that may outlive the reader. At the end its
     // `release` is NULL. After an error, every further call gives the same error.
     PzError *(*next_batch)(const PzReader *reader, struct ArrowArray *batch);
-    // Where a feed stands after the batches taken so far: `{"token", "caught_up"}`.
+    // Where a feed stands after the batches taken so far: `{"token", "caught_up",
+    // "completed_parents"}`.
     PzError *(*reader_state)(const PzReader *reader, char **state);
     // What the read has cost so far.
     PzError *(*reader_stats)(const PzReader *reader, char **stats);

@@ -15,6 +15,9 @@ pub struct BenchSettings {
     /// The number of pulls in each read
     #[arg(long, value_delimiter = ',', default_value = "5000,50000")]
     pub pulls: Vec<u32>,
+    /// The number of repositories in each organisation
+    #[arg(long, value_delimiter = ',', default_value = "100,1000")]
+    pub repositories: Vec<u32>,
     /// How many times to start the shim
     #[arg(long, default_value = "100")]
     pub starts: std::num::NonZeroUsize,

@@ -7,6 +7,7 @@ use std::{env, fmt, fs, thread};
 
 use arrow_array::RecordBatch;
 use arrow_ipc::reader::StreamReader;
+use fake_github::TOKEN;
 use pz_plugin_abi::ReadSpec;
 use pz_plugin_abi::client::Plugin;
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,7 @@ pub(crate) struct Job {
     pub(crate) shim: PathBuf,
     pub(crate) library: PathBuf,
     pub(crate) url: String,
+    pub(crate) spec: ReadSpec,
     pub(crate) pause_per_row: Duration,
     pub(crate) first_batch_only: bool,
 }
@@ -46,15 +48,29 @@ pub(crate) struct Measured {
     pub(crate) requests: u64,
 }
 
+impl Measured {
+    pub(crate) fn memory_and_time(&self) -> [String; 2] {
+        [
+            format!("{:.1} MB", self.peak_bytes as f64 / 1e6),
+            format!("{:.2} s", self.time.as_secs_f64()),
+        ]
+    }
+}
+
 impl Job {
     pub(crate) fn new(artifacts: &Artifacts, url: &str) -> Self {
         Self {
             shim: artifacts.shim.clone(),
             library: artifacts.plugin.clone(),
             url: url.into(),
+            spec: spec(&format!("{REPOSITORY}/pulls")),
             pause_per_row: Duration::ZERO,
             first_batch_only: false,
         }
+    }
+
+    fn options(&self) -> Value {
+        json!({"url": self.url, "token": TOKEN})
     }
 }
 
@@ -64,9 +80,9 @@ impl Route {
     pub(crate) fn read(self, job: &Job) -> Measured {
         match self {
             Self::Shim => {
-                let pz = Pz::attach(start_shim(&job.shim), &json!({"url": job.url}));
+                let pz = Pz::attach(start_shim(&job.shim), &job.options());
                 let (pz, started) = (pz.with_channel(Grants::AtOnce), Instant::now());
-                let batches = StreamReader::try_new(pz.begin(&spec()).1, None).unwrap();
+                let batches = StreamReader::try_new(pz.begin(&job.spec).1, None).unwrap();
                 consume(job, batches.map(Result::unwrap), started, pz.process.id())
             }
             Self::Library => {
@@ -96,15 +112,15 @@ pub(crate) fn start_shim(program: &Path) -> Process {
 pub(crate) fn serve(job: &Job) {
     // SAFETY: it is this workspace's plugin.
     let plugin = unsafe { Plugin::load(&job.library) }.unwrap();
-    let connection = plugin.configure(&json!({"url": job.url})).unwrap();
+    let connection = plugin.configure(&job.options()).unwrap();
     let started = Instant::now();
-    let batches = connection.open(&spec()).unwrap().map(Result::unwrap);
+    let batches = connection.open(&job.spec).unwrap().map(Result::unwrap);
     println!("{}", json!(consume(job, batches, started, process::id())));
 }
 
 /// With the batch sizes that pz asks for.
-fn spec() -> ReadSpec {
-    let mut spec = ReadSpec::named(format!("{REPOSITORY}/pulls"));
+pub(crate) fn spec(entity: &str) -> ReadSpec {
+    let mut spec = ReadSpec::named(entity);
     (spec.batch_rows, spec.batch_bytes) = (Some(122_880), Some(32 << 20));
     spec
 }
@@ -127,7 +143,8 @@ fn consume(
 
 /// The server charges a request as it arrives, and this one is free.
 fn requests_seen(url: &str) -> u64 {
-    let mut answer = ureq::get(format!("{url}/rate_limit")).call().unwrap();
+    let request = ureq::get(format!("{url}/rate_limit"));
+    let mut answer = request.header("authorization", format!("Bearer {TOKEN}")).call().unwrap();
     let limits: Value = serde_json::from_reader(answer.body_mut().as_reader()).unwrap();
     limits["rate"]["used"].as_u64().unwrap()
 }

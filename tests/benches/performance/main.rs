@@ -33,6 +33,7 @@ fn measure(settings: &BenchSettings) {
     println!("{}", full_reads(artifacts, &settings.pulls));
     println!("A slow host pauses {SLOW_PAUSE_PER_ROW:?} for each row. Memory is the resident peak");
     println!("of the shim, or of the library together with a small host.\n");
+    println!("{}", organizations(artifacts, &settings.repositories));
     println!("{}", handshakes(artifacts, settings.starts.get()));
     println!("{}", first_batches(artifacts));
     println!("The requests may include the next page's, which leaves as the first batch is taken.");
@@ -55,13 +56,29 @@ fn full_reads(artifacts: &Artifacts, sizes: &[u32]) -> String {
                 eprintln!("{pulls} pulls, {route}, {host} host");
                 let read = route.read(&Job { pause_per_row, ..job.clone() });
                 assert_eq!(read.rows, pulls);
-                let memory = format!("{:.1} MB", read.peak_bytes as f64 / 1e6);
-                let time = format!("{:.2} s", read.time.as_secs_f64());
+                let [memory, time] = read.memory_and_time();
                 rows.push([pulls.to_string(), route.to_string(), host.into(), memory, time]);
             }
         }
     }
     table(["Pulls", "Through", "Host", "Peak memory", "Time"], rows)
+}
+
+fn organizations(artifacts: &Artifacts, sizes: &[u32]) -> String {
+    let mut rows = Vec::new();
+    for repositories in sizes {
+        let server =
+            FakeServer::start(artifacts, &["--generate-org", &format!("org={repositories}")])
+                .unwrap();
+        for kind in ["issues", "pulls", "pulls/stats"] {
+            let spec = hosts::spec(&format!("org/*/{kind}")).option("feed", true);
+            let read = Route::Shim.read(&Job { spec, ..Job::new(artifacts, &server.url) });
+            assert_eq!(read.rows, 3 * repositories);
+            let [memory, time] = read.memory_and_time();
+            rows.push([repositories.to_string(), format!("`{kind}`"), memory, time]);
+        }
+    }
+    table(["Repositories", "First run of a feed of", "Peak memory", "Time"], rows)
 }
 
 fn handshakes(artifacts: &Artifacts, starts: usize) -> String {

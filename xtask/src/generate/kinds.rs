@@ -7,8 +7,16 @@ use crate::markdown::{code, table};
 const INTRODUCTION: &str = "\
 # Kinds
 
-An entity is `owner/repo/kind`. A read has a kind's opt-in columns only when it asks for them, as
-with `extra_columns` ([options](options.md)). A value in code font is a path in GitHub's item.
+An entity is `owner/repo/kind`, or `owner/*/kind` for [all of an owner's repositories](wildcards.md).
+A kind that starts with `-/` belongs to the owner itself: `owner/-/repos`. Kinds from GraphQL need a
+credential.
+
+A read has a kind's opt-in columns only when it asks for them, as with `extra_columns`
+([options](options.md)). Under a wildcard, `repo` and `repo_id` always come first; add `repo_id` to
+the key `sha` there. A value in code font is a path in GitHub's item, and `a | b` is the first of the
+two that has a value. Unknown is null, also for the author of a row whose account was deleted; only
+the first six kinds pass on GitHub's placeholder, `ghost`. Text is unchanged and can hold NUL, which
+PostgreSQL refuses.
 ";
 
 pub(super) fn page(kinds: &[KindInfo]) -> String {
