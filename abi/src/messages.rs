@@ -18,6 +18,8 @@ pub struct Description {
     pub connection_options: Value,
     /// A JSON Schema of a read's options.
     pub read_options: Value,
+    /// The read options that only a wildcard takes.
+    pub wildcard_options: Vec<String>,
     /// What can be read.
     pub kinds: Vec<KindInfo>,
 }
@@ -39,6 +41,11 @@ pub struct KindInfo {
     pub parent_key: Vec<String>,
     /// The column that incremental reads follow.
     pub cursor: Option<String>,
+    /// An integer or timestamp column that never changes in a row, and that a parent's children
+    /// share. A host can split its storage by it.
+    pub anchor: Option<String>,
+    /// Whether an anonymous read is refused.
+    pub needs_credential: bool,
     /// The read options that apply.
     pub options: Vec<String>,
     /// Whether the service removes old rows by itself, so that absence is no deletion.
@@ -169,6 +176,41 @@ pub struct ReadState {
     /// ones too. Each is the values of the kind's `parent_key`. The rows that this read gave for
     /// such a parent replace all earlier ones.
     pub completed_parents: Vec<Vec<Value>>,
+    /// Once the read has ended: every part that a wildcard found, or the one that the entity
+    /// names if the read had to look it up.
+    pub parts: Vec<Part>,
+}
+
+/// One of the things that a wildcard stands for, such as a repository.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Part {
+    /// Survives a rename.
+    pub id: u64,
+    /// As the service spells it now.
+    pub name: String,
+    /// How far the read got in it.
+    pub outcome: PartOutcome,
+}
+
+/// How far a read got in a [`Part`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PartOutcome {
+    /// It was read to the end.
+    Complete,
+    /// It was not read, as the service reported nothing new in it.
+    Unchanged,
+    /// The read's options leave it out.
+    Excluded,
+    /// The service refused it.
+    Refused,
+    /// The read ended first. An outcome that the host does not know counts as this.
+    #[default]
+    #[serde(other)]
+    Unfinished,
 }
 
 /// What a read has cost so far.

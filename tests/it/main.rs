@@ -4,7 +4,7 @@
 #![cfg(test)]
 
 mod ffi;
+mod plugin;
 mod regressions;
 mod shim;
 mod simulation;
-mod plugin;

@@ -28,6 +28,8 @@ pub struct Artifacts {
     pub plugin: PathBuf,
     /// `pz-connector-github`
     pub shim: PathBuf,
+    /// `pz-github`
+    pub cli: PathBuf,
     /// `fake-github`
     pub fake_server: PathBuf,
     /// Cargo's target folder.
@@ -71,10 +73,10 @@ fn run_cargo(profile: Profile) -> Result<Artifacts> {
     let messages = String::from_utf8_lossy(&output.stdout);
     let mut others: HashMap<_, _> = messages.lines().filter_map(built_file).collect();
     let mut take = |target| others.remove(target).with_context(|| not_built(target));
-    let plugin = take("pz_github_plugin")?;
+    let (plugin, cli) = (take("pz_github_plugin")?, take("pz-github")?);
     let (shim, fake_server) = (take("pz-connector-github")?, take("fake-github")?);
     let target_dir = shim.ancestors().nth(2).context("cargo named no target folder")?.to_owned();
-    Ok(Artifacts { plugin, shim, fake_server, target_dir, others })
+    Ok(Artifacts { plugin, shim, cli, fake_server, target_dir, others })
 }
 
 /// Cargo, as a shell in the workspace would run it.

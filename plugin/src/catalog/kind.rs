@@ -42,6 +42,8 @@ const REPOSITORY: &[Column] = &[
 const OWNER: &[Column] = &[Column::new("owner", Type::Text, Source::SubjectName)];
 const NODE_ID: &[Column] = &[text("node_id", "node_id")];
 const RAW: &[Column] = &[json("raw", "")];
+/// Numbers come first, as children share their parent's.
+const ANCHORS: [&str; 5] = ["number", "pull_number", "issue_number", "created_at", "committed_at"];
 
 impl Kind {
     pub(super) const DEFAULT: Self = Self {
@@ -89,6 +91,17 @@ impl Kind {
     /// In any letter case, as in SQL.
     pub(crate) fn column(&self, name: &str) -> Option<Column> {
         self.offers(false).map(|(column, _)| column).find(|it| it.name.eq_ignore_ascii_case(name))
+    }
+
+    pub(crate) fn needs_credential(&self) -> bool {
+        self.list.method.graph().is_some()
+    }
+
+    /// A column that never changes in a row. A list that is read whole has none: it is short, and
+    /// a release's `created_at` moves when it is published.
+    pub(crate) fn anchor(&self) -> Option<&'static str> {
+        let is_whole = self.cursor.is_none() || matches!(self.list.method, Method::Whole);
+        ANCHORS.into_iter().find(|name| !is_whole && self.column(name).is_some())
     }
 
     /// The columns that name the parent whose children are always read together.

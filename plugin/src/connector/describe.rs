@@ -19,6 +19,7 @@ pub(super) fn description() -> Description {
     description.capabilities = strings(CAPABILITIES);
     description.connection_options = json_schema(options::connection::SETTINGS);
     description.read_options = json_schema(options::read::SETTINGS);
+    description.wildcard_options = strings(&options::read::FOR_WILDCARDS.map(|it| it.name));
     description.kinds = KINDS.iter().copied().map(kind).collect();
     description
 }
@@ -39,6 +40,8 @@ fn kind(kind: &Kind) -> KindInfo {
     info.parent_key = strings(&kind.parent_key());
     info.key = strings(kind.key);
     info.cursor = kind.cursor.map(str::to_owned);
+    info.anchor = kind.anchor().map(str::to_owned);
+    info.needs_credential = kind.needs_credential();
     info.options = settings.map(|setting| setting.name.to_owned()).collect();
     info.expires = kind.expires;
     info.permission = kind.permission.to_owned();

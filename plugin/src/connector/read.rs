@@ -34,8 +34,8 @@ impl Read {
     pub(super) fn resolve(spec: &ReadSpec, client: &Client) -> abi::Result<Self> {
         let mut given = options::given(&spec.options);
         let read = Self::from_options(spec, &mut given);
-        if let Some(Self { entity, job, .. }) = &read
-            && job.list.method.graph().is_some()
+        if let Some(Self { entity, .. }) = &read
+            && entity.kind.needs_credential()
             && client.settings.credential.is_anonymous()
         {
             given.problems.push(format!(

@@ -193,6 +193,9 @@ impl export::Reader for Reader {
             |(repository_id, number): &(u64, i64)| vec![(*repository_id).into(), (*number).into()];
         state.completed_parents = standing.completed.iter().map(key).collect();
         state.caught_up = standing.caught_up;
+        if standing.has_ended {
+            state.parts = self.session.parts.lock().values().cloned().collect();
+        }
         Ok(state)
     }
 

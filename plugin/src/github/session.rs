@@ -1,5 +1,6 @@
 //! The request loop: sign, pace, pass the gate, send, decode, and retry or wait.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
-use pz_plugin_abi::{Budget, LogLevel, Stats};
+use pz_plugin_abi::{Budget, LogLevel, Part, PartOutcome, Stats};
 use secrecy::SecretString;
 use serde::de::DeserializeOwned;
 use tokio::sync::SemaphorePermit;
@@ -43,6 +44,8 @@ pub(crate) struct Session {
     pub(crate) client: Arc<Client>,
     pub(crate) terms: Terms,
     pub(crate) stats: Mutex<Stats>,
+    /// How far the read got in each repository, by id.
+    pub(crate) parts: Mutex<BTreeMap<u64, Part>>,
     began: OnceLock<Time>,
 }
 
@@ -62,7 +65,13 @@ enum Outcome<T> {
 
 impl Session {
     pub(crate) fn new(client: Arc<Client>, terms: Terms) -> Self {
-        Self { client, terms, stats: Mutex::default(), began: OnceLock::new() }
+        Self {
+            client,
+            terms,
+            stats: Mutex::default(),
+            parts: Mutex::default(),
+            began: OnceLock::new(),
+        }
     }
 
     pub(crate) fn api(&self) -> &ApiUrl {
@@ -158,6 +167,12 @@ impl Session {
             self.stats.lock().retries += 1;
             (request, redirects) = (build(failures.strain()), 0);
         }
+    }
+
+    pub(crate) fn note_part(&self, id: u64, name: &str, outcome: PartOutcome) {
+        let mut part = Part::default();
+        (part.id, part.name, part.outcome) = (id, name.to_owned(), outcome);
+        self.parts.lock().insert(id, part);
     }
 
     /// Waits until no limit applies, a slot is free and the host agrees.

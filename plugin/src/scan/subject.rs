@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use pz_plugin_abi::LogLevel;
+use pz_plugin_abi::{LogLevel, PartOutcome};
 use url::Url;
 
 use super::position::{Bookmark, Sweep};
@@ -53,10 +53,16 @@ impl<'a> Scan<'a> {
         if self.resume.as_ref().is_some_and(|resume| resume.former_entity.is_some()) {
             self.identify().await?;
         }
-        match self.job.slots.graph {
+        let result = match self.job.slots.graph {
             Some(slots) => graph::read(&mut self, slots).await,
             None => rest::read(&mut self).await,
+        };
+        if let Some(Subject { id, full_name }) = &self.subject {
+            let outcome =
+                if result.is_ok() { PartOutcome::Complete } else { PartOutcome::Unfinished };
+            self.session.note_part(*id, full_name, outcome);
         }
+        result
     }
 
     /// Also for going on after a finished sweep.

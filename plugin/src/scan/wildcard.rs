@@ -8,7 +8,7 @@ use arrow_array::types::Int64Type;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use parking_lot::Mutex;
-use pz_plugin_abi::{ErrorCode, LogLevel};
+use pz_plugin_abi::{ErrorCode, LogLevel, PartOutcome};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use wildmatch::WildMatch;
@@ -48,6 +48,12 @@ pub(crate) struct Listed {
     node_id: String,
 }
 
+impl Listed {
+    fn note(&self, session: &Session, outcome: PartOutcome) {
+        session.note_part(self.subject.id, &self.subject.full_name, outcome);
+    }
+}
+
 enum Visit {
     Done,
     Stopped,
@@ -64,6 +70,8 @@ impl Wildcard {
         let collect = move |chunk: Chunk| collected.lock().push(chunk.batch);
         let outlet = Outlet::new(collect, Arc::new(Semaphore::new(Semaphore::MAX_PERMITS)), None);
         Scan::named(&Reading::new(&self.listing, session, &outlet), None).run().await?;
+        // The listing's own subject is the owner.
+        session.parts.lock().clear();
         let all: Vec<_> = batches.lock().iter().flat_map(listed).collect();
 
         let matches = |pattern: &str, listed: &Listed| {
@@ -78,6 +86,7 @@ impl Wildcard {
                 warn(&format!("the pattern '{pattern}' matches no repository"));
             }
         }
+        all.iter().for_each(|(listed, ..)| listed.note(session, PartOutcome::Excluded));
         let chosen = all.into_iter().filter(|(listed, is_fork, is_archived)| {
             (self.forks || !is_fork)
                 && (self.archived || !is_archived)
@@ -169,8 +178,10 @@ async fn due(
         // The position, not the newest time seen, which would miss a change that is listed late.
         let floor = job.floor(&position).unwrap_or(Time::EPOCH);
         if newest.is_none_or(|newest| newest > floor) || position.sweep.is_some() {
+            listed.note(session, PartOutcome::Unfinished);
             due.push((listed, position));
         } else {
+            listed.note(session, PartOutcome::Unchanged);
             reading.refuse_the_future(&position)?;
         }
     }
@@ -180,7 +191,7 @@ async fn due(
 
 async fn visit(reading: &Reading<'_>, listed: Listed, position: Position) -> Result<Visit> {
     let repository = listed.subject.full_name.clone();
-    let error = match Scan::listed(reading, listed.subject, position).run().await {
+    let error = match Scan::listed(reading, listed.subject.clone(), position).run().await {
         Ok(()) => return Ok(Visit::Done),
         Err(Error::Stopped) => return Ok(Visit::Stopped),
         Err(error @ (Error::OutOfTime(_) | Error::Cancelled)) => return Err(error),
@@ -192,6 +203,8 @@ async fn visit(reading: &Reading<'_>, listed: Listed, position: Position) -> Res
         return Err(error);
     }
     reading.session.stats.lock().skipped += 1;
+    listed
+        .note(reading.session, if is_empty { PartOutcome::Complete } else { PartOutcome::Refused });
     let is_left_behind = is_refusal && reading.job.bounds().is_some();
     let advice = if is_left_behind {
         "; the watermark passes its rows, so it needs a full read later"

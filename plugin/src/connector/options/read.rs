@@ -96,7 +96,8 @@ pub(in crate::connector) const ARCHIVED: Setting = setting(
 );
 
 const FOR_FEEDS: [&Setting; 3] = [&MAX_REQUESTS, &MAX_SECONDS, &REFRESH_OPEN];
-const FOR_WILDCARDS: [&Setting; 4] = [&REPOS, &EXCLUDE_REPOS, &FORKS, &ARCHIVED];
+pub(in crate::connector) const FOR_WILDCARDS: [&Setting; 4] =
+    [&REPOS, &EXCLUDE_REPOS, &FORKS, &ARCHIVED];
 
 pub(in crate::connector) const SETTINGS: &[&Setting] = &[
     &ENTITY,

@@ -1,0 +1,140 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Parser, Subcommand, ValueHint};
+
+use crate::output::Format;
+
+const EXAMPLES: &str = "\
+Examples:
+  pz-github read duckdb/duckdb/issues
+  pz-github read 'acme/*/pulls' -o pulls.parquet
+  pz-github sync 'acme/*' --to lake
+
+Signing in:
+  GH_TOKEN or GITHUB_TOKEN                      for github.com and *.ghe.com
+  GH_ENTERPRISE_TOKEN                           for any other host
+  PZ_GITHUB_APP_ID and PZ_GITHUB_PRIVATE_KEY    as a GitHub App
+
+Exit status:
+  0 done, 1 a failure, 2 bad usage, 3 a sync is behind or a repository has gone from sight";
+
+const SCHEMA_EXAMPLES: &str = "\
+Examples:
+  pz-github schema pulls/reviews
+  pz-github schema acme/app/issues";
+
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  pz-github check
+  pz-github check acme/app
+  pz-github check 'acme/*' --kinds pulls,deployments";
+
+const READ_EXAMPLES: &str = "\
+Examples:
+  pz-github read acme/app/issues --columns number,title,state
+  pz-github read https://github.com/acme/app/pulls --since 2025-01-01 -o pulls.csv
+  pz-github read acme/app/commits --set ref=release | jq -r .sha
+  pz-github read acme/-/repos -o repos.parquet";
+
+const SYNC_EXAMPLES: &str = "\
+Examples:
+  pz-github sync 'acme/*' --to lake --max-time 5h
+  pz-github sync acme/app acme/site --to lake --kinds issues,pulls --set start_date=2025-01-01
+  pz-github sync --to lake
+  duckdb -c \"select repo, count(*) from 'lake/issues/**/*.parquet' group by repo\"";
+
+/// Read GitHub's data, or keep it in a folder of Parquet files
+#[derive(Debug, Parser)]
+#[command(name = "pz-github", version, after_help = EXAMPLES)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// The API's address, such as https://HOST/api/v3 [default: https://api.github.com]
+    #[arg(long, global = true, display_order = 100, value_hint = ValueHint::Url)]
+    pub(crate) url: Option<String>,
+    /// Set an option of the connection or of a read, perhaps for one kind. Can be repeated
+    #[arg(long, global = true, display_order = 101, allow_hyphen_values = true)]
+    #[arg(value_name = "[KIND:]NAME=VALUE")]
+    pub(crate) set: Vec<String>,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// List the kinds of rows that can be read
+    Kinds,
+    /// Show a kind's key, cursor, permission, cost and columns
+    #[command(after_help = SCHEMA_EXAMPLES)]
+    Schema {
+        /// A kind, or owner/repo/kind
+        #[arg(allow_hyphen_values = true)]
+        entity: String,
+    },
+    /// Try the credential and each kind, and list the missing permissions
+    #[command(after_help = CHECK_EXAMPLES)]
+    Check(CheckArgs),
+    /// Show one kind's rows, or write them to a file
+    #[command(after_help = READ_EXAMPLES)]
+    Read(ReadArgs),
+    /// Keep a folder of Parquet files with one current row per key
+    #[command(after_help = SYNC_EXAMPLES)]
+    Sync(SyncArgs),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(pz-github completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct CheckArgs {
+    /// owner/repo or owner/*. Without it, only the credential is tried
+    pub(crate) target: Option<String>,
+    /// The kinds to try [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(requires = "target")]
+    pub(crate) kinds: Vec<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct ReadArgs {
+    /// owner/repo/kind, owner/*/kind or owner/-/kind
+    pub(crate) entity: String,
+    /// Write to this file, which appears once it is complete
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) output: Option<PathBuf>,
+    /// By default the file's extension, a table on a terminal, and jsonl in a pipe
+    #[arg(long, value_enum)]
+    pub(crate) format: Option<Format>,
+    /// Only these columns, opt-in ones too, in this order
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub(crate) columns: Vec<String>,
+    /// Nothing older, by the kind's cursor: 2025-01-31 (UTC), or RFC 3339
+    #[arg(long, value_name = "DATE")]
+    pub(crate) since: Option<String>,
+    /// Stop after this many rows [default: 20 in a table, or else all]
+    #[arg(long, value_name = "N")]
+    pub(crate) limit: Option<u64>,
+    /// Leave CSV cells as they are, even those that a spreadsheet would run as a formula
+    #[arg(long)]
+    pub(crate) no_csv_guard: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct SyncArgs {
+    /// owner/repo or owner/* [default: those of the folder's last sync]
+    #[arg(value_name = "TARGET")]
+    pub(crate) targets: Vec<String>,
+    /// The folder: new, empty, or synced before
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub(crate) to: PathBuf,
+    /// The kinds to keep [default: as last time, or those for review and delivery metrics]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    pub(crate) kinds: Vec<String>,
+    /// Read everything again, drop what GitHub has deleted, and take up new columns
+    #[arg(long)]
+    pub(crate) full: bool,
+    /// Stop after about this long, such as 90s or 5h. The next run goes on from there
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub(crate) max_time: Option<Duration>,
+}

@@ -1,0 +1,72 @@
+//! Stdout, or a file that appears only when it is complete.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, IsTerminal, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
+
+#[derive(Debug)]
+pub(crate) enum Destination {
+    Stdout,
+    File {
+        draft: NamedTempFile,
+        path: PathBuf,
+    },
+    /// A device or a named pipe, which a rename would replace.
+    Special(File),
+}
+
+/// With the permissions of an ordinary new file, which it is to become.
+pub(crate) fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
+    let ordinary = Permissions::from_mode(0o666);
+    tempfile::Builder::new().prefix(".pz-github-").permissions(ordinary).tempfile_in(folder)
+}
+
+impl Destination {
+    pub(crate) fn open(path: Option<&Path>) -> Result<Self> {
+        let Some(path) = path else { return Ok(Self::Stdout) };
+        Self::file(path).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn file(path: &Path) -> Result<Self> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|it| !it.is_file()) {
+            return Ok(Self::Special(File::options().write(true).open(path)?));
+        }
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().filter(|folder| folder.is_dir());
+        let draft = temporary_in(folder.context("its folder does not exist; create it first")?)?;
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        Ok(Self::File { draft, path })
+    }
+
+    pub(crate) fn is_terminal(&self) -> bool {
+        match self {
+            Self::Stdout => io::stdout().is_terminal(),
+            Self::File { .. } => false,
+            Self::Special(file) => file.is_terminal(),
+        }
+    }
+
+    pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        let written = match self {
+            Self::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Self::File { draft, .. } => draft.write_all(bytes),
+            Self::Special(file) => file.write_all(bytes),
+        };
+        written.context("cannot write the rows")
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        if let Self::File { draft, path } = self {
+            let done = draft.as_file().sync_all().and_then(|()| Ok(draft.persist(&path)?));
+            done.with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(())
+    }
+}

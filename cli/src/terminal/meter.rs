@@ -1,0 +1,135 @@
+//! Progress on stderr: a live line on a terminal, and elsewhere a plain one now and then.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::io::{self, IsTerminal};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::{FormattedDuration, HumanCount, ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
+use pz_plugin_abi::{Budget, Host, LogLevel, Progress, Resume, Stats, Ticket};
+
+use super::{counted, one_line, say, without_plugin_name};
+
+const LIVE_INTERVAL: Duration = Duration::from_millis(100);
+const PLAIN_INTERVAL: Duration = Duration::from_secs(15);
+/// A shorter pause is not worth a line in a log.
+const NOTABLE_WAIT: Duration = Duration::from_secs(3);
+
+#[derive(Debug)]
+pub(crate) struct Meter {
+    bar: Option<ProgressBar>,
+    status: Mutex<Status>,
+}
+
+#[derive(Debug, Default)]
+struct Status {
+    /// None between reads.
+    entity: Option<String>,
+    stats: Stats,
+    budgets: BTreeMap<String, u64>,
+    /// When the pause ends, and its reason.
+    wait: Option<(Instant, String)>,
+}
+
+impl Meter {
+    /// `may_redraw` is false while rows stream to the same screen.
+    pub(crate) fn start(may_redraw: bool) -> Arc<Self> {
+        let style = ProgressStyle::with_template("{wide_msg}").ok();
+        let bar = style.map(|style| ProgressBar::new_spinner().with_style(style));
+        let bar = bar.filter(|bar| may_redraw && io::stderr().is_terminal() && !bar.is_hidden());
+        let interval = if bar.is_some() { LIVE_INTERVAL } else { PLAIN_INTERVAL };
+        let meter = Arc::new(Self { bar, status: Mutex::default() });
+        let ticking = meter.clone();
+        thread::spawn(move || {
+            loop {
+                thread::sleep(interval);
+                ticking.show();
+            }
+        });
+        meter
+    }
+
+    pub(crate) fn begin(&self, entity: &str) {
+        let mut status = self.status.lock();
+        (status.entity, status.stats, status.wait) = (Some(entity.into()), Stats::default(), None);
+    }
+
+    /// Takes the live line off the screen.
+    pub(crate) fn end(&self) {
+        let mut status = self.status.lock();
+        status.entity = None;
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
+    }
+
+    /// A line that stays.
+    pub(crate) fn say(&self, message: impl Display) {
+        match &self.bar {
+            Some(bar) => bar.suspend(|| say(message)),
+            None => say(message),
+        }
+    }
+
+    fn show(&self) {
+        let status = self.status.lock();
+        let Some(entity) = &status.entity else { return };
+        let line = one_line(&format!("{entity}: {status}"));
+        match &self.bar {
+            Some(bar) => {
+                if bar.is_finished() {
+                    bar.reset();
+                }
+                bar.set_message(line);
+            }
+            None => say(line),
+        }
+    }
+}
+
+impl Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let wait = self.wait.as_ref().filter(|(end, _)| *end > Instant::now());
+        if let Some((end, _)) = wait {
+            write!(f, "waiting {}, ", FormattedDuration(end.duration_since(Instant::now())))?;
+        }
+        write!(
+            f,
+            "{}, {}",
+            counted(self.stats.rows, "row"),
+            counted(self.stats.requests, "request")
+        )?;
+        for (resource, remaining) in &self.budgets {
+            write!(f, ", {} {resource} left", HumanCount(*remaining))?;
+        }
+        wait.map_or(Ok(()), |(_, reason)| write!(f, " ({reason})"))
+    }
+}
+
+impl Host for Meter {
+    fn log(&self, level: LogLevel, message: &str) {
+        if level >= LogLevel::Warning {
+            self.say(format_args!("warning: {}", without_plugin_name(message)));
+        }
+    }
+
+    fn progress(&self, progress: &Progress) {
+        self.status.lock().stats = progress.stats.clone();
+    }
+
+    fn budget(&self, budget: &Budget) {
+        self.status.lock().budgets.insert(budget.resource.clone(), budget.remaining);
+    }
+
+    fn wait(&self, duration: Duration, reason: &str, ticket: Ticket) {
+        let end = Instant::now().checked_add(duration);
+        self.status.lock().wait = end.map(|end| (end, reason.to_owned()));
+        if duration >= NOTABLE_WAIT {
+            self.show();
+        }
+        ticket.resume(Resume::WhenDue);
+    }
+}

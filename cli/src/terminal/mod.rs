@@ -1,0 +1,41 @@
+//! All that people see. Any text may come from GitHub, so it is made harmless here.
+
+mod meter;
+mod table;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+pub(crate) use meter::Meter;
+pub(crate) use table::{listing, preview};
+
+/// Whether a character could command a terminal, or reorder the text around it.
+pub(crate) fn is_hazard(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(is_hazard, " ")
+}
+
+/// One line on stderr. If that is closed, there is nobody to tell.
+pub(crate) fn say(message: impl Display) {
+    drop(writeln!(io::stderr(), "{}", one_line(&message.to_string())));
+}
+
+/// Lines on stdout.
+pub(crate) fn print(text: impl Display) -> io::Result<()> {
+    text.to_string().split('\n').try_for_each(|line| {
+        writeln!(io::stdout(), "{}", line.replace(|c| c != '\t' && is_hazard(c), " "))
+    })
+}
+
+/// The plugin names itself for hosts that have several.
+pub(crate) fn without_plugin_name(message: &str) -> &str {
+    message.strip_prefix("github: ").unwrap_or(message)
+}
+
+/// Such as `1 row` and `1,200 rows`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}
