@@ -7,7 +7,7 @@ use std::ops::Range;
 use fake_github::Config;
 use pz_github_tests::simulation::{Client, Credential, Promise, Scenario, plugin, run, simulate};
 
-const SEEDS: Range<u64> = 0..400;
+const SEEDS: Range<u64> = 0..1000;
 
 #[test]
 fn no_seed_breaks_a_promise_and_every_fault_and_change_occurs() {
@@ -16,12 +16,15 @@ fn no_seed_breaks_a_promise_and_every_fault_and_change_occurs() {
     assert!(summary.failures.is_empty(), "{}", summary.failures.join("\n"));
     assert_eq!(tally.never_happened(), [], "{tally}");
     for (group, names) in [
-        ("change", &["listed late", "buried under a page", "repository renamed"][..]),
+        ("change", &["listed late", "buried under a page"][..]),
         ("credential", &["anonymous", "token", "App"]),
-        ("server", &["github.com", "Enterprise"]),
-        ("read", &["stopped early"]),
+        ("server", &["github.com", "Enterprise", "small budget of points"]),
+        ("cursors", &["offsets", "positions"]),
+        ("total", &["follow-ups", "repositories skipped"]),
+        ("read", &["stopped early", "in partitions"]),
         ("failure", &["killed", "a cap that no query gets past"]),
         ("option", &["another cursor", "until: now", "window into the future", "start_date"]),
+        ("option", &["refresh_open"]),
         (
             "option",
             &["max_requests", "max_seconds", "batch_rows", "token taken from a failed read"],
@@ -39,13 +42,16 @@ fn a_seed_replays_the_same_requests_and_rows() {
     let journal = |seed| run(Scenario::new(seed), plugin).journal;
     for seed in 0..25 {
         let first = journal(seed);
-        assert!(first.iter().any(|line| line.contains(" GET ")), "seed {seed}");
+        assert!(
+            first.iter().any(|line| line.contains(" GET ") || line.contains(" POST ")),
+            "seed {seed}"
+        );
         assert_eq!(first, journal(seed), "seed {seed}");
     }
 }
 
 fn scenarios() -> impl Iterator<Item = Scenario> {
-    SEEDS.map(Scenario::new)
+    (0..10_000).map(Scenario::new).filter(|it| !it.is_wildcard)
 }
 
 /// Some scenario must lose a row or a change once it is spoiled, and none before.

@@ -1,13 +1,14 @@
 //! The usual way to read a list, which loses rows: follow `Link` from page to page.
 
 use fake_github::{TOKEN, parse_time};
-use pz_github_tests::simulation::{Delivery, Fact, Subject};
+use pz_github_tests::simulation::{Delivery, Fact, Scenario};
 use pz_github_tests::{REPO, Rig};
 use pz_plugin_abi::ReadSpec;
 use serde_json::Value;
 
 /// A full read of comments, with no retries. It drops repeats, so that only a gap can fail it.
-pub(super) fn read(rig: &Rig, subject: &Subject, spec: &ReadSpec) -> Delivery {
+pub(super) fn read(rig: &Rig, scenario: &Scenario, spec: &ReadSpec) -> Delivery {
+    let subject = scenario.subject;
     let repository = rig.server.state().repo(REPO).id();
     let first = format!(
         "{}/repositories/{repository}/{}?sort=updated&direction=asc&per_page={}",

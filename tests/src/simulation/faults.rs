@@ -1,6 +1,6 @@
 //! What can go wrong with a request.
 
-use fake_github::{Caller, Fault, Request, Secondary, State};
+use fake_github::{Caller, Fault, GraphqlFault, Request, Resource, Secondary, State};
 use fastrand::Rng;
 
 use super::pick;
@@ -49,7 +49,9 @@ pub(super) static FAULTS: &[Mishap] = &[
         if it.state.config.budget.is_none() || !asks_for_data(it.request) {
             return Strike::Miss;
         }
-        it.state.set_remaining(it.caller, 0);
+        let resource =
+            if it.request.graphql.is_some() { Resource::Graphql } else { Resource::Core };
+        it.state.set_remaining_of(it.caller, resource, 0);
         Strike::State
     }),
     mishap("secondary limit with retry-after", Class::Limit, |it| {
@@ -87,7 +89,57 @@ pub(super) static FAULTS: &[Mishap] = &[
     mishap("spurious 404", Class::NotFound, |_| Strike::Reply(Fault::not_found())),
 ];
 
+/// These happen only to GraphQL queries, besides the others.
+pub(super) static QUERY_FAULTS: &[Mishap] = &[
+    mishap("GraphQL time-out", Class::Outage, |it| {
+        let (status, html) = (pick(it.rng, &[502, 504]), it.rng.bool());
+        it.if_too_heavy(|above_nodes| GraphqlFault::TimeOut { above_nodes, status, html })
+    }),
+    mishap("GraphQL resource limits", Class::Outage, |it| {
+        it.if_too_heavy(|above_nodes| GraphqlFault::ResourceLimits { above_nodes })
+    }),
+    mishap("null connection", Class::Outage, |it| {
+        it.in_a_connection(|field, error_type| GraphqlFault::NullConnection { field, error_type })
+    }),
+    mishap("null node", Class::Outage, |it| {
+        it.in_a_connection(|field, error_type| GraphqlFault::NullNode { field, error_type })
+    }),
+];
+
+const CONNECTIONS: [&str; 9] = [
+    "pullRequests",
+    "issues",
+    "deployments",
+    "refs",
+    "reviews",
+    "comments",
+    "commits",
+    "timelineItems",
+    "statuses",
+];
+
 impl Target<'_> {
+    fn if_too_heavy(&self, fault: impl FnOnce(u64) -> GraphqlFault) -> Strike {
+        let bearable = 3 * self.bearable_page as u64;
+        if nodes_asked_for(self.request) <= bearable {
+            return Strike::Miss;
+        }
+        Strike::Reply(fault(bearable).into())
+    }
+
+    fn in_a_connection(
+        &mut self,
+        fault: fn(&'static str, Option<&'static str>) -> GraphqlFault,
+    ) -> Strike {
+        let Some(body) = &self.request.graphql else { return Strike::Miss };
+        let mut fields = CONNECTIONS.to_vec();
+        fields.retain(|field| body.query.contains(&format!("{field}(")));
+        let error_type = pick(self.rng, &[None, Some("INTERNAL"), Some("SERVICE_UNAVAILABLE")]);
+        self.rng
+            .choice(fields)
+            .map_or(Strike::Miss, |field| Strike::Reply(fault(field, error_type).into()))
+    }
+
     fn primary(&mut self, status: u16) -> Strike {
         Strike::Reply(Fault::PrimaryLimit { status, reset_in: self.rng.i64(0..=3600) })
     }
@@ -99,6 +151,16 @@ impl Target<'_> {
     fn outage_status(&mut self) -> u16 {
         pick(self.rng, &[500, 502, 503, 504])
     }
+}
+
+/// By the page sizes among a query's variables.
+fn nodes_asked_for(request: &Request) -> u64 {
+    let Some(variables) = request.graphql.as_ref().and_then(|it| it.variables.as_object()) else {
+        return 0;
+    };
+    let sizes = variables.iter().filter(|(name, _)| name.starts_with("first"));
+    let children = variables.get("children").and_then(|size| size.as_u64()).unwrap_or(0);
+    sizes.filter_map(|(_, size)| size.as_u64()).sum::<u64>() * (1 + children)
 }
 
 /// As opposed to signing in, or asking for the time.

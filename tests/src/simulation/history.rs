@@ -7,6 +7,15 @@ use fake_github::Time;
 /// A repository's id, and the row's own key in it.
 pub type Key = (u64, String);
 
+/// A child's own key starts with its parent's number.
+pub(super) fn child_key(parent: u64, key: &str) -> String {
+    format!("{parent} {key}")
+}
+
+pub(super) fn parent_of((repository, key): &Key) -> Option<Key> {
+    Some((*repository, key.split_once(' ')?.0.to_owned()))
+}
+
 /// One version of a row.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fact {
@@ -16,12 +25,29 @@ pub struct Fact {
     pub times: Vec<Option<Time>>,
 }
 
+impl Fact {
+    /// The kind's own cursor, if it has one.
+    pub(super) fn cursor(&self) -> Option<Time> {
+        *self.times.first()?
+    }
+
+    pub(super) fn equals_but_for_cursor(&self, other: &Self) -> bool {
+        self.marker == other.marker && self.times[1..] == other.times[1..]
+    }
+}
+
 /// A row as the server has it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Truth {
     pub(super) fact: Fact,
     /// A scan whose floor is this high ends before it comes to the row.
     pub(super) hidden_by_floor: Option<Time>,
+}
+
+impl From<Fact> for Truth {
+    fn from(fact: Fact) -> Self {
+        Self { fact, hidden_by_floor: None }
+    }
 }
 
 /// Each row's versions with the time of each, oldest first. None is a row that is gone.
@@ -48,9 +74,12 @@ impl History {
         })
     }
 
-    pub(super) fn knows(&self, key: &Key, fact: &Fact) -> bool {
-        let mut versions = self.0.get(key).into_iter().flatten();
-        versions.any(|(_, row)| row.as_ref().is_some_and(|row| row.fact == *fact))
+    pub(super) fn versions(&self, key: &Key) -> impl Iterator<Item = &Fact> {
+        self.0.get(key).into_iter().flatten().filter_map(|(_, row)| Some(&row.as_ref()?.fact))
+    }
+
+    pub(super) fn is_gone(&self, key: &Key) -> bool {
+        self.0.get(key).and_then(|versions| versions.last()).is_some_and(|(_, row)| row.is_none())
     }
 
     /// How many rows there have ever been.

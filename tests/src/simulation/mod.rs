@@ -1,14 +1,16 @@
 //! A seeded simulation that holds reads to their promises while data changes and requests fail.
 //!
 //! A seed gives a [`Scenario`]: one of the `kinds`, one of the `ways` of reading, and a server.
-//! `run` syncs again and again. Before each request the `world` changes rows or injects one of the
-//! `faults`, and notes the truth in its `history`. The `oracle` judges every read by that.
+//! `run` syncs again and again. Before each request the `world` changes rows or `repositories`, or
+//! injects one of the `faults`, and notes the truth in its `history`. The `oracle` judges every
+//! read by that.
 
 mod client;
 mod faults;
 mod history;
 mod kinds;
 mod oracle;
+mod repositories;
 mod run;
 mod scenario;
 mod tally;

@@ -8,7 +8,7 @@ use fake_github::{Record, Time};
 use pz_plugin_abi::{Error, ErrorCode, ReadSpec};
 
 use super::faults::{Class, asks_for_data};
-use super::history::Truth;
+use super::history::{Truth, parent_of};
 use super::world::World;
 use super::{Delivery, Fact, Key};
 
@@ -23,6 +23,8 @@ pub enum Promise {
     OnlyRowsAskedFor,
     NoRowLost,
     NoStaleRow,
+    NoDeletedChildKept,
+    CompletedParentsAreWhole,
     WatermarkBelowCeiling,
     NoRequestWhileLimited,
     NoFailureWithoutCause,
@@ -60,14 +62,18 @@ pub(super) struct Read {
     pub(super) max_wait: Option<Time>,
     pub(super) delivery: Delivery,
     pub(super) records: Vec<Record>,
+    /// The repositories that it has warned of skipping.
+    pub(super) skipped: BTreeSet<u64>,
 }
 
 impl Read {
     /// The requests that got data with no fault, by position.
     fn answered(&self, world: &World) -> impl DoubleEndedIterator<Item = usize> {
         (0..self.records.len()).filter(|index| {
-            let Record { request, status, .. } = &self.records[*index];
-            let is_spoiled = world.trouble.faults[*index].is_some();
+            let Record { request, status, points, .. } = &self.records[*index];
+            // GraphQL says with a 200 that its budget is spent.
+            let is_refused = request.graphql.is_some() && *points == 0;
+            let is_spoiled = is_refused || world.trouble.faults[*index].is_some();
             !is_spoiled && asks_for_data(request) && matches!(status, Some(200 | 304))
         })
     }
@@ -82,9 +88,20 @@ impl Read {
         (first_sent - 1 - margin, first_answered - margin)
     }
 
+    /// The repositories whose rows it owes. Skipping one takes both a warning and a cause.
+    pub(super) fn scope(&self, world: &World) -> BTreeSet<u64> {
+        let is_excused = |id: &u64| self.skipped.contains(id) && has_met_a_404(world);
+        world.trouble.visible.iter().copied().filter(|id| !is_excused(id)).collect()
+    }
+
     pub(super) fn rows(&self) -> BTreeMap<Key, Fact> {
         self.delivery.rows.iter().cloned().collect()
     }
+}
+
+fn has_met_a_404(world: &World) -> bool {
+    world.trouble.faults.contains(&Some(Class::NotFound))
+        || world.trouble.changes.iter().any(|change| change.pulls_the_rug)
 }
 
 /// What holds for any read, however it ends.
@@ -94,10 +111,16 @@ pub(super) fn check_any(world: &World, read: &Read) -> Verdict {
         if !keys.insert(key) {
             return Promise::NoKeyTwice.broken(format_args!("{key:?}"));
         }
-        if !world.history.knows(key, fact) || fact.times[0] < world.start_date {
+        let own: Vec<_> = world.history.versions(key).collect();
+        let is_real = match parent_of(key) {
+            Some(parent) => is_child_among(fact, &own, world.parents.versions(&parent)),
+            None => own.contains(&fact),
+        };
+        if !is_real || fact.cursor() < world.start_date {
             return Promise::OnlyRowsAskedFor.broken(format_args!("{key:?} as {fact:?}"));
         }
     }
+    check_completed_parents(world, read)?;
     match read.records.iter().find(|record| record.while_limited) {
         Some(Record { time, request, .. }) => {
             Promise::NoRequestWhileLimited.broken(format_args!("{time} {}", request.target))
@@ -106,11 +129,61 @@ pub(super) fn check_any(world: &World, read: &Read) -> Verdict {
     }
 }
 
-/// `held` must have each row that has existed ever since that time, in a version that it has had
-/// since, if `is_wanted` accepts those versions. `floor` is a lower bound on the kind's own cursor.
+/// A follow-up brings a child as it is then, under the time that its parent had when first seen.
+fn is_child_among<'a>(
+    fact: &Fact,
+    own: &[&Fact],
+    mut stamped: impl Iterator<Item = &'a Fact>,
+) -> bool {
+    own.iter().any(|it| it.equals_but_for_cursor(fact))
+        && stamped.any(|it| it.cursor() == fact.cursor())
+}
+
+/// A host drops the other children of a completed parent, so all must have come by then.
+fn check_completed_parents(world: &World, read: &Read) -> Verdict {
+    let Delivery { rows, states, .. } = &read.delivery;
+    let completed: BTreeMap<_, _> =
+        read.delivery.completed().map(|it| (it.parent, states[it.state].0)).collect();
+    let places: BTreeMap<_, _> = rows.iter().enumerate().map(|(at, (key, _))| (key, at)).collect();
+    let since = read.start - world.scenario.listing_lag.max(1);
+    for (key, _) in world.history.lasting_since(since) {
+        let rows_by_then = parent_of(key).and_then(|parent| completed.get(&parent));
+        if rows_by_then.is_some_and(|rows| places.get(key).is_none_or(|at| at >= rows)) {
+            return Promise::CompletedParentsAreWhole.broken(format_args!("{key:?} is missing"));
+        }
+    }
+    Ok(())
+}
+
+/// `held` must have no deleted child of a parent that has not changed since that time, if
+/// `is_wanted` accepts the parent.
+pub(super) fn check_deletions(
+    world: &World,
+    held: &BTreeMap<Key, Fact>,
+    scope: &BTreeSet<u64>,
+    since: Time,
+    is_wanted: impl Fn(&Fact) -> bool,
+) -> Verdict {
+    let settled: BTreeSet<_> = (world.parents.lasting_since(since))
+        .filter(|(key, versions)| {
+            scope.contains(&key.0) && matches!(versions[..], [only] if is_wanted(&only.fact))
+        })
+        .map(|(key, _)| key)
+        .collect();
+    let is_settled = |key: &Key| parent_of(key).is_some_and(|parent| settled.contains(&parent));
+    match held.keys().find(|key| world.history.is_gone(key) && is_settled(key)) {
+        Some(key) => Promise::NoDeletedChildKept.broken(format_args!("{key:?}")),
+        None => Ok(()),
+    }
+}
+
+/// `held` must have each row that has existed in `scope` ever since that time, in a version that
+/// it has had since, if `is_wanted` accepts those versions. `floor` is a lower bound on the kind's
+/// own cursor.
 pub(super) fn check_complete(
     world: &World,
     held: &BTreeMap<Key, Fact>,
+    scope: &BTreeSet<u64>,
     since: Time,
     floor: Option<Time>,
     is_wanted: impl Fn(&[&Truth]) -> bool,
@@ -118,12 +191,19 @@ pub(super) fn check_complete(
     let floor = floor.max(world.start_date.map(|date| date - 1));
     let is_owed = |row: &&Truth| {
         let is_hidden = row.hidden_by_floor.is_some_and(|lowest| Some(lowest) <= floor);
-        row.fact.times[0] > floor && !is_hidden
+        (floor.is_none() || row.fact.cursor() > floor) && !is_hidden
     };
-    for (key, versions) in world.history.lasting_since(since) {
+    for (key, versions) in
+        world.history.lasting_since(since).filter(|(key, _)| scope.contains(&key.0))
+    {
+        let facts: Vec<_> = versions.iter().map(|row| &row.fact).collect();
+        let is_current = |fact| match parent_of(key) {
+            Some(_) => is_child_among(fact, &facts, facts.iter().copied()),
+            None => facts.contains(&fact),
+        };
         let promise = match held.get(key) {
             _ if !(versions.iter().all(is_owed) && is_wanted(&versions)) => continue,
-            Some(fact) if versions.iter().any(|row| row.fact == *fact) => continue,
+            Some(fact) if is_current(fact) => continue,
             Some(_) => Promise::NoStaleRow,
             None => Promise::NoRowLost,
         };
@@ -145,7 +225,9 @@ pub(super) fn excuse(world: &World, read: &Read, error: &Error) -> Verdict<&'sta
         |status| read.records[tail..].iter().filter(|it| it.status == Some(status)).count();
     let never_retries = read.max_wait == Some(0);
     let is_hurried = never_retries || read.spec.options.contains_key("max_seconds");
-    let has_small_budget = world.scenario.server.budget.is_some_and(|budget| budget < 100);
+    let server = &world.scenario.server;
+    let has_small_budget =
+        server.budget.is_some_and(|budget| budget < 100 || server.graphql.budget.is_some());
     let is_capped = || {
         let after_outage = count(faults, Class::Outage) >= ATTEMPTS;
         (world.scenario.subject.is_capped)(
@@ -156,7 +238,8 @@ pub(super) fn excuse(world: &World, read: &Read, error: &Error) -> Verdict<&'sta
     };
     let is_open_window = || {
         let upper = read.spec.upper_bound.as_deref().and_then(super::ways::parse_bound);
-        upper > Some(read.start) && read.delivery.rows.is_empty()
+        // A partition cannot know whether the others have rows.
+        upper > Some(read.start) && (read.delivery.rows.is_empty() || read.delivery.partitions > 1)
     };
     Ok(match error.code {
         ErrorCode::Cancelled if read.is_killed => "killed",
@@ -183,6 +266,13 @@ pub(super) fn excuse(world: &World, read: &Read, error: &Error) -> Verdict<&'sta
             "401 with no retry left"
         }
         ErrorCode::NotFound if last(Class::NotFound) > 0 => "spurious 404",
+        ErrorCode::NotFound
+            if error.message.contains("none of the")
+                && read.scope(world).is_empty()
+                && (world.trouble.has_hidden || has_met_a_404(world)) =>
+        {
+            "every repository was refused"
+        }
         ErrorCode::NotFound if changes.iter().any(|it| it.pulls_the_rug) => {
             "the pinned commit is gone"
         }

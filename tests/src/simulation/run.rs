@@ -1,5 +1,6 @@
 //! One seed: some troubled syncs, then calm ones until all has arrived.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use fake_github::{AppKey, Caller, State, format_time};
@@ -7,6 +8,7 @@ use pz_plugin_abi::ReadSpec;
 use serde_json::Value;
 
 use super::oracle::{self, Read, Verdict};
+use super::repositories::OWNER;
 use super::ways::Pipeline;
 use super::world::World;
 use super::{Breach, Client, Credential, Scenario, Tally, pick};
@@ -65,6 +67,16 @@ impl Simulation {
             "server",
             if scenario.server.api_v3_prefix { "Enterprise" } else { "github.com" },
         );
+        if scenario.is_wildcard {
+            world.note("wildcard", scenario.subject.name);
+        }
+        if scenario.subject.needs_credential {
+            let graphql = scenario.server.graphql;
+            world.note("cursors", if graphql.offset_cursors { "offsets" } else { "positions" });
+            if scenario.server.budget.and(graphql.budget).is_some() {
+                world.note("server", "small budget of points");
+            }
+        }
         let world = Arc::new(Mutex::new(world));
         let hooked = world.clone();
         (rig.server.state())
@@ -146,31 +158,41 @@ impl Simulation {
         let reserve = world.chooses("reserve_requests", 8).then_some(2);
         let kill_after = (is_troubled && world.chooses("kill", 6)).then(|| world.rng.u64(..12));
         world.journal.push(format!("{start} read {}", describe(&spec)));
-        let subject = world.scenario.subject;
+        let scenario = world.scenario.clone();
         drop((world, state));
 
         self.rig.options["max_wait_seconds"] = max_wait.into();
         self.rig.options["reserve_requests"] = reserve.into();
         self.rig.host.events().requests_until_kill = kill_after.or(Some(MOST_REQUESTS));
-        let delivery = (self.client)(&self.rig, subject, &spec);
+        let delivery = (self.client)(&self.rig, &scenario, &spec);
         let (records, end) = (self.rig.traffic().records, self.rig.server.state().clock.now());
         let is_killed =
             kill_after.is_some() && self.rig.host.events().requests_until_kill == Some(0);
-        Read { spec, start, end, is_killed, max_wait, delivery, records }
+        Read { spec, start, end, is_killed, max_wait, delivery, records, skipped: self.skipped() }
+    }
+
+    /// The repositories that the warnings since the last call name as skipped.
+    fn skipped(&self) -> BTreeSet<u64> {
+        let warnings = std::mem::take(&mut *self.rig.host.events()).warnings();
+        let names =
+            warnings.iter().filter_map(|it| it.split_once("skipping ")?.1.split(':').next());
+        names.map(|name| self.rig.server.state().repo(name).id()).collect()
     }
 }
 
 fn as_app(rig: Rig) -> Rig {
-    let (owner, _) = REPO.split_once('/').unwrap();
     rig.server.state().accounts.add_app(APP, &APP_KEY.public_der);
-    rig.server.state().accounts.install_app(APP, INSTALLATION, owner);
+    rig.server.state().accounts.install_app(APP, INSTALLATION, OWNER);
     rig.with("token", Value::Null).with("app_id", APP).with("private_key", &*APP_KEY.pkcs1_pem)
 }
 
 fn plain_read(world: &mut World, repository: &str) -> ReadSpec {
     let subject = world.scenario.subject;
     let mut columns = [&[subject.key, subject.marker], subject.times].concat();
-    columns.extend(world.chooses("repo_id", 4).then_some("repo_id"));
+    columns.extend(subject.family.as_ref().map(|family| family.column));
+    let is_wildcard = world.scenario.is_wildcard;
+    columns.extend((is_wildcard || world.chooses("repo_id", 4)).then_some("repo_id"));
+    let repository = if is_wildcard { &format!("{OWNER}/*") } else { repository };
     let most = world.scenario.per_page;
     let per_page = if world.chooses("other pages", 8) {
         world.rng.usize(most.div_ceil(2)..=most)
@@ -179,8 +201,10 @@ fn plain_read(world: &mut World, repository: &str) -> ReadSpec {
     };
     let mut spec = ReadSpec::named(format!("{repository}/{}", subject.name))
         .option("columns", columns)
-        .option("per_page", per_page)
-        .option("settle_seconds", world.scenario.settle_seconds);
+        .option("per_page", per_page);
+    if !subject.times.is_empty() {
+        spec = spec.option("settle_seconds", world.scenario.settle_seconds);
+    }
     spec.batch_rows = world.chooses("batch_rows", 3).then(|| world.rng.u64(1..8));
     (subject.options)(spec, &world.scenario)
 }
@@ -195,8 +219,17 @@ fn describe(spec: &ReadSpec) -> String {
 fn journal(world: &mut World, read: &Read) {
     world.tally.add("total", "requests", read.records.len() as u64);
     world.tally.add("total", "rows", read.delivery.rows.len() as u64);
+    if read.delivery.partitions > 1 {
+        world.note("read", "in partitions");
+    }
+    world.tally.add("total", "repositories skipped", read.skipped.len() as u64);
+    let queries = read.records.iter().filter_map(|record| record.request.graphql.as_ref());
+    let follow_ups = queries.filter(|body| body.variables.get("id0").is_some());
+    world.tally.add("total", "follow-ups", follow_ups.count() as u64);
     let statuses: Vec<_> = read.records.iter().map(|it| it.status.unwrap_or_default()).collect();
     world.journal.push(format!("statuses {statuses:?}"));
     let rows = read.delivery.rows.iter();
-    world.journal.extend(rows.map(|((_, key), fact)| format!("row {key} {fact:?}")));
+    world
+        .journal
+        .extend(rows.map(|((repository, key), fact)| format!("row {repository} {key} {fact:?}")));
 }

@@ -1,6 +1,6 @@
 //! All that a seed decides before the first request.
 
-use fake_github::{Cap, Caps, Config, DAY, Ending, Time};
+use fake_github::{Cap, Caps, Config, DAY, Ending, GraphqlConfig, Time};
 use fastrand::Rng;
 
 use super::kinds::{SUBJECTS, Subject};
@@ -19,6 +19,10 @@ pub enum Credential {
 pub struct Scenario {
     pub subject: &'static Subject,
     pub(super) way: &'static Way,
+    pub is_wildcard: bool,
+    /// What `plan` is asked for.
+    pub(super) most_partitions: u32,
+    pub(super) refresh_open: bool,
     pub server: Config,
     pub credential: Credential,
     pub per_page: usize,
@@ -40,12 +44,23 @@ impl Scenario {
     pub fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let per_page = pick(&mut rng, &[1, 2, 3, 4, 5, 7, 10, 10, 10, 20, 30, 100]);
-        let has_small_caps = (3..=20).contains(&per_page) && rng.bool();
+        let subject = pick(&mut rng, SUBJECTS);
+        let way = &WAYS[if subject.times.is_empty() { 0 } else { rng.usize(..WAYS.len()) }];
+        let is_wildcard = one_in(&mut rng, 3);
+        // Whether a cap excuses a failure is judged by all rows of the history.
+        let may_have_caps = !is_wildcard && !subject.needs_credential;
+        let has_small_caps = may_have_caps && (3..=20).contains(&per_page) && rng.bool();
         let server = Config {
             seed,
             gzip: one_in(&mut rng, 20),
             limit_status: pick(&mut rng, &[403, 429]),
             caps: if has_small_caps { small_caps(&mut rng, per_page) } else { Caps::default() },
+            graphql: GraphqlConfig {
+                budget: one_in(&mut rng, 5).then(|| rng.u64(5..30)),
+                limit_type: pick(&mut rng, &["RATE_LIMITED", "RATE_LIMIT"]),
+                offset_cursors: rng.bool(),
+                ..GraphqlConfig::default()
+            },
             ..match rng.u32(..4) {
                 0 => Config::enterprise(),
                 1 => Config { budget: Some(rng.u64(5..30)), ..Config::default() },
@@ -56,12 +71,16 @@ impl Scenario {
         let lookback_days = rng.i64(1..=3);
         let most_rows = if has_small_caps { 35 } else { (per_page * 6).min(75) };
         Self {
-            subject: pick(&mut rng, SUBJECTS),
-            way: &WAYS[rng.usize(..WAYS.len())],
+            subject,
+            way,
+            is_wildcard,
+            most_partitions: pick(&mut rng, &[1, 1, 2, 5]),
+            refresh_open: way.is_feed && subject.takes_refresh_open && rng.bool(),
             server,
             credential: {
                 use Credential::*;
-                pick(&mut rng, &[Anonymous, App, Token, Token, Token, Token])
+                let all = [Anonymous, App, Token, Token, Token, Token];
+                pick(&mut rng, &all[subject.needs_credential.into()..])
             },
             per_page,
             settle_seconds,

@@ -1,11 +1,16 @@
 //! The server's side of a simulation: time passes, rows change and requests fail.
 
-use fake_github::{Caller, DAY, Fault, HOUR, Request, Resource, Secondary, State, Time};
+use std::collections::BTreeSet;
+
+use fake_github::{
+    Caller, DAY, Fault, HOUR, Repo, RepoMut, Request, Resource, Secondary, State, Time,
+};
 use fastrand::Rng;
 
-use super::faults::{Class, FAULTS, Mishap, Strike, Target};
-use super::history::History;
+use super::faults::{Class, FAULTS, Mishap, QUERY_FAULTS, Strike, Target};
+use super::history::{History, Truth};
 use super::kinds::{Change, Edit};
+use super::repositories::{self, UPHEAVALS};
 use super::{Scenario, Tally, one_in, pick};
 use crate::REPO;
 
@@ -17,6 +22,8 @@ pub(super) struct World {
     pub(super) scenario: Scenario,
     pub(super) rng: Rng,
     pub(super) history: History,
+    /// Empty unless the kind has a `parent_key`.
+    pub(super) parents: History,
     pub(super) tally: Tally,
     /// All that has happened, in order.
     pub(super) journal: Vec<String>,
@@ -48,15 +55,21 @@ pub(super) struct Trouble {
     /// An entry for each request.
     pub(super) faults: Vec<Option<Class>>,
     pub(super) changes: Vec<&'static Change>,
+    /// The repositories that were there and visible all along.
+    pub(super) visible: BTreeSet<u64>,
+    pub(super) has_hidden: bool,
+    /// How many there were at the start, hidden or not.
+    pub(super) repositories: usize,
 }
 
 impl World {
-    /// Gives the repository a past, all of which has settled.
+    /// Gives the repositories a past, all of which has settled.
     pub(super) fn new(scenario: Scenario, caller: Caller, state: &mut State) -> Self {
         let mut world = Self {
             rng: scenario.rng.clone(),
             scenario,
             history: History::default(),
+            parents: History::default(),
             tally: Tally::default(),
             journal: Vec::new(),
             start_date: None,
@@ -68,8 +81,12 @@ impl World {
         };
         state.clock.set(BEGINNING);
         state.repo(REPO).run_index_lag = world.scenario.run_index_lag;
+        if world.scenario.is_wildcard {
+            (0..world.rng.u32(..4)).for_each(|_| drop(repositories::add(state)));
+        }
+        let has_cursor = !world.scenario.subject.times.is_empty();
         let (rows, changes) = (world.scenario.first_rows, world.scenario.subject.changes);
-        let start_row = one_in(&mut world.rng, 4).then(|| world.rng.usize(..=rows));
+        let start_row = (has_cursor && one_in(&mut world.rng, 4)).then(|| world.rng.usize(..=rows));
         for row in 0..rows {
             state.clock.advance(pick(&mut world.rng, &[0, 0, 0, 1, 1, 2, 60, HOUR, 12 * HOUR]));
             if start_row == Some(row) {
@@ -77,7 +94,8 @@ impl World {
             }
             let choices = if one_in(&mut world.rng, 5) { changes.len() } else { 1 };
             let change = &changes[world.rng.usize(..choices)];
-            world.apply(state, change, 0);
+            let (name, now) = (world.any_repository(state), state.clock.now());
+            world.apply(state.repo(&name), now, change);
         }
         world.record(state);
         state.clock.advance(world.scenario.settle_seconds + 3);
@@ -101,8 +119,9 @@ impl World {
     /// Lets the time between two syncs pass.
     pub(super) fn before_read(&mut self, state: &mut State) {
         // A new connection cannot know what the last one was told.
-        let spent = state.usage(&self.caller, Resource::Core).filter(|it| it.remaining() == 0);
-        let free_at = self.limited_until.max(spent.map_or(0, |usage| usage.reset));
+        let budgets = [Resource::Core, Resource::Graphql].map(|it| state.usage(&self.caller, it));
+        let spent = budgets.into_iter().flatten().filter(|usage| usage.remaining() == 0);
+        let free_at = spent.map(|usage| usage.reset).fold(self.limited_until, Time::max);
         state.clock.set(free_at.max(state.clock.now()));
         self.weather = Weather::default();
         if !self.is_calm {
@@ -110,7 +129,7 @@ impl World {
             let longest = pick(&mut self.rng, &[1, lag / 4, lag, HOUR, DAY]);
             for _ in 0..self.rng.u32(..8) {
                 state.clock.advance(self.rng.i64(0..=longest));
-                self.change(state);
+                self.change(state, "between syncs");
             }
             state.clock.advance(pick(&mut self.rng, &[0, 0, 1, 2, lag, lag + 2, 2 * HOUR]));
             let Scenario { has_faults, changes_during_reads, per_page, .. } = self.scenario;
@@ -124,8 +143,16 @@ impl World {
             if per_page <= 10 && one_in(&mut self.rng, 8) {
                 self.bury_a_change(state);
             }
+        } else if self.scenario.is_wildcard {
+            // Repositories take turns by the second in which they were last visited.
+            state.clock.advance(1);
         }
-        self.trouble = Trouble::default();
+        let visible = state.store.repos().filter(|repo| !repo.settings.hidden);
+        self.trouble = Trouble {
+            visible: visible.map(Repo::id).collect(),
+            repositories: state.store.repos().count(),
+            ..Trouble::default()
+        };
     }
 
     /// The server's hook.
@@ -135,42 +162,54 @@ impl World {
         }
         if self.weather.changes_left > 0 && self.rng.u32(..100) < self.weather.change_rate {
             self.weather.changes_left -= 1;
-            self.change(state);
+            self.change(state, "during a read");
         }
         let (class, fault) = self.strike(state, request).unzip();
         self.trouble.faults.push(class);
         self.journal.push(format!("{} {} {}", state.clock.now(), request.method, request.target));
+        self.journal.extend(request.graphql.as_ref().map(|body| body.variables.to_string()));
         fault.flatten()
     }
 
-    fn change(&mut self, state: &mut State) {
-        if one_in(&mut self.rng, 40) {
-            let name = format!("{REPO}-{}", self.journal.len());
-            state.store.rename(REPO, &name);
-            return self.note("change", "repository renamed");
+    fn change(&mut self, state: &mut State, when: &'static str) {
+        let (chances, choices) =
+            if self.scenario.is_wildcard { (4, UPHEAVALS.len()) } else { (40, 1) };
+        if one_in(&mut self.rng, chances) {
+            let upheaval = &UPHEAVALS[self.rng.usize(..choices)];
+            if (upheaval.apply)(self, state).is_some() {
+                self.note(when, upheaval.name);
+            }
+            return;
         }
         let lag = self.scenario.listing_lag;
         let some_lag = self.rng.i64(0..=lag);
         let delay = pick(&mut self.rng, &[0, 0, some_lag, lag]);
-        self.change_a_row(state, delay);
+        let name = self.any_repository(state);
+        self.change_a_row(state, &name, delay);
+    }
+
+    fn any_repository(&mut self, state: &State) -> String {
+        repositories::any(self, state, |_| true).unwrap()
     }
 
     /// A late change under a page of newer rows, and none after it: the first page never shows it.
     fn bury_a_change(&mut self, state: &mut State) {
-        self.change_a_row(state, self.scenario.listing_lag);
+        let (name, now) = (self.any_repository(state), state.clock.now());
+        self.change_a_row(state, &name, self.scenario.listing_lag);
         for _ in 0..self.scenario.per_page {
-            self.apply(state, &self.scenario.subject.changes[0], 0);
+            self.apply(state.repo(&name), now, &self.scenario.subject.changes[0]);
         }
         self.record(state);
         self.note("change", "buried under a page");
         self.weather.changes_left = 0;
     }
 
-    fn change_a_row(&mut self, state: &mut State, delay: Time) {
+    fn change_a_row(&mut self, state: &mut State, name: &str, delay: Time) {
         let changes = self.scenario.subject.changes;
         let change = &changes[self.rng.usize(..changes.len())];
-        if self.apply(state, change, delay) {
-            self.note("change", change.name);
+        let now = state.clock.now();
+        if self.apply(state.repo(name).listed_after(delay), now, change) {
+            self.note(self.scenario.subject.name, change.name);
             if delay > 0 {
                 self.note("change", "listed late");
             }
@@ -179,11 +218,9 @@ impl World {
         }
     }
 
-    fn apply(&mut self, state: &mut State, change: &Change, delay: Time) -> bool {
-        let now = state.clock.now();
-        let mut repo = state.repo(REPO);
+    pub(super) fn apply(&mut self, mut repo: RepoMut<'_>, now: Time, change: &Change) -> bool {
         let mut edit = Edit {
-            repo: repo.listed_after(delay),
+            repo: repo.at(now),
             rng: &mut self.rng,
             scenario: &self.scenario,
             now,
@@ -192,12 +229,17 @@ impl World {
         (change.apply)(&mut edit).is_some()
     }
 
-    fn record(&mut self, state: &State) {
-        let rows = state.store.repos().flat_map(|repo| {
-            let rows = (self.scenario.subject.truth)(repo).into_iter();
-            rows.map(|(key, row)| ((repo.id(), key), row))
-        });
-        self.history.record(state.clock.now(), rows.collect());
+    pub(super) fn record(&mut self, state: &State) {
+        let everywhere = |truth: &dyn Fn(&Repo) -> Vec<(String, Truth)>| {
+            let rows = state
+                .store
+                .repos()
+                .flat_map(|repo| truth(repo).into_iter().map(|(key, row)| ((repo.id(), key), row)));
+            rows.collect()
+        };
+        let (subject, now) = (self.scenario.subject, state.clock.now());
+        self.history.record(now, everywhere(&subject.truth));
+        self.parents.record(now, everywhere(&|repo| subject.parents(repo)));
     }
 
     fn strike(&mut self, state: &mut State, request: &Request) -> Option<(Class, Option<Fault>)> {
@@ -205,7 +247,9 @@ impl World {
         if weather.lasting.is_none() && rng.u32(..100) < weather.fault_rate {
             // Most pass at once. The longest outlast the retries.
             let requests = if one_in(rng, 5) { pick(rng, &[2, 2, 3, 4, 7, 8, 16]) } else { 1 };
-            weather.lasting = Some((&FAULTS[rng.usize(..FAULTS.len())], requests));
+            let faults =
+                if request.graphql.is_some() && rng.bool() { QUERY_FAULTS } else { FAULTS };
+            weather.lasting = Some((&faults[rng.usize(..faults.len())], requests));
         }
         let (mishap, left) = weather.lasting?;
         weather.lasting = (left > 1).then_some((mishap, left - 1));

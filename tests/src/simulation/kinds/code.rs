@@ -1,9 +1,10 @@
-//! Commits and releases, whose dates are whatever their authors say.
+//! Commits, branches and releases, whose dates are whatever their authors say.
 
+use fake_github::ExtraKind::Branches;
 use fake_github::Kind::{Commits, Releases};
 use fake_github::{DAY, Repo, Time};
 
-use super::{Change, Edit, Subject, Truth, change, one_in, truth};
+use super::{Change, Edit, Subject, Truth, change, extra_truth, one_in, truth};
 
 const MAIN: &str = "main";
 const SIDE: &str = "side";
@@ -44,7 +45,7 @@ pub(super) static COMMITS: Subject = Subject {
         0 => spec.option("ref", MAIN),
         _ => spec,
     },
-    is_capped: |_, _, _| false,
+    ..Subject::PLAIN
 };
 
 fn commits(repo: &Repo) -> Vec<(String, Truth)> {
@@ -79,7 +80,6 @@ fn force_push(edit: &mut Edit<'_>) -> Option<()> {
 
 pub(super) static RELEASES: Subject = Subject {
     name: "releases",
-    key: "id",
     marker: "name",
     times: &["created_at", "updated_at"],
     truth: |repo| truth(repo, Releases, |row| vec![Some(row.created_at), Some(row.updated_at)]),
@@ -93,6 +93,35 @@ pub(super) static RELEASES: Subject = Subject {
         change("release edited", |it| it.any(Releases, |repo, id| repo.edit_release(id, |_| {}))),
         change("release deleted", |it| it.any(Releases, |repo, id| repo.delete_release(id))),
     ],
-    options: |spec, _| spec,
     is_capped: |caps, history, _| history.rows() > caps.releases.rows,
+    ..Subject::PLAIN
 };
+
+pub(super) static BRANCHES: Subject = Subject {
+    name: "branches",
+    key: "name",
+    marker: "head_sha",
+    needs_credential: true,
+    truth: |repo| extra_truth(repo, Branches, 0),
+    changes: &[
+        change("branch made", |it| {
+            // Anywhere in the order of names.
+            it.repo.add_commit(&format!("branch-{}", it.rng.u32(..)), |_| {});
+            Some(())
+        }),
+        change("branch pushed to", |it| {
+            let name = any_branch(it)?;
+            commit_dated(it, &name, 0)
+        }),
+        change("branches deleted", |it| {
+            it.several(|it| {
+                any_branch(it).and_then(|name| it.repo.delete_branch(&name).then_some(()))
+            })
+        }),
+    ],
+    ..Subject::PLAIN
+};
+
+fn any_branch(edit: &mut Edit<'_>) -> Option<String> {
+    Some(edit.rng.choice(edit.repo.extra_truth(Branches))?.key)
+}

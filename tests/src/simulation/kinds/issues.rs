@@ -1,12 +1,13 @@
 //! Issues, pulls and comments, which share lists and move each other's timestamps.
 
+use fake_github::Caps;
+use fake_github::ExtraKind::{PullStats, ReviewComments};
 use fake_github::Kind::{Comments, Issues, Pulls};
 
-use super::{Subject, change, truth};
+use super::{History, Subject, change, extra_truth, truth};
 
 pub(super) static ISSUES: Subject = Subject {
     name: "issues",
-    key: "id",
     marker: "title",
     times: &["updated_at", "created_at", "closed_at"],
     truth: |repo| {
@@ -26,13 +27,11 @@ pub(super) static ISSUES: Subject = Subject {
         }),
         change("issues tied over a page", |it| it.more_than_a_page(|it| it.add(Issues))),
     ],
-    options: |spec, _| spec,
-    is_capped: |_, _, _| false,
+    ..Subject::PLAIN
 };
 
 pub(super) static PULLS: Subject = Subject {
     name: "pulls",
-    key: "id",
     marker: "title",
     times: &["updated_at", "created_at", "merged_at"],
     truth: |repo| {
@@ -51,13 +50,11 @@ pub(super) static PULLS: Subject = Subject {
             it.more_than_a_page(|it| it.any(Pulls, |repo, at| repo.edit_issue(at, |_| {})))
         }),
     ],
-    options: |spec, _| spec,
-    is_capped: |_, _, _| false,
+    ..Subject::PLAIN
 };
 
 pub(super) static COMMENTS: Subject = Subject {
     name: "issues/comments",
-    key: "id",
     marker: "body",
     times: &["updated_at", "created_at"],
     truth: |repo| truth(repo, Comments, |row| vec![Some(row.updated_at), Some(row.created_at)]),
@@ -72,11 +69,66 @@ pub(super) static COMMENTS: Subject = Subject {
         }),
         change("comments tied over a page", |it| it.more_than_a_page(|it| it.add(Comments))),
     ],
-    options: |spec, _| spec,
-    // `since` must start a second early. After an outage the list is read newest first, and
-    // nothing narrows that.
-    is_capped: |caps, history, after_outage| {
-        let longest_query = if after_outage { history.rows() } else { history.longest_tie(0, 2) };
-        longest_query >= caps.comments.rows
-    },
+    is_capped: are_comments_capped,
+    ..Subject::PLAIN
 };
+
+pub(super) static REVIEW_COMMENTS: Subject = Subject {
+    name: "pulls/comments",
+    marker: "body",
+    times: &["updated_at", "created_at"],
+    truth: |repo| extra_truth(repo, ReviewComments, 2),
+    changes: &[
+        change("comment added", |it| it.add_extra(ReviewComments)),
+        change("comment edited", |it| {
+            it.any_extra(
+                ReviewComments,
+                |_, _| true,
+                |repo, id| repo.edit_review_comment(id, |_| {}),
+            )
+        }),
+        change("comments deleted", |it| {
+            it.several(|it| {
+                it.any_extra(ReviewComments, |_, _| true, |repo, id| repo.delete_review_comment(id))
+            })
+        }),
+        change("comments tied over a page", |it| {
+            it.more_than_a_page(|it| it.add_extra(ReviewComments))
+        }),
+    ],
+    is_capped: are_comments_capped,
+    ..Subject::PLAIN
+};
+
+pub(super) static STATS: Subject = Subject {
+    name: "pulls/stats",
+    key: "number",
+    marker: "additions",
+    times: &["updated_at"],
+    needs_credential: true,
+    takes_refresh_open: true,
+    truth: |repo| extra_truth(repo, PullStats, 1),
+    changes: &[
+        change("pull opened", |it| it.add(Pulls)),
+        change("commit pushed", |it| {
+            it.any(Pulls, |repo, at| repo.add_pull_commit(at, |_| {}).is_some())
+        }),
+        change("size changed quietly", |it| {
+            let number = it.rng.choice(it.repo.truth(Pulls))?.handle;
+            (it.sees_quiet_changes_to(number)
+                && it.repo.edit_pull_quietly(number, |_, pull| pull.additions += 1))
+            .then_some(())
+        }),
+        change("pull merged", |it| it.any(Pulls, |repo, at| repo.merge_pull(at))),
+        change("pulls deleted", |it| it.delete_some(Pulls, |repo, at| repo.delete_issue(at))),
+        change("pulls tied over a page", |it| it.more_than_a_page(|it| it.add(Pulls))),
+    ],
+    ..Subject::PLAIN
+};
+
+/// `since` must start a second early. After an outage the list is read newest first, and nothing
+/// narrows that.
+fn are_comments_capped(caps: &Caps, history: &History, after_outage: bool) -> bool {
+    let longest_query = if after_outage { history.rows() } else { history.longest_tie(0, 2) };
+    longest_query >= caps.comments.rows
+}

@@ -1,15 +1,20 @@
 //! The kinds under test. Each declares its columns, its truth and what can happen to its rows.
 
+mod children;
 mod code;
+mod deployments;
 mod issues;
 mod runs;
 
-use fake_github::{Caps, Kind, Repo, RepoMut, Row, Time};
+use std::ops::Range;
+
+use fake_github::{Caps, ExtraKind, ExtraRow, Kind, Repo, RepoMut, Row, Time};
 use fastrand::Rng;
 use pz_plugin_abi::ReadSpec;
 
 use super::history::{Fact, History, Truth};
 use super::{Scenario, one_in};
+use children::Family;
 
 pub(super) static SUBJECTS: &[&Subject] = &[
     &issues::ISSUES,
@@ -18,6 +23,16 @@ pub(super) static SUBJECTS: &[&Subject] = &[
     &code::COMMITS,
     &code::RELEASES,
     &runs::RUNS,
+    &issues::REVIEW_COMMENTS,
+    &issues::STATS,
+    &children::REVIEWS,
+    &children::CONVERSATION,
+    &children::COMMITS,
+    &children::PULL_TIMELINE,
+    &children::ISSUE_TIMELINE,
+    &deployments::DEPLOYMENTS,
+    &deployments::STATUSES,
+    &code::BRANCHES,
 ];
 
 #[derive(Debug)]
@@ -26,8 +41,13 @@ pub struct Subject {
     pub key: &'static str,
     /// The column that tells versions apart.
     pub marker: &'static str,
-    /// Columns that may be a cursor, the kind's own first.
+    /// Columns that may be a cursor, the kind's own first. With none, it is only read in full.
     pub times: &'static [&'static str],
+    /// Set if the kind has a `parent_key`.
+    pub(super) family: Option<Family>,
+    /// It comes from GraphQL.
+    pub(super) needs_credential: bool,
+    pub(super) takes_refresh_open: bool,
     pub(super) truth: fn(&Repo) -> Vec<(String, Truth)>,
     /// The first adds a row.
     pub(super) changes: &'static [Change],
@@ -35,6 +55,32 @@ pub struct Subject {
     pub(super) options: fn(ReadSpec, &Scenario) -> ReadSpec,
     /// Whether no query can get past a cap, given whether an outage has outlasted the retries.
     pub(super) is_capped: fn(&Caps, &History, bool) -> bool,
+}
+
+impl Subject {
+    const PLAIN: Self = Self {
+        name: "",
+        key: "id",
+        marker: "",
+        times: &[],
+        family: None,
+        needs_credential: false,
+        takes_refresh_open: false,
+        truth: |_| Vec::new(),
+        changes: &[],
+        options: |spec, _| spec,
+        is_capped: |_, _, _| false,
+    };
+
+    /// By number, with their update time as the cursor.
+    pub(super) fn parents(&self, repo: &Repo) -> Vec<(String, Truth)> {
+        let rows = self.family.iter().flat_map(|family| repo.truth(family.parents));
+        let one = |row: Row| {
+            let fact = Fact { marker: row.marker, times: vec![Some(row.updated_at)] };
+            (row.handle.to_string(), fact.into())
+        };
+        rows.map(one).collect()
+    }
 }
 
 #[derive(Debug)]
@@ -85,9 +131,29 @@ impl Edit<'_> {
         Some(())
     }
 
+    fn any_extra(
+        &mut self,
+        kind: ExtraKind,
+        is_eligible: impl Fn(&Repo, &ExtraRow) -> bool,
+        change: impl FnOnce(&mut RepoMut<'_>, u64) -> bool,
+    ) -> Option<()> {
+        let mut rows = self.repo.extra_truth(kind);
+        rows.retain(|row| is_eligible(&self.repo, row));
+        change(&mut self.repo, self.rng.choice(rows)?.handle).then_some(())
+    }
+
+    fn add_extra(&mut self, kind: ExtraKind) -> Option<()> {
+        self.repo.add_extra(kind);
+        Some(())
+    }
+
     /// One row that leaves is made up for by the overlap of two pages. Several are not.
+    fn several(&mut self, delete: impl Fn(&mut Self) -> Option<()>) -> Option<()> {
+        (0..self.rng.u32(1..=4)).fold(None, |done, _| delete(self).or(done))
+    }
+
     fn delete_some(&mut self, kind: Kind, delete: fn(&mut RepoMut<'_>, u64) -> bool) -> Option<()> {
-        (0..self.rng.u32(1..=4)).fold(None, |done, _| self.any(kind, delete).or(done))
+        self.several(|it| it.any(kind, delete))
     }
 
     /// Makes a change for more rows than a page holds, all in one second.
@@ -96,6 +162,23 @@ impl Edit<'_> {
         let per_page =
             Some(self.scenario.per_page).filter(|size| *size <= 20 && one_in(self.rng, 3))?;
         (0..per_page + self.rng.usize(1..=4)).try_for_each(|_| change(self))
+    }
+
+    /// The earliest creation time within the lookback.
+    fn oldest_to_change(&self) -> Time {
+        self.now - self.scenario.runs_change_for
+    }
+
+    /// Only a feed follows older rows, and only those that its first sweep reaches.
+    fn beyond_the_lookback(&self) -> Option<Range<Time>> {
+        let reach = self.start_date.map_or(Time::MIN, |date| date - self.scenario.runs_change_for);
+        self.scenario.way.is_feed.then(|| reach..self.oldest_to_change())
+    }
+
+    /// Whether the reads promise a change to this issue or pull that moves no timestamp.
+    fn sees_quiet_changes_to(&self, number: u64) -> bool {
+        let is_open = self.repo.issue(number).is_some_and(|issue| issue.closed_at.is_none());
+        self.scenario.way.is_full() || (self.scenario.refresh_open && is_open)
     }
 }
 
@@ -107,7 +190,20 @@ fn truth(
 ) -> Vec<(String, Truth)> {
     let one = |row: Row| {
         let fact = Fact { times: times(&row), marker: row.marker };
-        (row.key, Truth { fact, hidden_by_floor: None })
+        (row.key, fact.into())
     };
     repo.truth(kind).into_iter().map(one).collect()
+}
+
+/// The server's rows, with the first `times` of their update time and their creation time.
+fn extra_truth(repo: &Repo, kind: ExtraKind, times: usize) -> Vec<(String, Truth)> {
+    let one = |row: ExtraRow| {
+        let times = [Some(row.updated_at), Some(row.created_at)][..times].to_vec();
+        (row.key, Fact { marker: row.marker, times }.into())
+    };
+    repo.extra_truth(kind).into_iter().map(one).collect()
+}
+
+fn with_lookback(spec: ReadSpec, scenario: &Scenario) -> ReadSpec {
+    spec.option("lookback_days", scenario.lookback_days)
 }

@@ -1,13 +1,12 @@
 //! Workflow runs, which change long after they took their place in the list.
 
 use fake_github::Kind::Runs;
-use fake_github::{Repo, RepoMut, Row, Time};
+use fake_github::{Repo, RepoMut, Row};
 
-use super::{Edit, Subject, change, truth};
+use super::{Subject, change, truth, with_lookback};
 
 pub(super) static RUNS: Subject = Subject {
     name: "actions/runs",
-    key: "id",
     marker: "name",
     times: &["updated_at", "created_at", "run_started_at"],
     truth: |repo| {
@@ -20,18 +19,15 @@ pub(super) static RUNS: Subject = Subject {
         change("run started", |it| it.add(Runs)),
         change("runs tied over a page", |it| it.more_than_a_page(|it| it.add(Runs))),
         change("run finished late", |it| {
-            let oldest = oldest_to_change(it);
+            let oldest = it.oldest_to_change();
             it.any_of(Runs, |repo, row| row.created_at >= oldest && is_running(repo, row), finish)
         }),
         change("run started again", |it| {
-            let oldest = oldest_to_change(it);
+            let oldest = it.oldest_to_change();
             it.any_of(Runs, |_, row| row.created_at >= oldest, |repo, id| repo.rerun(id))
         }),
         change("run finished beyond the lookback", |it| {
-            // Only a feed follows these, and only those that its first sweep reaches.
-            it.scenario.way.is_feed.then_some(())?;
-            let reach = it.start_date.map_or(Time::MIN, |date| date - it.scenario.runs_change_for);
-            let old = reach..oldest_to_change(it);
+            let old = it.beyond_the_lookback()?;
             it.any_of(
                 Runs,
                 |repo, row| old.contains(&row.created_at) && is_running(repo, row),
@@ -45,15 +41,12 @@ pub(super) static RUNS: Subject = Subject {
             Some(())
         }),
     ],
-    options: |spec, scenario| spec.option("lookback_days", scenario.lookback_days),
+    options: with_lookback,
     is_capped: |caps, history, _| {
         history.rows() >= caps.runs.rows && history.longest_tie(1, 1) >= caps.filtered_runs.rows
     },
+    ..Subject::PLAIN
 };
-
-fn oldest_to_change(edit: &Edit<'_>) -> Time {
-    edit.now - edit.scenario.runs_change_for
-}
 
 fn is_running(repo: &Repo, row: &Row) -> bool {
     repo.run(row.handle).is_some_and(|run| run.conclusion.is_none())

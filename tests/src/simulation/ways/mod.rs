@@ -2,6 +2,7 @@
 
 mod feed;
 mod full;
+mod table;
 mod watermark;
 
 use fake_github::Time;
@@ -9,6 +10,7 @@ use pz_plugin_abi::ReadSpec;
 
 use super::oracle::{Read, Verdict};
 use super::world::World;
+use table::Table;
 use watermark::Style;
 pub(super) use watermark::parse_bound;
 
@@ -19,6 +21,13 @@ pub(super) struct Way {
     pub(super) begin: fn(&mut World) -> Box<dyn Pipeline>,
 }
 
+impl Way {
+    pub(super) fn is_full(&self) -> bool {
+        self.name == WAYS[0].name
+    }
+}
+
+/// The first is the full read.
 pub(super) static WAYS: &[Way] = &[
     Way { name: "full", is_feed: false, begin: full::begin },
     Way { name: "watermark, strict", is_feed: false, begin: |it| Style::Strict.begin(it) },

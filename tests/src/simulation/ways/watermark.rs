@@ -1,15 +1,15 @@
 //! Watermarks and windows, by pz's rules. A watermark passes neither the ceiling nor a change that
 //! was not delivered.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use fake_github::{format_time, parse_time};
 
-use super::{Pipeline, Read, ReadSpec, Time, Verdict, World};
+use super::{Pipeline, Read, ReadSpec, Table, Time, Verdict, World};
 use crate::simulation::history::Truth;
-use crate::simulation::oracle::check_complete;
+use crate::simulation::oracle::{check_complete, check_deletions};
 use crate::simulation::world::BEGINNING;
-use crate::simulation::{Fact, Key, Promise, pick};
+use crate::simulation::{Fact, Promise, pick};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
@@ -27,21 +27,34 @@ struct Watermark {
     initial: Option<Time>,
     value: Option<Time>,
     upper: Option<Time>,
-    merged: BTreeMap<Key, Fact>,
+    merged: Table,
+    /// The repositories that every sync so far has covered.
+    followed: Option<BTreeSet<u64>>,
 }
 
 impl Style {
     pub(super) fn begin(self, world: &mut World) -> Box<dyn Pipeline> {
         let columns = world.scenario.subject.times.len();
-        let column =
-            if world.chooses("another cursor", 3) { world.rng.usize(1..columns) } else { 0 };
+        let column = if columns > 1 && world.chooses("another cursor", 3) {
+            world.rng.usize(1..columns)
+        } else {
+            0
+        };
         let initial = match self {
             Self::Strict => None,
             Self::Inclusive => Some(0),
             Self::Window => Some(BEGINNING + world.rng.i64(-2..2)),
         };
-        let merged = BTreeMap::new();
-        Box::new(Watermark { style: self, column, initial, value: initial, upper: None, merged })
+        let (merged, followed) = Default::default();
+        Box::new(Watermark {
+            style: self,
+            column,
+            initial,
+            value: initial,
+            upper: None,
+            merged,
+            followed,
+        })
     }
 }
 
@@ -92,24 +105,25 @@ impl Pipeline for Watermark {
         let settled = next.into_iter().chain(self.upper.filter(|upper| *upper <= read.start));
         let ceiling = settled.fold(least, Time::max);
         let floor = after.filter(|_| self.column == 0);
-        check_complete(world, &rows, ceiling, floor, |versions| {
+        let scope = read.scope(world);
+        check_complete(world, &rows, &scope, ceiling, floor, |versions| {
             versions.iter().all(|Truth { fact, .. }| {
                 is_in_bounds(fact) && cursor(fact).is_some_and(|time| time <= ceiling)
             })
         })?;
 
-        self.merged.extend(rows);
+        self.merged.merge(&read.delivery);
+        let followed = self.followed.get_or_insert_with(|| scope.clone());
+        followed.retain(|id| scope.contains(id));
         self.value = next.or(self.value);
         // Every change moves `updated_at`, and none sets it back. So all syncs together must hold
         // the version that each row had at the watermark, unless it has changed since.
-        match self.value.filter(|_| world.scenario.subject.times[self.column] == "updated_at") {
-            Some(value) => check_complete(world, &self.merged, value, None, |versions| {
-                versions
-                    .iter()
-                    .map(|row| cursor(&row.fact))
-                    .all(|time| time > self.initial && time <= Some(value))
-            }),
-            None => Ok(()),
-        }
+        let is_update_time = world.scenario.subject.times[self.column].ends_with("updated_at");
+        let Some(value) = self.value.filter(|_| is_update_time) else { return Ok(()) };
+        let is_passed = |fact: &Fact| cursor(fact) > self.initial && cursor(fact) <= Some(value);
+        check_complete(world, &self.merged.rows, followed, value, None, |versions| {
+            versions.iter().all(|row| is_passed(&row.fact))
+        })?;
+        check_deletions(world, &self.merged.rows, followed, value, is_passed)
     }
 }

@@ -1,0 +1,218 @@
+//! The kinds that are read under a pull or an issue, and come again whenever it changes.
+
+use fake_github::ExtraKind::{Conversation, IssueTimeline, PullCommits, PullTimeline, Reviews};
+use fake_github::Kind::{Issues, Pulls};
+use fake_github::{EventType, ExtraKind, Kind, Repo, RepoMut};
+
+use super::{Change, Edit, Subject, Truth, change, one_in};
+use crate::simulation::history::{Fact, child_key};
+
+/// How a kind hangs on its parents.
+#[derive(Debug)]
+pub(in crate::simulation) struct Family {
+    /// The column that has the parent's number.
+    pub(in crate::simulation) column: &'static str,
+    pub(in crate::simulation) parents: Kind,
+    children: ExtraKind,
+    /// Takes the parent's number.
+    add: fn(&mut RepoMut<'_>, u64) -> Option<()>,
+}
+
+const CHILD: Subject =
+    Subject { needs_credential: true, takes_refresh_open: true, ..Subject::PLAIN };
+
+pub(super) static REVIEWS: Subject = Subject {
+    name: "pulls/reviews",
+    marker: "body",
+    times: &["pull_updated_at", "submitted_at"],
+    family: Some(Family {
+        column: "pull_number",
+        parents: Pulls,
+        children: Reviews,
+        add: |repo, number| repo.add_review(number, |_| {}).map(drop),
+    }),
+    truth: |repo| children(repo, Reviews),
+    changes: &with_common(
+        change("review edited quietly", |it| {
+            quietly(it, |repo, number, id| repo.edit_review_quietly(number, id, |_| {}))
+        }),
+        change("reviews deleted", |it| {
+            delete_some(it, |repo, number, id| repo.delete_review(number, id))
+        }),
+    ),
+    ..CHILD
+};
+
+pub(super) static CONVERSATION: Subject = Subject {
+    name: "pulls/conversation",
+    marker: "body",
+    times: &["pull_updated_at", "created_at"],
+    family: Some(Family {
+        column: "pull_number",
+        parents: Pulls,
+        children: Conversation,
+        add: |repo, number| {
+            repo.add_comment(number, |_| {});
+            Some(())
+        },
+    }),
+    truth: |repo| children(repo, Conversation),
+    changes: &with_common(
+        change("comment edited quietly", |it| {
+            quietly(it, |repo, _, id| repo.edit_comment(id, |_| {}))
+        }),
+        change("comments deleted", |it| delete_some(it, |repo, _, id| repo.delete_comment(id))),
+    ),
+    ..CHILD
+};
+
+pub(super) static COMMITS: Subject = Subject {
+    name: "pulls/commits",
+    key: "sha",
+    marker: "message",
+    times: &["pull_updated_at", "authored_at"],
+    family: Some(Family {
+        column: "pull_number",
+        parents: Pulls,
+        children: PullCommits,
+        add: |repo, number| repo.add_pull_commit(number, |_| {}).map(drop),
+    }),
+    truth: |repo| children(repo, PullCommits),
+    changes: &with_common(
+        change("all commits force-pushed away", |it| {
+            let (number, commits) = (parent_of_any_child(it)?, it.rng.usize(1..8));
+            it.repo.force_push_pull(number, commits).then_some(())
+        }),
+        change("latest commits rewritten", |it| {
+            let number = parent_of_any_child(it)?;
+            let kept = it.rng.usize(..it.repo.pull(number)?.commits.len());
+            it.repo.edit_pull(number, |_, pull| pull.commits.truncate(kept));
+            (0..it.rng.u32(..5)).try_for_each(|_| add_under(it, number))
+        }),
+    ),
+    ..CHILD
+};
+
+pub(super) static PULL_TIMELINE: Subject = Subject {
+    name: "pulls/timeline",
+    times: &["pull_updated_at", "created_at"],
+    family: Some(timeline(Pulls, PullTimeline)),
+    truth: |repo| children(repo, PullTimeline),
+    ..TIMELINE
+};
+
+pub(super) static ISSUE_TIMELINE: Subject = Subject {
+    name: "issues/timeline",
+    times: &["issue_updated_at", "created_at"],
+    family: Some(timeline(Issues, IssueTimeline)),
+    truth: |repo| children(repo, IssueTimeline),
+    ..TIMELINE
+};
+
+const TIMELINE: Subject = Subject {
+    key: "node_id",
+    marker: "label",
+    changes: &with_common(
+        change("event added quietly", |it| {
+            quietly(it, |repo, number, _| {
+                repo.add_event_quietly(number, EventType::Labeled, |_| {}).is_some()
+            })
+        }),
+        change("events deleted", |it| {
+            delete_some(it, |repo, number, id| {
+                repo.edit_issue(number, |issue| issue.events.retain(|event| event.id != id))
+            })
+        }),
+    ),
+    ..CHILD
+};
+
+const fn timeline(parents: Kind, children: ExtraKind) -> Family {
+    let add = |repo: &mut RepoMut<'_>, number| {
+        // This is no row, but `totalCount` counts it.
+        if number % 2 == 0 {
+            repo.add_event(number, EventType::Subscribed, |_| {})?;
+        }
+        repo.add_event(number, EventType::Labeled, |_| {}).map(drop)
+    };
+    Family { column: "number", parents, children, add }
+}
+
+/// What can happen in any family, and two changes of the kind's own.
+const fn with_common(first: Change, second: Change) -> [Change; 8] {
+    [
+        change("child added", |it| {
+            let known = parent_of_any_child(it).filter(|_| !one_in(it.rng, 3));
+            let number = known.or_else(|| new_parent(it))?;
+            add_under(it, number)
+        }),
+        change("children added over a page", |it| {
+            let number = it.rng.choice(it.repo.truth(family(it).parents))?.handle;
+            let count = it.scenario.per_page.min(30) + it.rng.usize(1..=4);
+            (0..count).try_for_each(|_| add_under(it, number))
+        }),
+        change("parents tied over a page", |it| {
+            it.more_than_a_page(|it| new_parent(it).and_then(|number| add_under(it, number)))
+        }),
+        change("parent edited", |it| {
+            it.any(family(it).parents, |repo, number| repo.edit_issue(number, |_| {}))
+        }),
+        change("parent closed", |it| {
+            it.any(family(it).parents, |repo, number| repo.close_issue(number))
+        }),
+        change("parents deleted", |it| {
+            it.delete_some(family(it).parents, |repo, number| repo.delete_issue(number))
+        }),
+        first,
+        second,
+    ]
+}
+
+fn children(repo: &Repo, kind: ExtraKind) -> Vec<(String, Truth)> {
+    let rows = repo.extra_truth(kind).into_iter().map(|row| {
+        let times = vec![Some(row.updated_at), Some(row.created_at)];
+        (child_key(row.parent.unwrap(), &row.key), Fact { marker: row.marker, times }.into())
+    });
+    rows.collect()
+}
+
+fn family(edit: &Edit<'_>) -> &'static Family {
+    edit.scenario.subject.family.as_ref().unwrap()
+}
+
+fn new_parent(edit: &mut Edit<'_>) -> Option<u64> {
+    let parents = family(edit).parents;
+    edit.add(parents)?;
+    Some(edit.repo.truth(parents).last()?.handle)
+}
+
+fn add_under(edit: &mut Edit<'_>, number: u64) -> Option<()> {
+    (family(edit).add)(&mut edit.repo, number)
+}
+
+/// Favours the parents with many children, which are those that need a follow-up.
+fn parent_of_any_child(edit: &mut Edit<'_>) -> Option<u64> {
+    edit.rng.choice(edit.repo.extra_truth(family(edit).children))?.parent
+}
+
+/// Takes the parent's number and the child's id.
+type ChildChange = fn(&mut RepoMut<'_>, u64, u64) -> bool;
+
+/// Several of one parent, which is more than the overlap of two pages makes up for.
+fn delete_some(edit: &mut Edit<'_>, delete: ChildChange) -> Option<()> {
+    let (number, kind) = (parent_of_any_child(edit)?, family(edit).children);
+    for _ in 0..edit.rng.u32(1..=4) {
+        edit.any_extra(
+            kind,
+            |_, row| row.parent == Some(number),
+            |repo, id| delete(repo, number, id),
+        );
+    }
+    Some(())
+}
+
+fn quietly(edit: &mut Edit<'_>, change: ChildChange) -> Option<()> {
+    let child = edit.rng.choice(edit.repo.extra_truth(family(edit).children))?;
+    let number = child.parent.filter(|number| edit.sees_quiet_changes_to(*number))?;
+    change(&mut edit.repo, number, child.handle).then_some(())
+}
