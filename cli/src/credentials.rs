@@ -28,9 +28,9 @@ fn token_variables(site: &str) -> &'static [&'static str] {
     if is_githubs_own(site) { &["GH_TOKEN", "GITHUB_TOKEN"] } else { &["GH_ENTERPRISE_TOKEN"] }
 }
 
-pub(crate) fn how_to_sign_in(site: &str) -> String {
+pub(crate) fn what_to_set(site: &str) -> String {
     let token = token_variables(site).join(" or ");
-    format!("to sign in, set {token} (`gh auth token` prints one), or {APP_ID} and {PRIVATE_KEY}")
+    format!("set {token} (`gh auth token` prints one), or {APP_ID} and {PRIVATE_KEY}")
 }
 
 /// Completes the credential in `options` from the environment, and tells where it came from.

@@ -9,7 +9,7 @@ use pz_plugin_abi::client::{Connection, Reader};
 use pz_plugin_abi::{self as abi, ErrorCode, KindInfo, ReadSpec};
 
 use crate::catalog::Catalog;
-use crate::credentials::{how_to_sign_in, sign_in};
+use crate::credentials::{sign_in, what_to_set};
 use crate::exit::{Exit, Interrupted, usage};
 use crate::settings::Settings;
 use crate::terminal::Meter;
@@ -60,7 +60,7 @@ impl Source {
     }
 
     pub(crate) fn how_to_sign_in(&self) -> String {
-        how_to_sign_in(&self.site)
+        format!("to sign in, {}", what_to_set(&self.site))
     }
 
     pub(crate) fn lacks_credential_for(&self, kind: &KindInfo) -> bool {
@@ -98,7 +98,7 @@ impl Source {
         let cause = error.hint.as_ref().and_then(|hint| message.strip_suffix(&format!("; {hint}")));
         let fix = match (error.code, self.credential) {
             (ErrorCode::NotFound, None) => {
-                format!("check the name; if it is private, {}", self.how_to_sign_in())
+                format!("check the name; if it is private, sign in: {}", what_to_set(&self.site))
             }
             (ErrorCode::RateLimited | ErrorCode::Unauthorized | ErrorCode::Forbidden, None) => {
                 self.how_to_sign_in()

@@ -74,6 +74,10 @@ impl Target {
         self.repository == EVERY_REPOSITORY
     }
 
+    pub(crate) fn is_one_repository(&self) -> bool {
+        !self.is_wildcard() && self.repository != OWNER_ITSELF
+    }
+
     pub(crate) fn entity(&self, kind: &KindInfo) -> String {
         if is_of_owner(kind) {
             format!("{}/{}", self.owner, kind.name)

@@ -23,7 +23,7 @@ pub(crate) fn check(catalog: &Catalog, mut settings: Settings, args: &CheckArgs)
     let source = Source::connect(catalog, &settings, Meter::start(true))?;
     let verdict = source.connection.check().map_err(|error| source.explain(&error))?;
     if !verdict.ok {
-        bail!("{}; check --url and the credential: {}", verdict.message, source.how_to_sign_in());
+        bail!("{}; check --url, and {}", verdict.message, source.how_to_sign_in());
     }
     print(format_args!("{}: {}", settings.site(), verdict.message))?;
 

@@ -100,7 +100,12 @@ impl<'a> Plan<'a> {
         let targets = targets.collect::<Result<Vec<_>>>()?;
         let mut kinds = Vec::new();
         for kind in chosen_kinds(catalog, source, recipe)? {
-            let scopes: BTreeSet<_> = targets.iter().filter_map(|it| it.scope_of(kind)).collect();
+            // By default, one repository is no reason to list thousands of its owner's.
+            let is_wanted = |target: &&Target| {
+                !(recipe.kinds.is_empty() && is_of_owner(kind) && target.is_one_repository())
+            };
+            let scopes = targets.iter().filter(is_wanted).filter_map(|it| it.scope_of(kind));
+            let scopes: BTreeSet<_> = scopes.collect();
             let read =
                 |target| Read { spec: recipe.options.shared_spec(catalog, &target, kind), target };
             kinds.extend(KindPlan::new(source, kind, scopes.into_iter().map(read).collect())?);

@@ -41,9 +41,8 @@ impl Job<'_> {
     /// The repositories that have rows here, and could not be read.
     fn gone(&self) -> Vec<(u64, String)> {
         let Some(shelf) = &self.shelf else { return Vec::new() };
-        let has_rows = |id: &&u64| shelf.places(Some(**id)).is_ok_and(|files| !files.is_empty());
         let named = |id: &u64| (*id, shelf.state.names.get(id).cloned().unwrap_or_default());
-        self.tally.missing.difference(&self.tally.in_sight).filter(has_rows).map(named).collect()
+        self.tally.missing.difference(&self.tally.in_sight).map(named).collect()
     }
 
     fn verdict(&self) -> (Exit, &'static str) {

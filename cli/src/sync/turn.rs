@@ -99,6 +99,13 @@ impl<'a, 'f> Turn<'a, 'f> {
             read.extend(&self.feed().repositories);
         }
         read.retain(|id| self.shelf.seen.has_repository(*id));
+        for part in parts.iter().filter(|part| part.outcome == PartOutcome::Unchanged) {
+            let is_in_doubt =
+                !read.contains(&part.id) && !self.shelf.places(Some(part.id))?.is_empty();
+            if is_in_doubt && self.proves_empty(part) {
+                read.push(part.id);
+            }
+        }
         self.tally.dropped += Reach::new(self.shelf, self.read, &read)?.drop_unseen()?;
         self.feed().full = false;
         self.shelf.save()?;
@@ -106,6 +113,17 @@ impl<'a, 'f> Turn<'a, 'f> {
             self.shelf.seen.clear()?;
         }
         Ok(())
+    }
+
+    /// A wildcard passes over a repository that reports no rows, which one that refuses the kind
+    /// does too. Only a read of it alone tells the two apart.
+    fn proves_empty(&mut self, part: &Part) -> bool {
+        let spec = self.read.spec.clone().option("repos", part.name.as_str());
+        let Ok(reader) = self.source.open(&spec) else { return false };
+        let is_empty = matches!(with_alarm(&reader, self.time, || reader.next_batch()), Ok(None));
+        self.tally.count(&reader.stats().unwrap_or_default());
+        let parts = reader.state().unwrap_or_default().parts;
+        is_empty && ids(&parts, &[PartOutcome::Complete]) == [part.id]
     }
 
     fn read_once(&mut self) -> Result<ReadState> {
@@ -203,12 +221,13 @@ impl<'a, 'f> Turn<'a, 'f> {
         self.shelf.save()
     }
 
-    /// Whether the target has stood for a repository that `parts` lacks, or has as refused.
+    /// Whether the target has rows of a repository that `parts` lacks, or has as refused.
     fn note_missing(&mut self, parts: &[Part]) -> bool {
         let mut missing = self.feed().repositories.clone();
         for part in parts.iter().filter(|part| part.outcome != PartOutcome::Refused) {
             missing.remove(&part.id);
         }
+        missing.retain(|id| self.shelf.places(Some(*id)).is_ok_and(|files| !files.is_empty()));
         self.tally.missing.extend(&missing);
         !missing.is_empty()
     }
