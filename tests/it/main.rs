@@ -3,6 +3,7 @@
 // Tells clippy that helper functions may unwrap, as the tests do.
 #![cfg(test)]
 
+mod cli;
 mod ffi;
 mod plugin;
 mod regressions;
