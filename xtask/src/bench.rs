@@ -12,6 +12,9 @@ pub struct BenchSettings {
     /// The build of the library, the shim and the server
     #[arg(long, value_enum, default_value = "release")]
     pub profile: Profile,
+    /// Measure only `pz-github sync`, with this many issues
+    #[arg(long, value_name = "ROWS")]
+    pub sync: Option<u64>,
     /// The number of pulls in each read
     #[arg(long, value_delimiter = ',', default_value = "5000,50000")]
     pub pulls: Vec<u32>,

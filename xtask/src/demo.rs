@@ -1,6 +1,10 @@
-//! `cargo demo`: reads from the fake server through the shared library's C table.
+//! `cargo demo`: reads from the fake server through the shared library's C table, and then with
+//! the command line.
 
-use anyhow::{Result, bail};
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Result, bail, ensure};
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int32Type, Int64Type, TimestampMicrosecondType};
@@ -10,9 +14,10 @@ use pz_plugin_abi::ReadSpec;
 use pz_plugin_abi::client::Connection;
 use serde_json::json;
 
-use crate::{FakeServer, Profile, build};
+use crate::{Artifacts, FakeServer, Profile, build};
 
 const ROWS_SHOWN: usize = 4;
+const FAKE_TOKEN: &str = "fixture-test-token";
 
 /// Kinds, each with as many columns as fit a terminal.
 const READS: [(&str, &[&str]); 4] = [
@@ -22,14 +27,38 @@ const READS: [(&str, &[&str]); 4] = [
     ("actions/runs", &["id", "event", "status", "conclusion", "created_at"]),
 ];
 
-/// Prints the first rows of a few kinds.
+/// Prints the first rows of a few kinds, and leaves a synced folder.
 pub fn demo() -> Result<()> {
     let artifacts = build(Profile::Debug)?;
     let server = FakeServer::start(artifacts, &[])?;
     let connection = artifacts.load_plugin()?.configure(&json!({"url": server.url}))?;
     println!("Loaded {}", artifacts.plugin.display());
     println!("Reading from a fake GitHub at {}", server.url);
-    READS.into_iter().try_for_each(|(kind, columns)| show(&connection, kind, columns))
+    READS.into_iter().try_for_each(|(kind, columns)| show(&connection, kind, columns))?;
+    show_command_line(artifacts, &server)
+}
+
+fn show_command_line(artifacts: &Artifacts, server: &FakeServer) -> Result<()> {
+    // A folder belongs to one server, and each demo starts a new one.
+    let home = artifacts.target_dir.join("demo");
+    if home.exists() {
+        fs::remove_dir_all(&home)?;
+    }
+    fs::create_dir(&home)?;
+    for line in [
+        "read sample/repo/pulls/reviews --columns pull_number,state,author,submitted_at --format table",
+        "sync fixture/repo sample/repo --to lake",
+    ] {
+        println!("\n$ pz-github {line}");
+        let mut command = Command::new(&artifacts.cli);
+        command.args(line.split(' ')).args(["--url", &server.url]).current_dir(&home);
+        let status = command.env_clear().env("GH_ENTERPRISE_TOKEN", FAKE_TOKEN).status()?;
+        ensure!(status.success(), "pz-github failed");
+    }
+    let files = home.join("lake/issues/**/*.parquet");
+    println!("\nThe folder is ready for queries:");
+    println!("duckdb -c \"select repo, state, count(*) from '{}' group by all\"", files.display());
+    Ok(())
 }
 
 fn show(connection: &Connection, kind: &str, columns: &[&str]) -> Result<()> {

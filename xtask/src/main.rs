@@ -9,7 +9,7 @@ use clap::Parser;
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Read from a fake GitHub through the shared library, and print some rows
+    /// Read from a fake GitHub through the shared library and the command line, and sync a folder
     Demo,
     /// Measure memory, speed and start-up, and print the figures as Markdown
     Bench(xtask::BenchSettings),

@@ -137,7 +137,7 @@ fn consume(
         thread::sleep(job.pause_per_row * taken);
         rows += taken;
     }
-    let (time, peak_bytes) = (started.elapsed(), peak_bytes(reading_process));
+    let (time, peak_bytes) = (started.elapsed(), peak_bytes(reading_process).unwrap());
     Measured { rows, time, peak_bytes, requests: requests_seen(&job.url) }
 }
 
@@ -150,8 +150,8 @@ fn requests_seen(url: &str) -> u64 {
 }
 
 /// Linux only.
-fn peak_bytes(process: u32) -> u64 {
+pub(crate) fn peak_bytes(process: u32) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    peak.trim().trim_end_matches(" kB").parse::<u64>().unwrap() * 1024
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(peak.trim().trim_end_matches(" kB").parse::<u64>().unwrap() * 1024)
 }

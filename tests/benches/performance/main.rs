@@ -6,6 +6,7 @@ mod hosts;
 #[expect(dead_code, unused_imports, reason = "the tests use more of it")]
 #[path = "../../it/shim/pz/mod.rs"]
 mod pz;
+mod sync;
 
 use std::time::{Duration, Instant};
 
@@ -30,6 +31,9 @@ fn main() {
 
 fn measure(settings: &BenchSettings) {
     let artifacts = xtask::build(settings.profile).unwrap();
+    if let Some(rows) = settings.sync {
+        return println!("{}", sync::measure(artifacts, rows));
+    }
     println!("{}", full_reads(artifacts, &settings.pulls));
     println!("A slow host pauses {SLOW_PAUSE_PER_ROW:?} for each row. Memory is the resident peak");
     println!("of the shim, or of the library together with a small host.\n");
