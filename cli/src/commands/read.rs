@@ -100,6 +100,7 @@ fn copy(
     to: &mut Destination,
 ) -> Result<()> {
     while let Some(batch) = reader.next_batch().map_err(|error| source.explain(&error))? {
+        source.meter.add_rows(batch.num_rows());
         to.write(&encoder.encode(batch)?)?;
     }
     Ok(())

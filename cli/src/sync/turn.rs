@@ -159,6 +159,7 @@ impl<'a, 'f> Turn<'a, 'f> {
         loop {
             let next = reader.next_batch();
             if let Ok(Some(batch)) = &next {
+                self.source.meter.add_rows(batch.num_rows());
                 let batch =
                     RecordBatch::try_new(self.shelf.schema.clone(), batch.columns().to_vec());
                 pending.add(self.shelf, &batch?)?;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{FormattedDuration, HumanCount, ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
-use pz_plugin_abi::{Budget, Host, LogLevel, Progress, Resume, Stats, Ticket};
+use pz_plugin_abi::{Budget, Host, LogLevel, Progress, Resume, Ticket};
 
 use super::{counted, one_line, say, without_plugin_name};
 
@@ -28,7 +28,8 @@ pub(crate) struct Meter {
 struct Status {
     /// None between reads.
     entity: Option<String>,
-    stats: Stats,
+    rows: u64,
+    requests: u64,
     budgets: BTreeMap<String, u64>,
     /// When the pause ends, and its reason.
     wait: Option<(Instant, String)>,
@@ -54,7 +55,13 @@ impl Meter {
 
     pub(crate) fn begin(&self, entity: &str) {
         let mut status = self.status.lock();
-        (status.entity, status.stats, status.wait) = (Some(entity.into()), Stats::default(), None);
+        (status.entity, status.wait) = (Some(entity.into()), None);
+        (status.rows, status.requests) = (0, 0);
+    }
+
+    /// The plugin reports progress before a batch is taken, so its own count is a batch behind.
+    pub(crate) fn add_rows(&self, rows: usize) {
+        self.status.lock().rows += rows as u64;
     }
 
     /// Takes the live line off the screen.
@@ -96,12 +103,7 @@ impl Display for Status {
         if let Some((end, _)) = wait {
             write!(f, "waiting {}, ", FormattedDuration(end.duration_since(Instant::now())))?;
         }
-        write!(
-            f,
-            "{}, {}",
-            counted(self.stats.rows, "row"),
-            counted(self.stats.requests, "request")
-        )?;
+        write!(f, "{}, {}", counted(self.rows, "row"), counted(self.requests, "request"))?;
         for (resource, remaining) in &self.budgets {
             write!(f, ", {} {resource} left", HumanCount(*remaining))?;
         }
@@ -117,7 +119,7 @@ impl Host for Meter {
     }
 
     fn progress(&self, progress: &Progress) {
-        self.status.lock().stats = progress.stats.clone();
+        self.status.lock().requests = progress.stats.requests;
     }
 
     fn budget(&self, budget: &Budget) {
