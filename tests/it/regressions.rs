@@ -1,7 +1,10 @@
 //! Faults that the simulation has found, each in its smallest form.
 
-use fake_github::{Caller, Cap, Caps, Config, Ending, Fault, HOUR, Kind, Reply};
+use fake_github::{
+    Caller, Cap, Caps, Config, Ending, Fault, GraphqlFault, HOUR, Kind, Reply, Resource,
+};
 use pz_github_tests::{NOW, REPO, Rig, spec};
+use pz_plugin_abi::ReadSpec;
 
 /// Three pages of one issue each, and budget for two.
 fn nearly_spent() -> Rig {
@@ -51,4 +54,16 @@ fn a_leap_beyond_a_cap_steps_back_and_does_not_fail_the_read() {
     let outcome = rig.read(&spec(Kind::Comments).option("per_page", 3)).ok();
     assert_eq!(outcome.keys(), rig.truth(Kind::Comments));
     assert!(rig.traffic().records.iter().any(|record| record.status == Some(422)));
+}
+
+#[test]
+fn a_query_that_times_out_can_spend_the_last_points() {
+    let rig = Rig::default();
+    rig.server.state().repo(REPO).add(Kind::Pulls);
+    rig.server.state().set_remaining_of(&Caller::fixture_user(), Resource::Graphql, 2);
+    let time_out = GraphqlFault::TimeOut { above_nodes: 0, status: 502, html: false };
+    rig.server.state().queue_fault(time_out);
+    let outcome = rig.read(&ReadSpec::named(format!("{REPO}/pulls/stats"))).ok();
+    assert_eq!((outcome.rows(), rig.traffic().while_limited, outcome.stats.throttled), (1, 0, 0));
+    assert!(rig.host.events().waits.iter().any(|wait| *wait > HOUR.unsigned_abs() / 2));
 }

@@ -271,9 +271,9 @@ impl Session {
     }
 
     fn observe_budget(&self, response: &Response, quota: Quota, request: &Request) {
-        // An outage backs off by itself, whatever its headers claim. Those of a 401 are about the
-        // anonymous budget.
-        let is_ours = response.status < 500 && response.status != 401;
+        // An outage backs off by itself, whatever its headers claim, but a query that times out is
+        // charged. The headers of a 401 are about the anonymous budget.
+        let is_ours = (response.status < 500 || quota.is_graphql) && response.status != 401;
         let Some(allowance) = response.allowance().filter(|_| is_ours) else { return };
         self.client.limits.observe(quota, allowance);
         if !request.as_app {
