@@ -35,6 +35,7 @@
 //! |---|---|
 //! | Get ready-made data | [`State::add_fixture`], [`State::add_sample`], [`State::generate`], [`State::replay`] |
 //! | Get much of it | [`State::generate_pulls`], [`State::generate_organization`] |
+//! | Serve a real repository to git | [`RepoMut::serve_git`], [`State::git_faults`] |
 //! | Change data | [`RepoMut`], [`Settings`], [`OwnerMut`], [`Store`] |
 //! | Learn the truth | [`Repo::truth`], [`Repo::extra_truth`], [`Store::owner_truth`] |
 //! | Set caps, budgets, TLS or Enterprise Server | [`Config`], [`GraphqlConfig`] |
@@ -54,6 +55,7 @@ mod data;
 mod digest;
 mod fault;
 mod gateway;
+mod git;
 mod graphql;
 mod keys;
 mod limits;

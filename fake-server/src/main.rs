@@ -30,6 +30,9 @@ struct Arguments {
     /// Add an organisation with REPOS repositories of three rows of each kind; can be repeated
     #[arg(long, value_name = "LOGIN=REPOS", value_parser = login_and_repos)]
     generate_org: Vec<(String, u64)>,
+    /// Serve the git repository at PATH, to git and through the API; can be repeated
+    #[arg(long, value_name = "OWNER/NAME=PATH", value_parser = name_and_path)]
+    git: Vec<(String, PathBuf)>,
     /// Wait this long before each response
     #[arg(long, value_name = "MS", default_value_t = 0)]
     latency_ms: u64,
@@ -60,12 +63,18 @@ fn login_and_repos(text: &str) -> Result<(String, u64), &'static str> {
     parsed.ok_or("expected LOGIN=REPOS, such as wide=1000")
 }
 
+fn name_and<T: std::str::FromStr>(text: &str) -> Option<(String, T)> {
+    let (full_name, value) = text.split_once('=')?;
+    let (owner, name) = full_name.split_once('/')?;
+    (is_name(owner) && is_name(name)).then_some((full_name.to_owned(), value.parse().ok()?))
+}
+
+fn name_and_path(text: &str) -> Result<(String, PathBuf), &'static str> {
+    name_and(text).ok_or("expected OWNER/NAME=PATH, such as local/project=.")
+}
+
 fn name_and_rows(text: &str) -> Result<(String, u64), &'static str> {
-    let parsed = text.split_once('=').and_then(|(full_name, rows)| {
-        let (owner, name) = full_name.split_once('/')?;
-        (is_name(owner) && is_name(name)).then_some((full_name.to_owned(), rows.parse().ok()?))
-    });
-    parsed.ok_or("expected OWNER/NAME=ROWS, such as bench/large=50000")
+    name_and(text).ok_or("expected OWNER/NAME=ROWS, such as bench/large=50000")
 }
 
 fn start(arguments: Arguments) -> Result<Server, String> {
@@ -99,6 +108,10 @@ fn start(arguments: Arguments) -> Result<Server, String> {
     }
     for (login, repos) in &arguments.generate_org {
         state.generate_organization(login, *repos, &Kind::ALL, 3);
+    }
+    for (full_name, path) in &arguments.git {
+        (state.create_repo(full_name).serve_git(path))
+            .map_err(|error| format!("cannot serve {}: {error}", path.display()))?;
     }
     if let Some(folder) = &arguments.replay {
         state

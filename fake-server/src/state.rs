@@ -19,6 +19,8 @@ pub struct State {
     pub store: Store,
     pub accounts: Accounts,
     pub traffic: Traffic,
+    /// For git's next requests, which no other fault and no hook touches. `None` lets one pass.
+    pub git_faults: VecDeque<Option<Fault>>,
     pub(crate) limits: Limits,
     pub(crate) failing_repos: BTreeMap<String, Fault>,
     pub(crate) hook_panic: Option<Box<dyn Any + Send>>,
@@ -42,6 +44,9 @@ pub struct Traffic {
     /// The most requests that awaited their response at once. Set [`Config::latency`] to give
     /// them time to overlap.
     pub peak_concurrency: usize,
+    /// git's requests, which count nowhere else, and those among them that ask for objects.
+    pub git_requests: u64,
+    pub git_fetches: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +76,7 @@ impl State {
             store,
             accounts: Accounts::new(),
             traffic: Traffic::default(),
+            git_faults: VecDeque::new(),
             limits: Limits::default(),
             failing_repos: BTreeMap::new(),
             hook_panic: None,

@@ -22,7 +22,7 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 
-use crate::{Fault, Reply, Request, State, gateway};
+use crate::{Fault, Reply, Request, State, gateway, git};
 
 type Body = UnsyncBoxBody<Bytes, io::Error>;
 
@@ -91,8 +91,11 @@ async fn respond(
     let request = Request::new(head.method.as_str(), &head.uri, head.headers, &body);
     let host = request.header("host").and_then(|host| host.parse::<Authority>().ok());
     let host = host.map_or_else(|| shared.address.to_string(), |host| host.to_string());
-    let outcome =
-        gateway::answer(&mut shared.state.lock(), request, &format!("{}://{host}", shared.scheme));
+    let origin = format!("{}://{host}", shared.scheme);
+    let outcome = match git::route(&request) {
+        Some(route) => git::answer(&shared.state, route, request, body).await?,
+        None => gateway::answer(&mut shared.state.lock(), request, &origin),
+    };
 
     if !outcome.delay.is_zero() {
         tokio::time::sleep(outcome.delay).await;

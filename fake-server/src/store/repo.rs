@@ -35,6 +35,8 @@ pub struct Repo {
     pub(crate) runs: Table<Run>,
     pub(crate) run_index: Listing<Run>,
     pub(crate) graph: Graph,
+    /// What git is served from.
+    pub(crate) git_dir: Option<std::path::PathBuf>,
     /// Issue ids by number and by being a pull, since imported rows may give a number to both.
     pub(super) issue_ids: BTreeMap<(u64, bool), u64>,
     pub(super) issue_ids_of_pulls: BTreeMap<u64, u64>,
@@ -85,6 +87,7 @@ impl Repo {
             runs: Table::new(),
             run_index: Listing::new(),
             graph: Graph::new(),
+            git_dir: None,
             issue_ids: BTreeMap::new(),
             issue_ids_of_pulls: BTreeMap::new(),
             pull_comment_ids: BTreeSet::new(),

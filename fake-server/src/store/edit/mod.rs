@@ -4,6 +4,7 @@ mod commits;
 mod deployments;
 mod events;
 mod issues;
+mod mirror;
 mod pulls;
 mod releases;
 mod runs;
