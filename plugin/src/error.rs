@@ -56,6 +56,15 @@ pub(crate) enum Error {
     #[error("none of the {count} repositories can be read, for example {cause}")]
     AllRefused { count: usize, cause: Box<Error> },
 
+    #[error("this kind is read with git, and {0}")]
+    NoGit(String),
+    #[error("the disk cannot be written to: {0}")]
+    Disk(String),
+    #[error("git fails on the cached clone: {0}")]
+    DamagedClone(String),
+    #[error("GitHub no longer has a commit that it has just listed")]
+    CommitGone,
+
     #[error("GitHub stops listing {0}, and the query cannot be narrowed further")]
     Capped(String),
     #[error("GitHub did not list the rows in the order asked for, so some could be missed")]
@@ -218,6 +227,8 @@ impl Error {
             Self::Query { fault: Fault::Failed, .. } => ErrorCode::Unavailable,
             Self::Query { .. } | Self::HiddenBySingleSignOn => ErrorCode::Forbidden,
             Self::Held { .. } => ErrorCode::RateLimited,
+            Self::NoGit(_) | Self::Disk(_) => ErrorCode::InvalidConfig,
+            Self::DamagedClone(_) | Self::CommitGone => ErrorCode::Unavailable,
             Self::Unreachable(_) | Self::Interrupted(_) | Self::Garbled(_) | Self::Unsettled => {
                 ErrorCode::Unavailable
             }
@@ -277,6 +288,10 @@ impl Error {
             }
             Self::Held { .. } => AFTER_THE_RESET,
             Self::ReserveTooLarge { .. } => "lower it",
+            Self::NoGit(_) => "install git 2.32 or later",
+            Self::Disk(_) => "make room, or set 'cache_dir' to a folder that has some",
+            Self::DamagedClone(_) => "the next read clones again",
+            Self::CommitGone => "read again",
             Self::Unreachable(_) => "check 'url', the proxy variables and 'ca_file'",
             Self::WebPage { .. } => "check 'url': on Enterprise Server it ends in /api/v3",
             Self::TooLarge { .. } => "lower 'per_page' or raise 'max_response_mb'",

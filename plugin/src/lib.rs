@@ -10,12 +10,14 @@
 //! | `scan` | The ways to walk a list without losing a row |
 //! | `decode` | From a page of JSON to a batch |
 //! | `github` | Credentials, pacing, retries and the request loop |
+//! | `git` | The `git` program, the cache of clones, and diffs |
 //! | `error`, `time` | What all of them share |
 
 mod catalog;
 mod connector;
 mod decode;
 mod error;
+mod git;
 mod github;
 mod scan;
 mod time;

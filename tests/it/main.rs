@@ -5,6 +5,7 @@
 
 mod cli;
 mod ffi;
+mod git;
 mod plugin;
 mod regressions;
 mod shim;

@@ -2,11 +2,13 @@
 
 #![expect(clippy::unwrap_used, clippy::panic, reason = "a failure here is a failed test")]
 
+mod git_history;
 mod host;
 mod outcome;
 mod rig;
 pub mod simulation;
 
+pub use git_history::{Draft, GitHistory};
 pub use host::{Events, RecordingHost};
 pub use outcome::Outcome;
 pub use rig::{NOW, REPO, Rig, feed, spec, watermark};

@@ -22,7 +22,7 @@ pub(crate) struct Kind {
     pub(crate) is_inherited: bool,
     pub(crate) columns: &'static [Column],
     pub(crate) opt_in: &'static [Column],
-    /// Opt-in columns that `all` leaves out, because they need a further scope.
+    /// Opt-in columns that `all` leaves out, because they need a further scope or a patch.
     pub(crate) by_name: &'static [Column],
 }
 
@@ -83,7 +83,7 @@ impl Kind {
             (only_if(!subject_leads, REPOSITORY), Offer::OptIn),
             (only_if(self.is_inherited, NODE_ID), Offer::OptIn),
             (self.by_name, Offer::ByName),
-            (only_if(self.list.method.graph().is_none(), RAW), Offer::ByName),
+            (only_if(self.list.method.is_rest(), RAW), Offer::ByName),
         ];
         groups.into_iter().flat_map(|(columns, offer)| columns.iter().map(move |it| (*it, offer)))
     }
@@ -94,7 +94,7 @@ impl Kind {
     }
 
     pub(crate) fn needs_credential(&self) -> bool {
-        self.list.method.graph().is_some()
+        self.list.method.uses_graphql()
     }
 
     /// A column that never changes in a row. A list that is read whole has none: it is short, and

@@ -22,6 +22,7 @@ macro_rules! account {
 mod actions;
 mod code;
 mod deployments;
+mod git;
 mod issues;
 mod kind;
 mod owners;
@@ -46,6 +47,10 @@ pub(crate) static KINDS: &[&Kind] = &[
     &pulls::STATS,
     &timelines::OF_PULLS,
     &timelines::OF_ISSUES,
+    &git::COMMITS,
+    &git::FILES,
+    &git::AUTHORS,
+    &git::PULL_FILES,
     &code::BRANCHES,
     &deployments::DEPLOYMENTS,
     &deployments::STATUSES,

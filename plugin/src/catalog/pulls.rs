@@ -61,7 +61,7 @@ pub(super) static PULLS: Kind = Kind {
 };
 
 /// `parents` is a third level of nesting, so each commit asked for costs a hundredth of a point.
-const COMMIT_LIST: Connection =
+pub(super) const COMMIT_LIST: Connection =
     Connection { is_capped: true, ..Connection::new("commits", "PullRequestCommit", 20) };
 
 pub(super) static COMMITS: Kind = Kind {

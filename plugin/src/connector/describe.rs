@@ -30,6 +30,7 @@ fn kind(kind: &Kind) -> KindInfo {
     info.name = kind.name.to_owned();
     info.summary = kind.summary.to_owned();
     info.source = match kind.list.method.graph() {
+        _ if kind.list.method.git().is_some() => "git".to_owned(),
         Some(Graph { list, children: Some(children), .. }) => {
             format!("GraphQL {}.{}", list.node, children.field)
         }
@@ -55,6 +56,7 @@ fn column((column, offer): (Column, Offer)) -> ColumnInfo {
         Source::Item("") => Some("the whole item"),
         Source::Item(_) | Source::Edge(_) => column.rule.map(|rule| rule.note),
         Source::Parent(_) => Some("the parent's"),
+        Source::Git(field) => Some(field.note()),
         Source::Position => Some("its place in the parent's list, from 1"),
         Source::SubjectName => Some("as GitHub spells it now"),
         Source::SubjectId => Some("the repository's id, which survives a rename"),

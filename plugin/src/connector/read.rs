@@ -8,7 +8,7 @@ use super::entity::{Entity, Scope};
 use super::mode::{self, Cursor};
 use super::options::read::{
     self as options, ARCHIVED, ENTITY, EXCLUDE_REPOS, FEED, FORKS, LOOKBACK, MAX_REQUESTS,
-    MAX_SECONDS, PER_PAGE, REF, REFRESH_OPEN, REPOS, SETTLE, START_DATE,
+    MAX_SECONDS, MERGES, PER_PAGE, REF, REFRESH_OPEN, REPOS, SETTLE, START_DATE,
 };
 use super::options::{Given, quoted};
 use super::selection::select;
@@ -90,6 +90,7 @@ impl Read {
         let max_requests = given.integer(&MAX_REQUESTS);
         let max_duration = given.integer(&MAX_SECONDS).map(Duration::from_secs);
         let refresh_open = given.flag(&REFRESH_OPEN);
+        let merges = given.flag(&MERGES);
         let cursor = Cursor::of(spec, given, is_feed);
         let wildcard = wildcard(spec, given);
 
@@ -105,6 +106,7 @@ impl Read {
             lookback,
             max_requests,
             refresh_open,
+            merges,
             ..full_read(kind, &select(kind, is_wildcard, given, spec.columns.as_deref()))
         };
         let (mode, warning) = mode::choose(kind, is_feed, cursor, &mut job.shapes, given)?;
@@ -131,6 +133,7 @@ fn full_read(kind: &Kind, columns: &[Column]) -> Job {
         lookback: Duration::ZERO,
         max_requests: None,
         refresh_open: false,
+        merges: false,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use arrow_schema::{DataType, Field, TimeUnit};
 
+use super::GitField;
 use super::rules::Rule;
 
 /// Only this spelling matches a `timestamp` contract in pz.
@@ -41,13 +42,14 @@ pub(crate) enum Source {
     /// The repository's or the owner's.
     SubjectName,
     SubjectId,
+    Git(GitField),
 }
 
 impl Source {
     pub(crate) fn path(self) -> Option<&'static str> {
         match self {
             Self::Item(path) | Self::Parent(path) | Self::Edge(path) => Some(path),
-            Self::Position | Self::SubjectName | Self::SubjectId => None,
+            Self::Position | Self::SubjectName | Self::SubjectId | Self::Git(_) => None,
         }
     }
 }

@@ -67,6 +67,10 @@ impl Shapes {
 
     /// The slot of a value that the scan depends on. None if the source is not in the JSON.
     pub(crate) fn vital(&mut self, source: Source) -> Option<Slot> {
+        if let Source::Git(field) = source {
+            // It stays empty, and serves to tell a bound's column from the cursor.
+            return Some(self.item.slot([field.note()]));
+        }
         self.want(source, true).first().map(|(slot, _)| *slot)
     }
 }

@@ -21,7 +21,7 @@ impl ApiUrl {
         }
         let host = url.domain().unwrap_or_default();
         let site = host.strip_prefix("api.").or(host.strip_prefix("www.")).unwrap_or(host);
-        if site == "github.com" || site.ends_with(".ghe.com") {
+        if is_hosted(site) {
             return Url::parse(&format!("https://api.{site}")).map(Self).map_err(|_| NOT_HTTP);
         }
         if url.query().is_some() || url.fragment().is_some() {
@@ -48,6 +48,18 @@ impl ApiUrl {
         url
     }
 
+    /// Made from the API's own address, so that a server cannot choose the host or the transport.
+    pub(crate) fn clone_url(&self, full_name: &str) -> Url {
+        let mut url = self.join([]);
+        let site = self.0.domain().and_then(|host| host.strip_prefix("api."));
+        if let Some(site) = site.filter(|site| is_hosted(site)) {
+            _ = url.set_host(Some(site));
+        }
+        let base = url.path().trim_end_matches('/').trim_end_matches("/api/v3").to_owned();
+        url.set_path(&base);
+        Self(url).join(format!("{full_name}.git").splitn(2, '/'))
+    }
+
     /// Resolves a URL that the server sent in `header`, if the token may go there.
     pub(crate) fn follow(&self, from: &Url, header: &'static str, target: &str) -> Result<Url> {
         let url = from.join(target).map_err(|_| Error::BadHeader(header))?;
@@ -71,6 +83,10 @@ impl ApiUrl {
     }
 }
 
+fn is_hosted(site: &str) -> bool {
+    site == "github.com" || site.ends_with(".ghe.com")
+}
+
 #[cfg(test)]
 mod tests {
     use super::ApiUrl;
@@ -89,6 +105,18 @@ mod tests {
             ("http://127.0.0.1:8080", "http://127.0.0.1:8080/user"),
         ] {
             assert_eq!(ApiUrl::parse(typed).unwrap().join(["user"]).as_str(), user);
+        }
+    }
+
+    #[test]
+    fn clones_come_from_the_apis_own_site() {
+        for (api, name, clone) in [
+            ("https://api.github.com", "a/b", "https://github.com/a/b.git"),
+            ("https://api.acme.ghe.com", "a/b", "https://acme.ghe.com/a/b.git"),
+            ("https://api.example/api/v3/", "a/b", "https://api.example/a/b.git"),
+            ("http://[::1]:80", "--x/ext::sh /?#", "http://[::1]/--x/ext::sh%20%2F%3F%23.git"),
+        ] {
+            assert_eq!(ApiUrl::parse(api).unwrap().clone_url(name).as_str(), clone);
         }
     }
 

@@ -25,6 +25,7 @@ pub(crate) struct Settings {
     pub(crate) reserve_requests: u64,
     pub(crate) concurrency: usize,
     pub(crate) max_response_mb: u64,
+    pub(crate) cache: crate::git::Cache,
 }
 
 #[derive(Debug)]

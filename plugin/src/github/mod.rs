@@ -13,6 +13,7 @@ mod retry;
 mod secrets;
 mod session;
 mod tickets;
+mod transfer;
 mod transport;
 
 pub(crate) use api_url::ApiUrl;

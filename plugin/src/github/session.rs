@@ -208,7 +208,7 @@ impl Session {
         }
     }
 
-    async fn sign(&self, request: &Request) -> Result<(Quota, Option<SecretString>)> {
+    pub(super) async fn sign(&self, request: &Request) -> Result<(Quota, Option<SecretString>)> {
         let (installation, bearer) = match &self.client.settings.credential {
             Credential::Anonymous => (None, None),
             Credential::Token(token) => (None, Some(token.clone())),
@@ -286,7 +286,7 @@ impl Session {
         }
     }
 
-    async fn sit_out(&self, wait: Duration, cause: Error) -> Result<()> {
+    pub(super) async fn sit_out(&self, wait: Duration, cause: Error) -> Result<()> {
         if self.terms.max_duration.is_some_and(|most| self.elapsed() + wait > most) {
             return Err(Error::OutOfTime(Box::new(cause)));
         }

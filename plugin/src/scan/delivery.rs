@@ -1,8 +1,11 @@
 //! Which rows a scan delivers. The methods choose pages; only this chooses rows.
 
-use super::{Chunk, Mode, Position, Scan};
+use arrow_array::RecordBatch;
+
+use super::{Chunk, Mode, Position, Scan, git};
 use crate::decode::{Page, Row, Slot};
 use crate::error::Result;
+use crate::time::Time;
 
 const YOUNG_ROW: &str = "this full read has rows that GitHub has not settled yet; if a watermark is \
     taken from it, changes can be missed: set the 'cursor' option, which holds such rows back";
@@ -22,9 +25,12 @@ impl Scan<'_> {
     pub(super) async fn deliver_rows(
         &mut self,
         mut rows: Vec<Row<'_>>,
-        mut completed: Vec<i64>,
+        completed: Vec<i64>,
     ) -> Result<()> {
         self.identify().await?;
+        if let Some(commit) = self.job.slots.commit {
+            return git::deliver_changes(self, &rows, commit, completed).await;
+        }
         rows.retain(|row| self.admit(*row));
         let batch = self.job.decoder.batch(&rows, self.subject.as_ref(), |column, row| {
             let (name, data_type, key) =
@@ -36,6 +42,11 @@ impl Scan<'_> {
                 ),
             );
         })?;
+        self.send(batch, completed).await
+    }
+
+    /// Sends rows that were admitted, and with them the position.
+    pub(super) async fn send(&self, batch: RecordBatch, mut completed: Vec<i64>) -> Result<()> {
         // Bounds on a child's own time leave some children out.
         if self.job.bounds().is_some() && self.job.own_bounds().is_none() {
             completed.clear();
@@ -45,8 +56,27 @@ impl Scan<'_> {
         }
         let visited = self.is_in_wildcard().then(|| self.ceiling());
         let checkpoint = self.job.is_feed().then(|| Position { visited, ..self.position.clone() });
+        self.reading.outlet.send(Chunk { checkpoint, completed, ..self.chunk(batch) }).await
+    }
+
+    /// Sends some of the rows that the position is to cover, and keeps the position back.
+    pub(super) async fn send_ahead(&self, batch: RecordBatch) -> Result<()> {
+        self.reading.outlet.send(self.chunk(batch)).await
+    }
+
+    fn chunk(&self, batch: RecordBatch) -> Chunk {
         let repository_id = self.subject.as_ref().map_or(0, |subject| subject.id);
-        self.reading.outlet.send(Chunk { batch, repository_id, checkpoint, completed }).await
+        Chunk { batch, repository_id, checkpoint: None, completed: Vec::new() }
+    }
+
+    /// For a row from a clone, which has its cursor and at most one other time.
+    pub(super) fn admit_times(&self, cursor: Option<Time>, other: Option<Time>) -> bool {
+        let bounded = if self.job.own_bounds().is_some() { cursor } else { other };
+        let is_wanted = self.is_time_in_bounds(bounded) && self.is_time_above_floor(cursor);
+        if is_wanted {
+            self.warn_if_young(cursor);
+        }
+        is_wanted
     }
 
     /// For a kind whose cursor is its parent's: whether the parent's children are wanted.
@@ -81,22 +111,33 @@ impl Scan<'_> {
             && self.is_in_bounds(row)
             && self.is_above_floor(row)
             && (slots.parent_number.is_some() || self.seen.insert(row.key(&slots.key)));
-        if is_wanted
-            && matches!(self.job.mode, Mode::Full)
-            && row.time(slots.cursor) > Some(self.ceiling())
-        {
-            self.warn_once("young", YOUNG_ROW);
+        if is_wanted {
+            self.warn_if_young(row.time(slots.cursor));
         }
         is_wanted
     }
 
+    fn warn_if_young(&self, cursor: Option<Time>) {
+        if matches!(self.job.mode, Mode::Full) && cursor > Some(self.ceiling()) {
+            self.warn_once("young", YOUNG_ROW);
+        }
+    }
+
     /// A row whose own cursor cannot be read passes this and the bounds: it moves no watermark.
     fn is_above_floor(&self, row: Row<'_>) -> bool {
-        row.time(self.job.slots.cursor).is_none_or(|cursor| Some(cursor) > self.floor())
+        self.is_time_above_floor(row.time(self.job.slots.cursor))
+    }
+
+    fn is_time_above_floor(&self, cursor: Option<Time>) -> bool {
+        cursor.is_none() || cursor > self.floor()
     }
 
     fn is_in_bounds(&self, row: Row<'_>) -> bool {
-        self.job.bounds().is_none_or(|bounds| match row.time(bounds.column) {
+        self.is_time_in_bounds(row.time(self.job.bounds().map(|bounds| bounds.column)))
+    }
+
+    fn is_time_in_bounds(&self, time: Option<Time>) -> bool {
+        self.job.bounds().is_none_or(|bounds| match time {
             Some(time) => {
                 Some(time) > bounds.after
                     && time <= self.ceiling()

@@ -23,6 +23,7 @@ pub(crate) struct Job {
     pub(crate) lookback: Duration,
     pub(crate) max_requests: Option<u64>,
     pub(crate) refresh_open: bool,
+    pub(crate) merges: bool,
 }
 
 #[derive(Debug)]
@@ -59,6 +60,8 @@ pub(crate) struct Slots {
     pub(super) finished: Option<(Slot, &'static [&'static str])>,
     /// Set if a parent's children are read as a whole.
     pub(super) parent_number: Option<Slot>,
+    /// Set if the children are commits, and the rows their changes.
+    pub(super) commit: Option<Slot>,
     pub(super) graph: Option<GraphSlots>,
 }
 
@@ -90,6 +93,7 @@ impl Slots {
             finished: finished
                 .and_then(|(path, values)| Some((slot(Some(Source::Item(path)))?, values))),
             parent_number: slot(replaces_children.then_some(Source::Parent("number"))),
+            commit: slot(graph.and(list.method.git()).map(|_| Source::Item("commit.oid"))),
             graph,
         }
     }

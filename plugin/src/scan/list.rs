@@ -1,6 +1,6 @@
 //! The declaration of a list.
 
-use super::{Graph, GraphOrder};
+use super::{GitRows, Graph, GraphOrder};
 use crate::decode::Wrapper;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +39,8 @@ pub(crate) enum Method {
     /// An owner's repositories.
     Repositories,
     Graph(&'static Graph),
+    /// From a clone.
+    Git(GitRows),
 }
 
 impl List {
@@ -75,7 +77,22 @@ impl List {
 
 impl Method {
     pub(crate) fn graph(self) -> Option<&'static Graph> {
-        if let Self::Graph(graph) = self { Some(graph) } else { None }
+        match self {
+            Self::Graph(graph) | Self::Git(GitRows::PullFiles(graph)) => Some(graph),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn git(self) -> Option<GitRows> {
+        if let Self::Git(rows) = self { Some(rows) } else { None }
+    }
+
+    pub(crate) fn is_rest(self) -> bool {
+        !matches!(self, Self::Graph(_) | Self::Git(_))
+    }
+
+    pub(crate) fn uses_graphql(self) -> bool {
+        self.graph().is_some() || matches!(self, Self::Git(GitRows::Authors))
     }
 
     pub(crate) fn looks_back(self) -> bool {
@@ -96,6 +113,13 @@ impl Method {
                 );
             }
             Self::Graph(graph) => return format!("a query per {} rows", graph.list.size),
+            Self::Git(GitRows::PullFiles(graph)) => {
+                return format!("a request, and {}", Self::Graph(graph).cost());
+            }
+            Self::Git(GitRows::Authors) => {
+                return "a request, and a query per 100 addresses".into();
+            }
+            Self::Git(_) => return "a request".into(),
             Self::Since => ", and up to 15% more where timestamps are equal",
             Self::NewestFirst => ", and one more",
             Self::Repositories => ", and up to three more",

@@ -4,6 +4,7 @@
 //! [`Method`], and sends [`Chunk`]s to an [`Outlet`].
 
 mod delivery;
+mod git;
 mod graph;
 mod job;
 mod list;
@@ -16,6 +17,7 @@ mod run;
 mod subject;
 mod wildcard;
 
+pub(crate) use git::GitRows;
 pub(crate) use graph::{Connection, Graph, GraphOrder, Restricted};
 pub(crate) use job::{Bounds, Job, Mode, Slots, Target};
 pub(crate) use list::{List, Method};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::git::Id;
 use crate::time::Time;
 
 /// Where a feed's last run ended.
@@ -37,6 +38,11 @@ pub(crate) struct Position {
     pub(super) tip: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) target: Option<Target>,
+    /// For a clone: every commit that these reach is delivered. In order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) tips: Vec<Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) passage: Option<Passage>,
     /// The GraphQL cursor at which `refresh_open` goes on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) refresh: Option<String>,
@@ -73,6 +79,14 @@ pub(super) struct Target {
     pub(super) offset: usize,
 }
 
+/// The way from a feed's tips to these, by date and id.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Passage {
+    pub(super) tips: Vec<Id>,
+    /// The commits up to this one are delivered.
+    pub(super) last: Option<(Option<Time>, Id)>,
+}
+
 impl Position {
     /// Whether less is left to read than at `start`. Hints and ETags do not count.
     pub(super) fn is_past(&self, start: &Self) -> bool {
@@ -80,6 +94,8 @@ impl Position {
         self.through != start.through
             || edge(self) != edge(start)
             || self.tip != start.tip
+            || self.tips != start.tips
+            || (self.passage.is_some() && self.passage != start.passage)
             || self.refresh != start.refresh
             || (self.target.is_some() && self.target != start.target)
     }

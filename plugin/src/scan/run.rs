@@ -44,6 +44,7 @@ pub(crate) async fn plan(
     if most == 1 || job.is_feed() || wildcard.partition.is_some() {
         return Ok(None);
     }
+    require_tools(job).await?;
     let_settle(job, session).await?;
     let listed = wildcard.list(session).await?;
     let (began, count) =
@@ -58,6 +59,7 @@ pub(crate) async fn plan(
 async fn read(reading: &Reading<'_>, resume: Option<Resume>) -> Result<()> {
     let Reading { job, session, outlet, .. } = *reading;
     outlet.await_demand().await?;
+    require_tools(job).await?;
     match &job.target {
         Target::Wildcard(wildcard) => {
             match &wildcard.partition {
@@ -78,6 +80,10 @@ async fn read(reading: &Reading<'_>, resume: Option<Resume>) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+async fn require_tools(job: &Job) -> Result<()> {
+    if job.list.method.git().is_some() { crate::git::require_git().await } else { Ok(()) }
 }
 
 fn window_end(job: &Job) -> Option<Time> {

@@ -6,7 +6,7 @@ use pz_plugin_abi::{LogLevel, PartOutcome};
 use url::Url;
 
 use super::position::{Bookmark, Sweep};
-use super::{Job, Position, Reading, Resume, Target, graph, rest};
+use super::{Job, Position, Reading, Resume, Target, git, graph, rest};
 use crate::decode::{Key, Subject};
 use crate::error::{Error, Fault, Result};
 use crate::github::{Request, Session};
@@ -28,6 +28,8 @@ pub(super) struct Scan<'a> {
     floor: Option<Time>,
     /// Every key delivered. An updated row can come back on any later page.
     pub(super) seen: HashSet<Key>,
+    /// Kept between pages whose rows come from a clone.
+    pub(super) origin: Option<git::Origin>,
 }
 
 impl<'a> Scan<'a> {
@@ -45,7 +47,18 @@ impl<'a> Scan<'a> {
     fn new(reading: &'a Reading<'a>, subject: Option<Subject>, position: Position) -> Self {
         let Reading { job, session, .. } = *reading;
         let (floor, start, seen) = (job.floor(&position), position.clone(), HashSet::new());
-        Self { reading, job, session, position, start, resume: None, subject, floor, seen }
+        Self {
+            reading,
+            job,
+            session,
+            position,
+            start,
+            resume: None,
+            subject,
+            floor,
+            seen,
+            origin: None,
+        }
     }
 
     pub(super) async fn run(mut self) -> Result<()> {
@@ -53,9 +66,10 @@ impl<'a> Scan<'a> {
         if self.resume.as_ref().is_some_and(|resume| resume.former_entity.is_some()) {
             self.identify().await?;
         }
-        let result = match self.job.slots.graph {
-            Some(slots) => graph::read(&mut self, slots).await,
-            None => rest::read(&mut self).await,
+        let result = match (self.job.slots.graph, self.job.list.method.git()) {
+            (Some(slots), _) => graph::read(&mut self, slots).await,
+            (None, Some(rows)) => git::read(&mut self, rows).await,
+            (None, None) => rest::read(&mut self).await,
         };
         if let Some(Subject { id, full_name }) = &self.subject {
             let outcome =

@@ -11,19 +11,19 @@ const WARNINGS: [&str; 5] = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wer
 const SANITIZERS: [&str; 3] = ["-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
 
 /// A compiler's output, which is deleted when this is dropped.
-pub(super) struct Compiled {
-    pub(super) path: PathBuf,
+pub(crate) struct Compiled {
+    pub(crate) path: PathBuf,
     _folder: TempDir,
 }
 
 impl Compiled {
     /// A sanitized program, linked with a plugin. `source` is relative to the workspace.
-    pub(super) fn host(source: &str, plugin: &Path) -> Self {
+    pub(crate) fn host(source: &str, plugin: &Path) -> Self {
         let sanitizers = SANITIZERS.map(OsStr::new);
         Self::new(source, &[&sanitizers[..], &[plugin.as_ref(), "-pthread".as_ref()]].concat())
     }
 
-    pub(super) fn shared_library(source: &str) -> Self {
+    pub(crate) fn shared_library(source: &str) -> Self {
         Self::new(source, &["-shared", "-fPIC"].map(OsStr::new))
     }
 
@@ -48,21 +48,21 @@ impl Compiled {
         Self { path, _folder: folder }
     }
 
-    pub(super) fn run(&self, arguments: &[&str]) -> Output {
+    pub(crate) fn run(&self, arguments: &[&str]) -> Output {
         let mut program = Command::new(&self.path);
         program.args(arguments).env("ASAN_OPTIONS", "detect_leaks=1").output().unwrap()
     }
 }
 
 #[track_caller]
-pub(super) fn stdout_of_success(output: Output) -> String {
+pub(crate) fn stdout_of_success(output: Output) -> String {
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{}\n{errors}", output.status);
     String::from_utf8(output.stdout).unwrap()
 }
 
 #[track_caller]
-pub(super) fn assert_fails_with(output: Output, text: &str) {
+pub(crate) fn assert_fails_with(output: Output, text: &str) {
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(!output.status.success() && errors.contains(text), "{}\n{errors}", output.status);
 }

@@ -1,10 +1,10 @@
 //! The C table, as hosts in C, C++ and Rust meet it.
 
 mod c_hosts;
-mod compiler;
+pub(crate) mod compiler;
 mod loading;
 mod tokio_hosts;
 
-fn built() -> &'static xtask::Artifacts {
+pub(crate) fn built() -> &'static xtask::Artifacts {
     xtask::build(xtask::Profile::Debug).unwrap()
 }

@@ -59,7 +59,7 @@ fn every_wrong_read_option_is_reported_at_once() {
             "github: dataset 'acme/app/issues': unknown read option 'perpage'; known: entity, per_page, ref",
             "did you mean 'per_page'?",
             "; dataset 'acme/app/issues': 'per_page' must be an integer; got 'true'",
-            "'ref' is only valid for commits entities, not issues",
+            "'ref' is only valid for commits, git/commits, commits/files, commits/authors entities, not issues",
             "'lookback_days' is only valid for actions/runs, deployments",
             "did you mean 'locked'?",
             "'start_date' must be a date such as 2025-01-31",

@@ -8,6 +8,7 @@ use rustls::pki_types::pem::PemObject;
 use serde_json::{Map, Value};
 
 use super::{Form, Given, LARGEST_EXACT, Setting, integer, setting};
+use crate::git::Cache;
 use crate::github::{ApiUrl, App, Credential, Settings};
 
 const DAY: u64 = 24 * 60 * 60;
@@ -65,6 +66,16 @@ const MAX_RESPONSE: Setting = setting(
     integer(1, 2000, Some(256)),
     "The largest response body, after decompression.",
 );
+const CACHE_DIR: Setting = setting(
+    "cache_dir",
+    Form::Text,
+    "Where clones are kept. By default, `pz-github` in the user's cache folder.",
+);
+const CACHE_SIZE: Setting = setting(
+    "cache_size_gb",
+    integer(0, 1_000_000, Some(10)),
+    "After a fetch, the least recently used clones that no read holds are removed down to this size.",
+);
 const BASE_DIR: Setting = setting(
     "base_dir",
     Form::Text,
@@ -84,6 +95,8 @@ pub(in crate::connector) const SETTINGS: &[&Setting] = &[
     &RESERVE,
     &CONCURRENCY,
     &MAX_RESPONSE,
+    &CACHE_DIR,
+    &CACHE_SIZE,
     &BASE_DIR,
 ];
 
@@ -100,6 +113,11 @@ pub(in crate::connector) fn parse(values: &Map<String, Value>) -> Result<Setting
     let reserve_requests = given.number(&RESERVE);
     let concurrency = given.number(&CONCURRENCY) as usize;
     let max_response_mb = given.number(&MAX_RESPONSE);
+    let folder = given.filled_text(&CACHE_DIR).map(|folder| base_dir.join(folder));
+    let cache = Cache {
+        folder: folder.or_else(|| Some(dirs::cache_dir()?.join("pz-github"))),
+        most_bytes: given.number(&CACHE_SIZE) * 1_000_000_000,
+    };
     match api.zip(credential) {
         Some((api, credential)) if given.problems.is_empty() => Ok(Settings {
             api,
@@ -110,6 +128,7 @@ pub(in crate::connector) fn parse(values: &Map<String, Value>) -> Result<Setting
             reserve_requests,
             concurrency,
             max_response_mb,
+            cache,
         }),
         _ => Err(given.problems),
     }

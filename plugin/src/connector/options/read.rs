@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{Form, Given, LARGEST_EXACT, Setting, integer, setting};
 use crate::catalog::{KINDS, Kind};
-use crate::scan::{GraphOrder, Method};
+use crate::scan::{GitRows, GraphOrder, Method};
 
 pub(in crate::connector) const ENTITY: Setting = setting(
     "entity",
@@ -20,12 +20,19 @@ pub(in crate::connector) const PER_PAGE: Setting = setting(
 pub(in crate::connector) const REF: Setting = setting(
     "ref",
     Form::Text,
-    "For commits: a branch, tag or SHA. By default, the repository's default branch.",
+    "For commits: a branch, tag or SHA. By default, the repository's default branch. Kinds that \
+     are read with git need a SHA in full, and take `*` for every branch.",
+);
+pub(in crate::connector) const MERGES: Setting = setting(
+    "merges",
+    Form::Flag { default: false },
+    "For file changes: rows for merge commits too, against the first parent.",
 );
 pub(in crate::connector) const EXTRA_COLUMNS: Setting = setting(
     "extra_columns",
     Form::Names,
-    "Opt-in columns to add, or `all` for every one but `raw` and those that need a further scope.",
+    "Opt-in columns to add, or `all` for every one but `raw` and those that need a further scope \
+     or a patch.",
 );
 pub(in crate::connector) const COLUMNS: Setting = setting(
     "columns",
@@ -103,6 +110,7 @@ pub(in crate::connector) const SETTINGS: &[&Setting] = &[
     &ENTITY,
     &PER_PAGE,
     &REF,
+    &MERGES,
     &EXTRA_COLUMNS,
     &COLUMNS,
     &CURSOR,
@@ -126,8 +134,11 @@ pub(in crate::connector) fn given(values: &Map<String, Value>) -> Given<'_> {
 
 pub(in crate::connector) fn applies(setting: &Setting, kind: &Kind) -> bool {
     let method = kind.list.method;
-    let conditions: [(&[&Setting], bool); 5] = [
-        (&[&REF], matches!(method, Method::CommitGraph)),
+    let is_history = method.git().is_some() && method.graph().is_none();
+    let conditions: [(&[&Setting], bool); 7] = [
+        (&[&REF], matches!(method, Method::CommitGraph) || is_history),
+        (&[&PER_PAGE], !is_history),
+        (&[&MERGES], matches!(method.git(), Some(GitRows::Files | GitRows::PullFiles(_)))),
         (&[&LOOKBACK], method.looks_back()),
         (&[&REFRESH_OPEN], method.graph().is_some_and(|it| matches!(it.order, GraphOrder::Either))),
         (&[&FEED, &START_DATE, &MAX_REQUESTS, &MAX_SECONDS], kind.cursor.is_some()),

@@ -154,7 +154,7 @@ impl Pass {
 
 impl Scan<'_> {
     /// Values that an error made null, in rows that are otherwise there.
-    pub(super) fn warn_of_problems(&self, answer: &Answer<'_>) {
+    pub(in crate::scan) fn warn_of_problems(&self, answer: &Answer<'_>) {
         if let Some(problem) =
             answer.problems.iter().find(|problem| problem.fault() == Fault::Forbidden)
         {

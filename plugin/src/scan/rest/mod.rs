@@ -18,6 +18,6 @@ pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
         Method::Lookback { .. } => newest_first::by_creation(scan).await,
         Method::CommitGraph => commit_graph::read(scan).await,
         Method::Repositories => repositories::read(scan).await,
-        Method::Whole | Method::Graph(_) => whole::read(scan).await,
+        Method::Whole | Method::Graph(_) | Method::Git(_) => whole::read(scan).await,
     }
 }

@@ -1,0 +1,65 @@
+//! What it means that git failed.
+
+use std::io;
+use std::process::ExitStatus;
+
+use crate::error::{Cause, Error, Refusal};
+
+const OUT_OF_ROOM: [&str; 4] = ["no space left", "quota exceeded", "file too large", "disk full"];
+const NO_CONTACT: [&str; 4] = ["could not resolve", "failed to connect", "certificate", "ca cert"];
+const BROKEN_TRANSFER: [&str; 8] = [
+    "unable to access",
+    "rpc failed",
+    "early eof",
+    "hung up",
+    "unexpected disconnect",
+    "protocol error",
+    "expected flush",
+    "is this a git repository",
+];
+
+/// `complaint` is git's standard error. What neither the server nor the disk explains is put down
+/// to the clone, since a new one is the only cure left.
+pub(super) fn classify(exit: ExitStatus, complaint: &str) -> Error {
+    let lower = complaint.to_lowercase();
+    let says = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
+    let status = lower.split_once("returned error: ").and_then(|(_, it)| it.get(..3)?.parse().ok());
+    let (status, cause) = match status {
+        _ if exit.code().is_none() => return Error::Interrupted(format!("git ended by {exit}")),
+        _ if says(&OUT_OF_ROOM) => return Error::Disk(format!("git: {complaint}")),
+        // Throttling arrives as 403 too.
+        Some(status) if status == 429 || says(&["rate limit", "too many requests"]) => {
+            (status, Cause::SecondaryLimit)
+        }
+        Some(403) if says(&["saml"]) => (403, Cause::SingleSignOn),
+        Some(403) if says(&["ip allow list"]) => (403, Cause::IpAllowList),
+        Some(403) => (403, Cause::MissingPermission("Contents".to_owned())),
+        Some(status @ 500..) => (status, Cause::ServerError),
+        Some(401) => (401, Cause::Unauthorized),
+        Some(status) => (status, Cause::Other),
+        None if says(&["could not read username", "authentication failed"]) => {
+            (401, Cause::Unauthorized)
+        }
+        None if says(&["' not found"]) => (404, Cause::NotFound),
+        None if says(&["not our ref", "unadvertised object"]) => return Error::CommitGone,
+        None if says(&NO_CONTACT) => return Error::Unreachable(format!("git: {complaint}")),
+        None if says(&BROKEN_TRANSFER) => return Error::Interrupted(format!("git: {complaint}")),
+        None => return Error::DamagedClone(complaint.to_owned()),
+    };
+    Error::Refused(Box::new(Refusal {
+        status,
+        cause,
+        message: Some(format!("git: {complaint}")),
+        body: String::new(),
+        retry_after: None,
+        exhausted: false,
+    }))
+}
+
+pub(super) fn unreadable(what: &str) -> Error {
+    Error::DamagedClone(format!("git's output lacks {what}"))
+}
+
+pub(super) fn temporary_file(error: io::Error) -> Error {
+    Error::Disk(format!("a file in {}: {error}", std::env::temp_dir().display()))
+}
