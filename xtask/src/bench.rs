@@ -21,6 +21,9 @@ pub struct BenchSettings {
     /// The number of repositories in each organisation
     #[arg(long, value_delimiter = ',', default_value = "100,1000")]
     pub repositories: Vec<u32>,
+    /// Measure `commits/files` instead, on histories of this many commits, beside git and PyDriller
+    #[arg(long, value_name = "COMMITS", value_delimiter = ',')]
+    pub git: Vec<u32>,
     /// How many times to start the shim
     #[arg(long, default_value = "100")]
     pub starts: std::num::NonZeroUsize,

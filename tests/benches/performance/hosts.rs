@@ -32,6 +32,7 @@ pub(crate) struct Job {
     pub(crate) shim: PathBuf,
     pub(crate) library: PathBuf,
     pub(crate) url: String,
+    pub(crate) cache_dir: Option<PathBuf>,
     pub(crate) spec: ReadSpec,
     pub(crate) pause_per_row: Duration,
     pub(crate) first_batch_only: bool,
@@ -63,6 +64,7 @@ impl Job {
             shim: artifacts.shim.clone(),
             library: artifacts.plugin.clone(),
             url: url.into(),
+            cache_dir: None,
             spec: spec(&format!("{REPOSITORY}/pulls")),
             pause_per_row: Duration::ZERO,
             first_batch_only: false,
@@ -70,7 +72,7 @@ impl Job {
     }
 
     fn options(&self) -> Value {
-        json!({"url": self.url, "token": TOKEN})
+        json!({"url": self.url, "token": TOKEN, "cache_dir": self.cache_dir})
     }
 }
 

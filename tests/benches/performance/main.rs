@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, clippy::panic, reason = "any failure ends the benchmark")]
 
+mod git;
 mod hosts;
 #[expect(dead_code, unused_imports, reason = "the tests use more of it")]
 #[path = "../../it/shim/pz/mod.rs"]
@@ -33,6 +34,9 @@ fn measure(settings: &BenchSettings) {
     let artifacts = xtask::build(settings.profile).unwrap();
     if let Some(rows) = settings.sync {
         return println!("{}", sync::measure(artifacts, rows));
+    }
+    if !settings.git.is_empty() {
+        return println!("{}", git::file_changes(artifacts, &settings.git));
     }
     println!("{}", full_reads(artifacts, &settings.pulls));
     println!("A slow host pauses {SLOW_PAUSE_PER_ROW:?} for each row. Memory is the resident peak");
