@@ -17,7 +17,7 @@ use crate::workspace_root;
 pub enum Profile {
     /// What `cargo test --workspace` builds, with the examples.
     Debug,
-    /// What `cargo build --release` builds.
+    /// The products of `cargo build --release`.
     Release,
 }
 
@@ -65,7 +65,9 @@ fn run_cargo(profile: Profile) -> Result<Artifacts> {
         // Examples bring in the dev-dependencies' features, as tests do. With any other set, cargo
         // would compile the dependencies again and replace the library under running tests.
         Profile::Debug => cargo.args(["--lib", "--bins", "--examples"]),
-        Profile::Release => cargo.arg("--release"),
+        Profile::Release => {
+            cargo.args(["--release", "--exclude", "xtask", "--exclude", "pz-github-tests"])
+        }
     };
     let output = cargo.stderr(Stdio::inherit()).output().context("cannot start cargo")?;
     ensure!(output.status.success(), "cargo could not build the workspace");
