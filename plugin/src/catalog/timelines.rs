@@ -50,7 +50,8 @@ const fn events(union: &'static str, members: &'static [&'static [&'static str]]
     let restricted = Some(Restricted {
         member: BOARD_EVENT,
         sign: "project",
-        warning: "board events are left out, since the credential cannot read projects (scope `read:project`)",
+        warning: "board events are left out where the credential cannot read projects (scope `read:project`); \
+                  once it can, only a full refresh brings them",
     });
     Connection { members, restricted, ..Connection::new("timelineItems", union, 50) }
 }

@@ -128,7 +128,7 @@ impl Reader {
     }
 
     fn unmoved_token(&self) -> Token {
-        Token::after(self.read.prior_token.as_ref(), &self.read.entity, self.read.job.start_date)
+        Token::after(self.read.prior_token.as_ref(), &self.read.entity, &self.read.job)
     }
 
     fn rows_that_fit(&self, batch: &RecordBatch) -> usize {
@@ -145,14 +145,14 @@ async fn work(read: Arc<Read>, session: Arc<Session>, outlet: Outlet) -> abi::Re
     if let Some(warning) = &read.warning {
         session.log(LogLevel::Warning, warning);
     }
-    let (prior, start_date) = (read.prior_token.as_ref(), read.job.start_date);
-    if prior.is_some_and(|token| !token.covers(start_date)) {
+    let prior = read.prior_token.as_ref();
+    if prior.is_some_and(|token| !token.covers(&read.job)) {
         session.log(
             LogLevel::Warning,
-            "'start_date' is earlier than before; reading again from there",
+            "'start_date' is earlier or 'lookback_days' longer than before; reading all again",
         );
     }
-    let resume = prior.and_then(|token| token.resume(&read.entity, start_date));
+    let resume = prior.and_then(|token| token.resume(&read.entity, &read.job));
     scan::run(&read.job, &session, &outlet, resume).await.map_err(|error| session.report(&error))
 }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entity::{Entity, Scope};
 use crate::error::{Error, Result};
-use crate::scan::{Position, Resume};
+use crate::scan::{Job, Position, Resume};
 use crate::time::Time;
 
 /// Raise it for any change that an older build would misread, and keep reading the older ones.
@@ -26,16 +26,25 @@ pub(super) struct Token {
     /// The positions say nothing of older rows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     start_date: Option<Time>,
+    /// Nor of changes to rows that were older than this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lookback_seconds: Option<u64>,
     repositories: BTreeMap<u64, Position>,
 }
 
 impl Token {
     /// The token of a run that starts from `prior`, before it has moved.
-    pub(super) fn after(prior: Option<&Self>, entity: &Entity, start_date: Option<Time>) -> Self {
-        let is_kept = |prior: &&Self| entity.scope == Scope::Wildcard && prior.covers(start_date);
+    pub(super) fn after(prior: Option<&Self>, entity: &Entity, job: &Job) -> Self {
+        let is_kept = |prior: &&Self| entity.scope == Scope::Wildcard && prior.covers(job);
         let repositories =
             prior.filter(is_kept).map(|it| it.repositories.clone()).unwrap_or_default();
-        Self { entity: entity.to_string(), start_date, repositories }
+        let lookback_seconds = job.list.method.looks_back().then_some(job.lookback.as_secs());
+        Self {
+            entity: entity.to_string(),
+            start_date: job.start_date,
+            lookback_seconds,
+            repositories,
+        }
     }
 
     pub(super) fn set(&mut self, repository_id: u64, position: Position) {
@@ -74,14 +83,15 @@ impl Token {
         Ok(token)
     }
 
-    pub(super) fn covers(&self, start_date: Option<Time>) -> bool {
-        self.start_date <= start_date
+    pub(super) fn covers(&self, job: &Job) -> bool {
+        self.start_date <= job.start_date
+            && self.lookback_seconds.is_none_or(|seconds| seconds >= job.lookback.as_secs())
     }
 
     /// None if the token has no position.
-    pub(super) fn resume(&self, entity: &Entity, start_date: Option<Time>) -> Option<Resume> {
+    pub(super) fn resume(&self, entity: &Entity, job: &Job) -> Option<Resume> {
         let mut positions = Some(self.repositories.clone()).filter(|it| !it.is_empty())?;
-        if !self.covers(start_date) {
+        if !self.covers(job) {
             positions.values_mut().for_each(|position| *position = Position::default());
         }
         let is_same = self.entity.eq_ignore_ascii_case(&entity.to_string());

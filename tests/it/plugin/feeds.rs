@@ -233,3 +233,32 @@ fn another_repository_under_the_same_name_is_read_from_its_start() {
         assert_mentions(&rig.host.events().warnings()[0], &["another repository"]);
     }
 }
+
+#[test]
+fn a_longer_lookback_reads_what_the_shorter_one_missed() {
+    let rig = Rig::default();
+    let ids = [50, 40, 39, 38].map(|age| {
+        change(&rig, |repo| repo.at(NOW - age * DAY).add_run(|run| run.complete("failure")))
+    });
+    let spec = |prior| feed(Kind::Runs, prior).option("per_page", 2);
+    let first = rig.read(&spec(None)).ok();
+    change(&rig, |repo| repo.rerun(ids[0]));
+    rig.advance(DAY);
+    let missed = rig.read(&spec(Some(&first))).ok();
+    let longer = rig.read(&spec(Some(&missed)).option("lookback_days", 60)).ok();
+    assert_eq!((missed.rows(), longer.keys()), (0, rig.truth(Kind::Runs)));
+}
+
+#[test]
+fn a_comparison_that_github_cannot_make_or_list_falls_back_to_all_commits() {
+    let cut_short = r#"{"ahead_by":2,"total_commits":1,"commits":[{"sha":"a"}]}"#;
+    for fault in [fake_github::Fault::html(500), fake_github::Reply::json(200, cut_short).into()] {
+        let rig = filled(Kind::Commits, 3);
+        let first = run(&rig, Kind::Commits, None);
+        change(&rig, |repo| (0..2).for_each(|_| repo.add(Kind::Commits)));
+        rig.server.state().set_hook(move |_, request| {
+            request.path().contains("/compare/").then(|| fault.clone())
+        });
+        assert_eq!(run(&rig, Kind::Commits, Some(&first)).keys(), rig.truth(Kind::Commits));
+    }
+}

@@ -544,3 +544,34 @@ fn an_unknown_owner_or_repository_is_not_an_empty_one() {
     rig.server.state().fail_repo(REPO, Fault::saml_required("acme"));
     assert_mentions(&rig.read(&spec("branches")).failure().message, &["SAML"]);
 }
+
+#[test]
+fn a_commit_too_large_to_count_costs_only_the_counts_of_its_page() {
+    let rig = with(GraphqlConfig::default());
+    rig.server.state().generate_pulls(REPO, 9);
+    let message = "The additions count for this commit is unavailable.";
+    let refusal =
+        json!({"data": null, "errors": [{"type": "SERVICE_UNAVAILABLE", "message": message}]});
+    rig.server.state().queue_fault(Reply::json(200, refusal.to_string()));
+    let outcome =
+        rig.read(&spec("pulls/commits").option("extra_columns", "all").option("per_page", 5)).ok();
+    assert_eq!(outcome.rows(), truth(&rig, ExtraKind::PullCommits).len());
+    for (number, additions) in outcome.column("pull_number").iter().zip(outcome.column("additions"))
+    {
+        assert_eq!(additions.is_null(), number.as_i64() <= Some(5), "{number}");
+    }
+    assert_mentions(&rig.host.events().warnings()[0], &["cannot count the lines"]);
+}
+
+#[test]
+fn a_parent_with_a_child_that_is_gone_is_not_reported_complete() {
+    let rig = reviewed(GraphqlConfig::default(), &[2, 2]);
+    rig.server
+        .state()
+        .queue_fault(GraphqlFault::NullNode { field: "reviews", error_type: Some("NOT_FOUND") });
+    let reader = rig.connect().unwrap().open(&spec("pulls/reviews")).unwrap();
+    assert_eq!(reader.next_batch().unwrap().unwrap().num_rows(), 3);
+    let completed = reader.state().unwrap().completed_parents;
+    assert_eq!(completed.iter().map(|key| key[1].clone()).collect::<Vec<_>>(), [2]);
+    assert_mentions(&rig.host.events().warnings()[0], &["null for some `reviews`"]);
+}

@@ -247,3 +247,26 @@ fn the_first_batch_comes_after_one_page_and_one_more_is_fetched_ahead() {
         }
     }
 }
+
+#[test]
+fn filtered_runs_beyond_their_cap_are_no_end_even_with_a_count_of_zero() {
+    let mut config = Config::default();
+    config.caps.runs = Cap { rows: 200, ending: Ending::Refused };
+    let rig = plain(config);
+    fill(&rig, Kind::Runs, 1500, 1);
+    rig.server.state().set_hook(|_, request| {
+        let (page, size) = (request.page(), request.per_page());
+        let next = match (page - 1) * size {
+            _ if request.param("created").is_none() || page * size <= 1000 => return None,
+            1000.. => {
+                return Some(Reply::json(200, r#"{"total_count":0,"workflow_runs":[]}"#).into());
+            }
+            _ => format!("{}?page={}", request.path(), page + 1),
+        };
+        Some(Fault::next_link(&next))
+    });
+    assert_eq!(
+        rig.read(&spec(Kind::Runs).option("columns", "id")).ok().keys(),
+        rig.truth(Kind::Runs)
+    );
+}

@@ -78,6 +78,8 @@ fn a_persons_private_repositories_come_with_their_own_credential() {
     assert_eq!(names(&rig.read(&spec).ok()), "closed open");
     let rig = rig.with("token", "another-token");
     assert_eq!(names(&rig.read(&spec).ok()), "open");
+    rig.server.state().repo(&format!("{LOGIN}/closed")).settings.collaborators.push("user1".into());
+    assert_eq!(names(&rig.read(&spec).ok()), "closed open");
     let rig = rig.with("token", Value::Null);
     rig.traffic();
     assert_eq!((names(&rig.read(&spec).ok()), rig.traffic().queries), ("open".to_owned(), 0));

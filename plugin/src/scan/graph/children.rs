@@ -60,6 +60,11 @@ impl Family {
         self.trail.is_finished
     }
 
+    /// Whether GitHub sent null for a child.
+    pub(super) fn has_gap(&self) -> bool {
+        self.pages.iter().any(|(edges, _)| edges.nodes().count() < edges.page.len())
+    }
+
     /// How many more children GitHub counts than were read.
     pub(super) fn missing(&self) -> Option<usize> {
         let total = self.pages.last()?.0.total?;

@@ -26,13 +26,15 @@ struct Learnt {
     queries: Option<Arc<Queries>>,
 }
 
-/// A permission without which the kind can still be read.
+/// Something without which the kind can still be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Lack {
     /// For one member of the children's union.
     Member(Restricted),
     /// A classic token needs `read:org` even to ask for the name of a team that is a reviewer.
     Organizations,
+    /// GitHub cannot count the lines of a very large commit, and then gives no commit at all.
+    LineCounts,
 }
 
 const ORGANIZATION_TYPES: &[&str] = &["Organization", "Team", "EnterpriseTeam"];
@@ -45,12 +47,14 @@ pub(super) async fn ask<T>(
     decode: impl Fn(&Answer<'_>, u32) -> Result<T>,
 ) -> Result<T> {
     let session = reading.session;
+    // What holds for these rows alone must not cost the rest of the read its values.
+    let mut lacks_here = Vec::new();
     loop {
         let (queries, untested, knows_schema) = {
             let mut learnt = reading.dialect.0.lock().await;
             let mut untested = Lack::possible(graph);
-            untested.retain(|lack| !learnt.lacks.contains(lack));
-            (learnt.queries(reading, graph), untested, learnt.schema.is_some())
+            untested.retain(|lack| !learnt.lacks.contains(lack) && !lacks_here.contains(lack));
+            (learnt.queries(reading, graph, &lacks_here), untested, learnt.schema.is_some())
         };
         let request = |strain| {
             let (query, variables) = build(&queries, strain);
@@ -59,17 +63,25 @@ pub(super) async fn ask<T>(
         let judge = |response: Response, strain| {
             let answer = Answer::of(&response, session);
             match untested.iter().find(|lack| lack.shows_in(&answer)) {
-                Some(lack) => Ok(ControlFlow::Continue(*lack)),
+                Some(lack) => {
+                    let is_of_token =
+                        answer.as_ref().is_err_and(|it| it.is_query(Fault::MissingScope));
+                    Ok(ControlFlow::Continue((*lack, is_of_token)))
+                }
                 None => decode(&answer?, strain).map(ControlFlow::Break),
             }
         };
         match session.send(request, judge).await {
             Ok(ControlFlow::Break(value)) => return Ok(value),
-            Ok(ControlFlow::Continue(lack)) => {
+            Ok(ControlFlow::Continue((lack, is_of_token))) => {
                 reading.warn_once(lack.warning(), lack.warning());
-                let mut learnt = reading.dialect.0.lock().await;
-                learnt.lacks.push(lack);
-                learnt.queries = None;
+                if is_of_token {
+                    let mut learnt = reading.dialect.0.lock().await;
+                    learnt.lacks.push(lack);
+                    learnt.queries = None;
+                } else {
+                    lacks_here.push(lack);
+                }
             }
             Err(error) if error.is_query(Fault::Invalid) && !knows_schema => {
                 let mut learnt = reading.dialect.0.lock().await;
@@ -83,15 +95,20 @@ pub(super) async fn ask<T>(
 }
 
 impl Learnt {
-    fn queries(&mut self, reading: &Reading<'_>, graph: &'static Graph) -> Arc<Queries> {
+    fn queries(
+        &mut self,
+        reading: &Reading<'_>,
+        graph: &'static Graph,
+        lacks_here: &[Lack],
+    ) -> Arc<Queries> {
         let make = || {
-            let closed =
-                if self.lacks.contains(&Lack::Organizations) { ORGANIZATION_TYPES } else { &[] };
+            let lacks = || self.lacks.iter().chain(lacks_here);
+            let closed = lacks().flat_map(|lack| lack.names()).copied().collect();
             let mut selector =
                 Selector { schema: self.schema.as_ref(), lacking: Default::default(), closed };
-            let left_out = self.lacks.iter().find_map(|lack| match lack {
+            let left_out = lacks().find_map(|lack| match lack {
                 Lack::Member(restricted) => Some(restricted.member),
-                Lack::Organizations => None,
+                _ => None,
             });
             let queries = Queries::new(graph, &reading.job.shapes, &mut selector, left_out);
             if !selector.lacking.is_empty() {
@@ -103,7 +120,7 @@ impl Learnt {
             }
             Arc::new(queries)
         };
-        self.queries.get_or_insert_with(make).clone()
+        if lacks_here.is_empty() { self.queries.get_or_insert_with(make).clone() } else { make() }
     }
 }
 
@@ -111,7 +128,17 @@ impl Lack {
     fn possible(graph: &Graph) -> Vec<Self> {
         let member = graph.children.and_then(|children| children.restricted).map(Self::Member);
         let is_incidental = !ORGANIZATION_TYPES.contains(&graph.holder);
-        member.into_iter().chain(is_incidental.then_some(Self::Organizations)).collect()
+        let organizations = is_incidental.then_some(Self::Organizations);
+        [member, organizations, Some(Self::LineCounts)].into_iter().flatten().collect()
+    }
+
+    /// The types or fields that a query must then do without.
+    fn names(&self) -> &'static [&'static str] {
+        match self {
+            Self::Member(_) => &[],
+            Self::Organizations => ORGANIZATION_TYPES,
+            Self::LineCounts => &["additions", "deletions"],
+        }
     }
 
     /// A classic token fails the whole query, and other credentials the member or a field of it.
@@ -126,6 +153,9 @@ impl Lack {
             (Self::Organizations, answer) => {
                 answer.as_ref().is_err_and(|it| needs_scope(it, "read:org"))
             }
+            (Self::LineCounts, answer) => answer
+                .as_ref()
+                .is_err_and(|it| it.to_string().contains("count for this commit is unavailable")),
             (Self::Member(restricted), Err(error)) => needs_scope(error, restricted.sign),
             (Self::Member(restricted), Ok(answer)) => answer.problems.iter().any(|problem| {
                 let path = problem.path.as_deref().unwrap_or_default();
@@ -141,6 +171,9 @@ impl Lack {
     fn warning(self) -> &'static str {
         match self {
             Self::Member(restricted) => restricted.warning,
+            Self::LineCounts => {
+                "GitHub cannot count the lines of a commit, so the counts of its page are null"
+            }
             Self::Organizations => {
                 "the names and ids of teams and organizations are null, since the token lacks the scope `read:org`"
             }

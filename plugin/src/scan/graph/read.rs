@@ -147,7 +147,14 @@ impl Pass {
                 scan.log(LogLevel::Warning, message);
             }
         }
-        let completed = families.iter().filter_map(number).collect();
+        if families.iter().any(Family::has_gap) {
+            scan.warn_once(
+                "gap",
+                format_args!("GitHub sent null for some `{}`; they are left out", children.field),
+            );
+        }
+        // A host would drop its stored copy of a child that is missing here.
+        let completed = families.iter().filter(|it| !it.has_gap()).filter_map(number).collect();
         scan.deliver_rows(families.iter().flat_map(Family::children).collect(), completed).await
     }
 }

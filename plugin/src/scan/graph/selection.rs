@@ -18,8 +18,8 @@ pub(super) struct Selection(Vec<(String, Selection)>);
 pub(super) struct Selector<'a> {
     pub(super) schema: Option<&'a Schema>,
     pub(super) lacking: BTreeSet<String>,
-    /// Types that the credential may not ask about.
-    pub(super) closed: &'a [&'a str],
+    /// Types and fields not to ask about.
+    pub(super) closed: Vec<&'static str>,
 }
 
 impl<'a> Selector<'a> {
@@ -68,6 +68,9 @@ impl<'a> Selector<'a> {
             [Step::On(types), rest @ ..] => self.add_on(to, on, types.split(','), rest),
             [step @ Step::Field(field), rest @ ..] => {
                 let name = step.key().unwrap_or(field);
+                if self.closed.contains(&name) {
+                    return false;
+                }
                 let inner = match self.schema.filter(|_| name != "__typename") {
                     Some(schema) => schema.type_of(on, name),
                     None => Some(""),
@@ -90,8 +93,9 @@ impl<'a> Selector<'a> {
         rest: &[Step],
     ) -> bool {
         let mut any = false;
-        for name in types.filter(|name| !self.closed.contains(name)) {
-            any |= self.allows(on, name)
+        for name in types {
+            any |= !self.closed.contains(&name)
+                && self.allows(on, name)
                 && to.add(format!("... on {name}"), |selection| self.add(selection, name, rest));
         }
         any

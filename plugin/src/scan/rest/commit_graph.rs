@@ -7,7 +7,8 @@ use crate::error::{Cause, Error, Result};
 use crate::scan::Scan;
 use crate::scan::position::Target;
 
-const COMPARISON: Wrapper = Wrapper { list: "commits", total: "total_commits" };
+/// `ahead_by` counts also the commits that GitHub does not list.
+const COMPARISON: Wrapper = Wrapper { list: "commits", total: "ahead_by" };
 
 /// The list ends for a read with a floor after this many commits in a row below it. GitHub's own
 /// `since` stops at the first, and one wrong date would hide all that lies behind it.
@@ -74,14 +75,19 @@ async fn follow(scan: &mut Scan<'_>) -> Result<()> {
     let Some(sha) = tip(scan, &first)? else { return scan.save().await };
     if let Some(begun) = scan.position.target.clone() {
         match reach(scan, &begun).await {
-            Err(error) if is_gone(&error) => scan.position.target = None,
+            Err(error) if is_gone(&error) || is_too_heavy(scan, &error) => {
+                scan.position.target = None
+            }
             result => result?,
         }
     }
     if scan.position.tip.as_ref() != Some(&sha) {
         let target = Target { sha, offset: 0 };
         match reach(scan, &target).await {
-            Err(error) if is_gone(&error) && scan.position.tip.is_some() => {
+            Err(error)
+                if is_too_heavy(scan, &error)
+                    || (is_gone(&error) && scan.position.tip.is_some()) =>
+            {
                 scan.warn_once(
                     "tip",
                     "GitHub cannot compare with the last tip; reading all commits",
@@ -103,6 +109,12 @@ fn is_gone(error: &Error) -> bool {
         || error
             .refusal()
             .is_some_and(|refusal| matches!(refusal.status, 404 | 422) && !refusal.exhausted)
+}
+
+/// A comparison with a huge diff fails for good with a 5xx. In an outage the plain list fails too.
+fn is_too_heavy(scan: &Scan<'_>, error: &Error) -> bool {
+    let was_retried = !scan.session.terms.max_wait.is_zero();
+    scan.position.tip.is_some() && was_retried && error.is(&Cause::ServerError)
 }
 
 /// Delivers what `target` reaches and the feed's tip does not, and makes it the tip.

@@ -25,18 +25,19 @@ pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
     let owner: Account =
         session.json(Request::get(api.join(["users", &session.terms.owner]))).await?;
     let public = (vec!["users", &owner.login, "repos"], ("type", "owner"), None);
-    let own = (vec!["user", "repos"], ("affiliation", "owner"), None);
+    let of_user = |affiliation| (vec!["user", "repos"], ("affiliation", affiliation), None);
     let installed = (vec!["installation", "repositories"], ("type", "all"), Some(INSTALLATION));
-    let (path, filter, wrapper) = match &session.client.settings.credential {
+    // Rows of other owners, and those that two lists share, are dropped on delivery.
+    let lists = match &session.client.settings.credential {
         _ if owner.r#type == "Organization" => {
-            (vec!["orgs", &owner.login, "repos"], ("type", "all"), None)
+            vec![(vec!["orgs", &owner.login, "repos"], ("type", "all"), None)]
         }
-        Credential::Anonymous => public,
-        Credential::App(_) => installed,
+        Credential::Anonymous => vec![public],
+        Credential::App(_) => vec![installed],
         Credential::Token(_) => {
             match session.json::<Account>(Request::get(api.join(["user"]))).await {
-                Ok(user) if user.id == owner.id => own,
-                Ok(_) => public,
+                Ok(user) if user.id == owner.id => vec![of_user("owner")],
+                Ok(_) => vec![public, of_user("collaborator")],
                 // A token from an App or from Actions belongs to no user.
                 Err(error)
                     if error.is(&Cause::Forbidden)
@@ -44,14 +45,17 @@ pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
                             .refusal()
                             .is_some_and(|it| matches!(it.cause, Cause::MissingPermission(_))) =>
                 {
-                    installed
+                    vec![installed, public]
                 }
                 Err(error) => return Err(error),
             }
         }
     };
-    let mut url = api.join(path);
-    url.query_pairs_mut().extend_pairs([filter]).extend_pairs(BY_CREATION);
-    scan.adopt(Subject { id: owner.id, full_name: owner.login })?;
-    last_page_first(scan, Pager::new(url, wrapper, scan.job.per_page)).await
+    scan.adopt(Subject { id: owner.id, full_name: owner.login.clone() })?;
+    for (path, filter, wrapper) in lists {
+        let mut url = api.join(path);
+        url.query_pairs_mut().extend_pairs([filter]).extend_pairs(BY_CREATION);
+        last_page_first(scan, Pager::new(url, wrapper, scan.job.per_page)).await?;
+    }
+    Ok(())
 }

@@ -15,6 +15,8 @@ use crate::time::{SECOND, Time};
 
 /// Pages that may miss the edge, since the walk last moved, before it gives up.
 const MOST_MISSES: u32 = 100;
+/// Where a query with `created` ends, whatever count GitHub reports beyond it.
+const FILTERED_CAP: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Order {
@@ -197,7 +199,9 @@ impl Walk {
                     if has_reached_edge { self.offset } else { self.search.leap(&fetched) };
                 self.next = Some(At::Joining(offset));
             }
-            // A cursor needs no join. A page that GitHub left short allows none.
+            // A page that GitHub left short allows no join, but a new query needs none.
+            Some(At::Offset(_)) if self.order == Order::Ascending && self.narrow().is_some() => {}
+            // Nor does a cursor.
             next => (self.next, self.must_join) = (next, false),
         }
         Ok(fetched)
@@ -235,6 +239,9 @@ impl Walk {
 
     /// A cap can look like a last page. Caps have changed before, so any round length is checked.
     async fn is_cut_off(&self, scan: &Scan<'_>, last: &Fetched) -> Result<bool> {
+        if self.order == Order::Creation && self.is_narrowed() && last.end() >= FILTERED_CAP {
+            return Ok(true);
+        }
         let caps = scan.job.list.caps;
         if caps.is_empty() || last.start == 0 || !(last.is_full() || last.end().is_multiple_of(10))
         {
