@@ -18,7 +18,8 @@ const TICKS_PER_SECOND: f64 = 100.0;
 
 /// The server runs in this process, since only the library can change its rows.
 pub(crate) fn measure(artifacts: &Artifacts, rows: u64) -> String {
-    let server = Server::start(Config { gzip: false, record: false, ..Config::default() }).unwrap();
+    let config = Config { gzip: false, record: false, budget: None, ..Config::default() };
+    let server = Server::start(config).unwrap();
     server.state().generate(REPOSITORY, &[Kind::Issues], rows);
     let folder = tempfile::tempdir().unwrap();
     let run = |name: &str| sync(name, &artifacts.cli, &server, folder.path());
