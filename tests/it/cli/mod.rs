@@ -2,6 +2,7 @@
 
 mod describe;
 mod folder;
+mod git;
 mod kills;
 mod read;
 mod sync;
