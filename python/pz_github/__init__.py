@@ -1,0 +1,1 @@
+"""Reads GitHub into Apache Arrow, for pyarrow, Polars, pandas and DuckDB."""
