@@ -81,7 +81,7 @@ pub use store::{
     Account, Comment, Commit, Deployment, DeploymentStatus, Event, EventType, ExtraKind, ExtraRow,
     Issue, IssueField, IssueType, Kind, Member, Milestone, Owner, OwnerKind, OwnerMut, Project,
     Pull, Release, Repo, RepoMut, Review, ReviewComment, Row, Run, Settings, Signature, Store,
-    User, Verbatim, node_id,
+    Team, User, Verbatim, node_id,
 };
 
 /// Where the links for people lead.

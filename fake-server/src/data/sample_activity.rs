@@ -48,6 +48,7 @@ pub(super) fn activity(repo: &mut RepoMut) {
         repo.edit_issue_quietly(number, |issue| issue.title = title.unwrap_or_default());
     }
     deployments(repo);
+    repo.add_team("maintainers", |team| team.parent = Some("staff".into()));
 }
 
 fn commits(repo: &mut RepoMut, pull: u64) {

@@ -157,3 +157,8 @@ pub(super) fn releases(call: &Call, repo: &mut Repo) -> Answer {
     let renderer = call.renderer(repo);
     Ok(page.reply(call, |release| renderer.release(release)))
 }
+
+pub(super) fn teams(call: &Call, repo: &Repo) -> Answer {
+    let page = Page::numbered(call, &repo.teams, Cap::NONE, "")?;
+    Ok(page.reply(call, |team| super::render::team(call.api, &repo.owner, team)))
+}

@@ -236,6 +236,7 @@ fn repository(
             call.require(&state.accounts, Permission::Deployments, "deployments=read")?;
             lists::deployments(&call, repo)
         }
+        (None, None) if rest == "teams" => lists::teams(&call, repo),
         (None, Some(("commits", revision))) if !revision.is_empty() => {
             commits::one(&call, repo, revision)
         }

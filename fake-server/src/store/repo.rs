@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::graph::Graph;
 use super::table::{Listing, Table};
 use super::{
-    Comment, Commit, Deployment, Issue, Kind, Pull, Release, ReviewComment, Run, Settings, User,
+    Comment, Commit, Deployment, Issue, Kind, Pull, Release, ReviewComment, Run, Settings, Team,
+    User,
 };
 use crate::Time;
 
@@ -23,6 +24,7 @@ pub struct Repo {
     /// Seconds by which later changes reach filtered lists of runs after the plain list.
     pub run_index_lag: Time,
     pub settings: Settings,
+    pub teams: Vec<Team>,
     pub(crate) id: u64,
     pub(crate) owner: String,
     pub(super) owned_by_user: bool,
@@ -75,6 +77,7 @@ impl Repo {
             pushed_at: None,
             run_index_lag: 0,
             settings: Settings::default(),
+            teams: Vec::new(),
             id,
             owned_by_user: false,
             owner: String::new(),

@@ -15,10 +15,11 @@ pub enum ExtraKind {
     Branches,
     Deployments,
     DeploymentStatuses,
+    Teams,
 }
 
 impl ExtraKind {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Reviews,
         Self::ReviewComments,
         Self::Conversation,
@@ -29,6 +30,7 @@ impl ExtraKind {
         Self::Branches,
         Self::Deployments,
         Self::DeploymentStatuses,
+        Self::Teams,
     ];
 
     /// The kind's name under its repository.
@@ -44,6 +46,7 @@ impl ExtraKind {
             Self::Branches => "branches",
             Self::Deployments => "deployments",
             Self::DeploymentStatuses => "deployments/statuses",
+            Self::Teams => "teams",
         }
     }
 }
@@ -161,6 +164,9 @@ impl Repo {
                     ExtraRow::new(0, tip.author.date, tip.committer.date, Some(&tip.sha))
                         .keyed(name)
                 })
+                .collect(),
+            ExtraKind::Teams => (self.teams.iter())
+                .map(|it| ExtraRow::new(it.account().id, 0, 0, it.description.as_ref()))
                 .collect(),
             ExtraKind::Deployments => deployments
                 .map(|it| {

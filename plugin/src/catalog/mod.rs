@@ -26,6 +26,7 @@ mod git;
 mod issues;
 mod kind;
 mod owners;
+mod people;
 mod pulls;
 mod reviews;
 mod timelines;
@@ -54,6 +55,7 @@ pub(crate) static KINDS: &[&Kind] = &[
     &code::BRANCHES,
     &deployments::DEPLOYMENTS,
     &deployments::STATUSES,
+    &people::TEAMS,
     &owners::REPOSITORIES,
     &owners::MEMBERS,
     &owners::PROJECTS,

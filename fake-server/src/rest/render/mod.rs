@@ -5,12 +5,14 @@ mod code;
 mod issues;
 mod json;
 mod owners;
+mod people;
 
 use std::cell::OnceCell;
 
 pub(super) use json::{Json, array, empty_array, object};
 use json::{Object, raw, raw_or, time, to_bytes};
 pub(super) use owners::{issue_field, issue_type, owner};
+pub(super) use people::team;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
 use crate::store::node_id;

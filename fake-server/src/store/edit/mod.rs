@@ -72,7 +72,10 @@ impl<'a> RepoMut<'a> {
     /// Adds a plain row. A child goes under the newest possible parent, which is made if need be.
     pub fn add_extra(&mut self, kind: ExtraKind) {
         let parent = match kind {
-            ExtraKind::PullStats | ExtraKind::Branches | ExtraKind::Deployments => 0,
+            ExtraKind::PullStats
+            | ExtraKind::Branches
+            | ExtraKind::Deployments
+            | ExtraKind::Teams => 0,
             ExtraKind::DeploymentStatuses => {
                 let newest = self.deployments.current.keys().next_back().copied();
                 newest.unwrap_or_else(|| self.add_deployment(|_| {}))
@@ -94,6 +97,10 @@ impl<'a> RepoMut<'a> {
             ExtraKind::Branches => {
                 let name = format!("branch-{}", self.next_id());
                 self.add_commit(&name, |_| {});
+            }
+            ExtraKind::Teams => {
+                let slug = format!("team-{}", self.next_id());
+                self.add_team(&slug, |_| {});
             }
             ExtraKind::Deployments => _ = self.add_deployment(|_| {}),
             ExtraKind::DeploymentStatuses => _ = self.add_deployment_status(parent, |_| {}),

@@ -1,0 +1,29 @@
+//! Teams.
+
+use super::json::{Json, Object, object};
+use crate::{Team, WEB};
+
+pub(in crate::rest) fn team(api: &str, owner: &str, team: &Team) -> impl Json {
+    object(move |o| {
+        put_team(o, api, owner, team);
+        let parent = team.parent.as_deref().map(Team::new);
+        o.put("parent", parent.as_ref().map(|it| object(|o| put_team(o, api, owner, it))));
+    })
+}
+
+fn put_team(o: &mut Object, api: &str, owner: &str, team: &Team) {
+    let account = team.account();
+    o.put("id", account.id);
+    o.put("node_id", account.node_id());
+    o.put("name", &team.name);
+    o.put("slug", &team.slug);
+    o.put("description", &team.description);
+    o.put("privacy", if team.is_secret { "secret" } else { "closed" });
+    o.put("permission", team.permission);
+    o.put("html_url", format!("{WEB}/orgs/{owner}/teams/{}", team.slug));
+    o.urls(
+        &format!("{api}/teams/{}", account.id),
+        &[("url", ""), ("members_url", "/members{/member}"), ("repositories_url", "/repos")],
+    );
+    o.fixed(r#""type":"organization","notification_setting":"notifications_enabled""#);
+}
