@@ -12,6 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::workspace_root;
 
+/// The crates that are shipped, as arguments for cargo.
+pub(crate) const PRODUCTS: [&str; 3] =
+    ["--package=pz-github", "--package=pz-connector-github", "--package=pz-github-plugin"];
+
 /// Which of cargo's profiles to build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 pub enum Profile {
@@ -60,7 +64,7 @@ pub fn build(profile: Profile) -> Result<&'static Artifacts> {
 
 fn run_cargo(profile: Profile) -> Result<Artifacts> {
     let mut cargo = cargo();
-    cargo.args(["build", "--workspace", "--message-format=json-render-diagnostics"]);
+    cargo.args(["build", "--workspace"]);
     match profile {
         // Examples bring in the dev-dependencies' features, as tests do. With any other set, cargo
         // would compile the dependencies again and replace the library under running tests.
@@ -69,11 +73,7 @@ fn run_cargo(profile: Profile) -> Result<Artifacts> {
             cargo.args(["--release", "--exclude", "xtask", "--exclude", "pz-github-tests"])
         }
     };
-    let output = cargo.stderr(Stdio::inherit()).output().context("cannot start cargo")?;
-    ensure!(output.status.success(), "cargo could not build the workspace");
-
-    let messages = String::from_utf8_lossy(&output.stdout);
-    let mut others: HashMap<_, _> = messages.lines().filter_map(built_file).collect();
+    let mut others = built_files(cargo)?;
     let mut take = |target| others.remove(target).with_context(|| not_built(target));
     let (plugin, cli) = (take("pz_github_plugin")?, take("pz-github")?);
     let (shim, fake_server) = (take("pz-connector-github")?, take("fake-github")?);
@@ -93,6 +93,27 @@ pub(crate) fn cargo() -> Command {
         }
     }
     cargo
+}
+
+/// Cargo's target folder, without building anything.
+pub fn target_dir() -> Result<PathBuf> {
+    let mut cargo = cargo();
+    cargo.args(["metadata", "--no-deps", "--format-version=1"]);
+    let mut metadata: serde_json::Value = serde_json::from_str(&output_of(cargo)?)?;
+    Ok(serde_json::from_value(metadata["target_directory"].take())?)
+}
+
+pub(crate) fn output_of(mut cargo: Command) -> Result<String> {
+    let output = cargo.stderr(Stdio::inherit()).output().context("cannot start cargo")?;
+    let task = cargo.get_args().next().unwrap_or_default();
+    ensure!(output.status.success(), "`cargo {}` failed", task.display());
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Runs a build, and gives its programs and shared libraries by the names of their targets.
+pub(crate) fn built_files(mut cargo: Command) -> Result<HashMap<String, PathBuf>> {
+    cargo.arg("--message-format=json-render-diagnostics");
+    Ok(output_of(cargo)?.lines().filter_map(built_file).collect())
 }
 
 /// The target and the file, if this message of cargo's announces a program or a shared library.

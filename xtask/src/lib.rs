@@ -11,12 +11,12 @@ mod simulate;
 
 use std::path::Path;
 
-pub use artifacts::{Artifacts, Profile, build};
+pub use artifacts::{Artifacts, Profile, build, target_dir};
 pub use bench::{BenchSettings, bench};
 pub use demo::demo;
 pub use fake_server::FakeServer;
 pub use generate::generate;
-pub use package::package;
+pub use package::{Build, Platform, package, release};
 pub use simulate::simulate;
 
 /// The folder that holds the workspace's `Cargo.toml`.

@@ -1,9 +1,11 @@
 //! The command line of `cargo xtask`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use xtask::{Build, Platform};
 
 /// The project's commands.
 #[derive(Debug, Parser)]
@@ -28,11 +30,19 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Write this platform's package for pz to target/package/, and print its path
+    /// Write the .nupkg, the wheel and the archive to target/package/, and print their paths
     Package {
         /// Which build to pack
         #[arg(long, value_enum, default_value = "release")]
         profile: xtask::Profile,
+        /// Build as for a release, and write to target/package/PLATFORM/. Linux needs cargo-zigbuild
+        #[arg(long, value_enum)]
+        platform: Option<Platform>,
+    },
+    /// Join the packages of all four platforms in target/package/release/, or fail
+    Release {
+        /// The tag that is released, which must be `v` and the version
+        tag: String,
     },
 }
 
@@ -47,11 +57,25 @@ fn run(task: Task) -> Result<()> {
         Task::Bench(settings) => xtask::bench(&settings)?,
         Task::Simulate { seeds, first } => xtask::simulate(first, seeds)?,
         Task::Generate { check } => xtask::generate(check)?,
-        Task::Package { profile } => {
-            let built = xtask::build(profile)?;
-            let package = xtask::package(&built.shim, &built.target_dir.join("package"))?;
-            println!("{}", package.display());
+        Task::Package { profile, platform: None } => {
+            list(&xtask::package(&Build::native(profile)?, &packages()?)?);
+        }
+        Task::Package { profile, platform: Some(platform) } => {
+            let folder = packages()?.join(platform.to_string());
+            list(&xtask::package(&Build::portable(platform, profile)?, &folder)?);
+        }
+        Task::Release { tag } => {
+            let parts = packages()?;
+            list(&xtask::release(&tag, &parts, &parts.join("release"))?);
         }
     }
     Ok(())
+}
+
+fn packages() -> Result<PathBuf> {
+    Ok(xtask::target_dir()?.join("package"))
+}
+
+fn list(files: &[PathBuf]) {
+    files.iter().for_each(|file| println!("{}", file.display()));
 }
