@@ -70,7 +70,7 @@ pub use access::Permission;
 pub use accounts::{Accounts, Caller, LOGIN, TOKEN};
 pub use clock::{Clock, DAY, HOUR, Time, format_time, parse_time};
 pub use config::{Cap, Caps, Config, Ending, GraphqlConfig};
-pub use data::FIXTURE_START;
+pub use data::{FIXTURE_START, Lifelike};
 pub use fault::{Fault, GraphqlFault, Secondary};
 pub use keys::AppKey;
 pub use limits::{Resource, Usage};

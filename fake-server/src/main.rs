@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use fake_github::{Config, GraphqlConfig, Kind, Server};
+use fake_github::{Config, GraphqlConfig, Kind, Lifelike, Server, format_time};
 
 /// A stand-in for GitHub's REST and GraphQL APIs on 127.0.0.1. Prints its URL once it is ready.
 ///
@@ -33,6 +33,16 @@ struct Arguments {
     /// Serve the git repository at PATH, to git and through the API; can be repeated
     #[arg(long, value_name = "OWNER/NAME=PATH", value_parser = name_and_path)]
     git: Vec<(String, PathBuf)>,
+    /// Add the organisation acme, with its git repositories in DIR, and stop the clock where its
+    /// history ends
+    #[arg(long, value_name = "DIR")]
+    lifelike: Option<PathBuf>,
+    /// The length of acme's history
+    #[arg(long, default_value_t = 26, requires = "lifelike", value_parser = clap::value_parser!(u16).range(1..=520))]
+    weeks: u16,
+    /// Play acme's next day for each line of the standard input, and print the time that it ends
+    #[arg(long, requires = "lifelike")]
+    play_days: bool,
     /// Wait this long before each response
     #[arg(long, value_name = "MS", default_value_t = 0)]
     latency_ms: u64,
@@ -77,7 +87,7 @@ fn name_and_rows(text: &str) -> Result<(String, u64), &'static str> {
     name_and(text).ok_or("expected OWNER/NAME=ROWS, such as bench/large=50000")
 }
 
-fn start(arguments: Arguments) -> Result<Server, String> {
+fn start(arguments: &Arguments) -> Result<(Server, Option<Lifelike>), String> {
     let product = if arguments.enterprise {
         Config::enterprise()
     } else {
@@ -98,6 +108,10 @@ fn start(arguments: Arguments) -> Result<Server, String> {
     let server = Server::start(config)
         .map_err(|error| format!("cannot listen on port {}: {error}", arguments.port))?;
     let mut state = server.state();
+    let lifelike = (arguments.lifelike.as_ref())
+        .map(|folder| state.add_lifelike_organization(folder, arguments.weeks))
+        .transpose()
+        .map_err(|error| format!("cannot make acme's git repositories: {error}"))?;
     state.add_fixture();
     state.add_sample();
     for (full_name, rows) in &arguments.generate {
@@ -119,15 +133,34 @@ fn start(arguments: Arguments) -> Result<Server, String> {
             .map_err(|error| format!("cannot replay {}: {error}", folder.display()))?;
     }
     drop(state);
+    announce(server.url()).map_err(|error| format!("cannot print the URL: {error}"))?;
+    Ok((server, lifelike))
+}
+
+fn announce(line: impl std::fmt::Display) -> io::Result<()> {
     let mut stdout = io::stdout();
-    writeln!(stdout, "{}", server.url())
-        .and_then(|()| stdout.flush())
-        .map_err(|error| format!("cannot print the URL: {error}"))?;
+    writeln!(stdout, "{line}").and_then(|()| stdout.flush())
+}
+
+fn play_days(server: &Server, mut lifelike: Lifelike) -> io::Result<()> {
+    io::stdin().lines().try_for_each(|line| {
+        line?;
+        let mut state = server.state();
+        lifelike.play_next_day(&mut state)?;
+        announce(format_time(state.clock.now()))
+    })
+}
+
+fn serve(arguments: &Arguments) -> Result<Server, String> {
+    let (server, lifelike) = start(arguments)?;
+    if let Some(lifelike) = lifelike.filter(|_| arguments.play_days) {
+        play_days(&server, lifelike).map_err(|error| format!("cannot play a day: {error}"))?;
+    }
     Ok(server)
 }
 
 fn main() -> ExitCode {
-    match start(Arguments::parse()) {
+    match serve(&Arguments::parse()) {
         Ok(_server) => loop {
             std::thread::park();
         },

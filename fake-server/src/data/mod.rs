@@ -2,9 +2,12 @@
 
 mod fixture;
 mod generate;
+mod lifelike;
 mod replay;
 mod sample;
 mod sample_activity;
+
+pub use lifelike::Lifelike;
 
 /// 2026-01-01T00:00:00Z, the date of the first row of the fixture and of the sample.
 pub const FIXTURE_START: crate::Time = 1_767_225_600;
