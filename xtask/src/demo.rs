@@ -17,7 +17,6 @@ use serde_json::json;
 use crate::{Artifacts, FakeServer, Profile, build};
 
 const ROWS_SHOWN: usize = 4;
-const FAKE_TOKEN: &str = "fixture-test-token";
 
 /// Kinds, each with as many columns as fit a terminal.
 const READS: [(&str, &[&str]); 4] = [
@@ -52,7 +51,7 @@ fn show_command_line(artifacts: &Artifacts, server: &FakeServer) -> Result<()> {
         println!("\n$ pz-github {line}");
         let mut command = Command::new(&artifacts.cli);
         command.args(line.split(' ')).args(["--url", &server.url]).current_dir(&home);
-        let status = command.env_clear().env("GH_ENTERPRISE_TOKEN", FAKE_TOKEN).status()?;
+        let status = command.env_clear().env("GH_ENTERPRISE_TOKEN", FakeServer::TOKEN).status()?;
         ensure!(status.success(), "pz-github failed");
     }
     let files = home.join("lake/issues/**/*.parquet");

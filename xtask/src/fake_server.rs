@@ -16,6 +16,8 @@ pub struct FakeServer {
 }
 
 impl FakeServer {
+    pub(crate) const TOKEN: &str = "fixture-test-token";
+
     /// Starts the server on a free port, and waits until it listens.
     pub fn start(artifacts: &Artifacts, arguments: &[&str]) -> Result<Self> {
         let process =

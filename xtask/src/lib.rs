@@ -6,6 +6,7 @@ mod demo;
 mod fake_server;
 mod generate;
 pub mod markdown;
+mod models;
 mod package;
 mod simulate;
 
@@ -16,6 +17,7 @@ pub use bench::{BenchSettings, bench};
 pub use demo::demo;
 pub use fake_server::FakeServer;
 pub use generate::generate;
+pub use models::{ModelsSettings, models};
 pub use package::{Build, Platform, package, release};
 pub use simulate::simulate;
 

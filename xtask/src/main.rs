@@ -13,6 +13,8 @@ use xtask::{Build, Platform};
 enum Task {
     /// Read from a fake GitHub through the shared library and the command line, and sync a folder
     Demo,
+    /// Sync a fake organisation, build the tables of examples/dbt, and chart its weeks
+    Models(xtask::ModelsSettings),
     /// Measure memory, speed and start-up, and print the figures as Markdown
     Bench(xtask::BenchSettings),
     /// Run the seeded simulation on all cores, and count its faults, changes and reads
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
 fn run(task: Task) -> Result<()> {
     match task {
         Task::Demo => xtask::demo()?,
+        Task::Models(settings) => xtask::models(&settings)?,
         Task::Bench(settings) => xtask::bench(&settings)?,
         Task::Simulate { seeds, first } => xtask::simulate(first, seeds)?,
         Task::Generate { check } => xtask::generate(check)?,

@@ -1,0 +1,83 @@
+//! `cargo xtask models`: from a fake organisation to the tables of `examples/dbt` and their chart.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use crate::{Artifacts, FakeServer, Profile, build, workspace_root};
+
+/// Where the fake organisation's clock stands.
+const NOW: &str = "2026-07-05 23:00:00";
+
+/// Where to work.
+#[derive(Debug, clap::Args)]
+pub struct ModelsSettings {
+    /// The Python environment to install dbt in [default: target/models-venv]
+    #[arg(long, value_name = "DIR")]
+    venv: Option<PathBuf>,
+}
+
+/// Leaves a synced folder, the database, the exports and the chart in `target/models/`.
+pub fn models(settings: &ModelsSettings) -> Result<()> {
+    let artifacts = build(Profile::Debug)?;
+    let project = workspace_root().join("examples/dbt");
+    let venv = settings.venv.clone().unwrap_or_else(|| artifacts.target_dir.join("models-venv"));
+    let programs = install(&venv, &project)?;
+
+    // A folder belongs to one server, and each run starts a new one.
+    let home = artifacts.target_dir.join("models");
+    if home.exists() {
+        fs::remove_dir_all(&home)?;
+    }
+    fs::create_dir(&home)?;
+    sync(artifacts, &project, &home)?;
+
+    let (database, chart) = (home.join("github.duckdb"), home.join("weekly.png"));
+    let variables = json!({"lake": home.join("lake"), "database": database, "now": NOW});
+    let mut dbt = Command::new(programs.join("dbt"));
+    dbt.args(["build", "--warn-error", "--vars", &variables.to_string()]).current_dir(&project);
+    dbt.env("DBT_TARGET_PATH", home.join("dbt")).env("DBT_LOG_PATH", home.join("dbt"));
+    run("Building and testing the tables", &mut dbt)?;
+
+    let mut python = Command::new(programs.join("python"));
+    python.arg(project.join("chart.py")).args([&database, &chart]);
+    run("Drawing the chart", python.args(["--title", "acme (sample data)"]))?;
+
+    println!("\nChart:   {}", chart.display());
+    println!("Tables:  {}", database.display());
+    println!("Exports: {}", home.join("export").display());
+    Ok(())
+}
+
+/// Returns the folder of the environment's programs.
+fn install(venv: &Path, project: &Path) -> Result<PathBuf> {
+    let mut python = Command::new(if cfg!(windows) { "python" } else { "python3" });
+    run("Making a Python environment", python.args(["-m", "venv"]).arg(venv))?;
+    let programs = std::path::absolute(venv)?.join(if cfg!(windows) { "Scripts" } else { "bin" });
+    let mut pip = Command::new(programs.join("pip"));
+    pip.args(["install", "--quiet", "--disable-pip-version-check", "-r"]);
+    run("Installing dbt", pip.arg(project.join("requirements.txt")))?;
+    Ok(programs)
+}
+
+fn sync(artifacts: &Artifacts, project: &Path, home: &Path) -> Result<()> {
+    let server =
+        FakeServer::start(artifacts, &["--lifelike", &home.join("git").to_string_lossy()])?;
+    let kinds = fs::read_to_string(project.join("kinds.txt"))?;
+    let mut sync = Command::new(&artifacts.cli);
+    sync.args(["sync", "acme/*", "--to", "lake", "--kinds", kinds.trim(), "--url", &server.url]);
+    sync.args(["--set", "pulls/commits/files:merges=true", "--set", "cache_dir=clones"]);
+    sync.current_dir(home).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    run("Syncing acme from a fake GitHub", sync.env("GH_ENTERPRISE_TOKEN", FakeServer::TOKEN))
+}
+
+fn run(step: &str, command: &mut Command) -> Result<()> {
+    println!("\n== {step}");
+    let program = command.get_program().display().to_string();
+    let status = command.status().with_context(|| format!("cannot start {program}"))?;
+    ensure!(status.success(), "{program} failed");
+    Ok(())
+}
