@@ -1,0 +1,1 @@
+//! An ADBC driver.
