@@ -4,11 +4,11 @@
 //! each, and then the patches, all in one order. So paths are taken from the first, and the rest
 //! is matched by position: patch headers are ambiguous.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::failure::unreadable;
 use super::history::SUMMARY_FORMAT;
+use super::patch_ids::PatchIds;
 use super::process::{Output, Process};
 use super::{Id, Repository, Summary};
 use crate::error::Result;
@@ -78,25 +78,20 @@ impl Record {
     }
 }
 
-/// One git, working through a range of commits.
+/// One git, working through a list of commits.
 pub(super) struct Diffs {
     output: Output,
     detail: Detail,
     expected: std::vec::IntoIter<Id>,
-    patch_ids: HashMap<Id, Id>,
+    patch_ids: Option<PatchIds>,
     current: Option<(Arc<Commit>, std::vec::IntoIter<Change>)>,
     /// The line that opens the next file's patch has been read.
     is_in_next_patch: bool,
 }
 
 impl Diffs {
-    pub(super) async fn start(
-        repository: &Repository,
-        ids: Vec<Id>,
-        detail: Detail,
-    ) -> Result<Self> {
-        let patch_ids =
-            if detail.patch_ids { patch_ids(repository, &ids).await? } else { HashMap::new() };
+    pub(super) fn start(repository: &Repository, ids: Vec<Id>, detail: Detail) -> Result<Self> {
+        let patch_ids = detail.patch_ids.then(|| PatchIds::start(repository, &ids)).transpose()?;
         let format = format!("--format=%x{HEADER_MARK:02x}{SUMMARY_FORMAT}%n%cn%n%ce%n%P%n%B");
         let choices: [(bool, &[&str]); 6] = [
             (!detail.files, &["log", "--no-walk=unsorted"]),
@@ -170,7 +165,10 @@ impl Diffs {
             let (added, deleted) = change.lines.unwrap_or_default();
             commit.lines = (commit.lines.0 + added, commit.lines.1 + deleted);
         }
-        (commit.changed_files, commit.patch_id) = (changes.len(), self.patch_ids.get(&id).copied());
+        commit.changed_files = changes.len();
+        if let Some(patch_ids) = &mut self.patch_ids {
+            commit.patch_id = patch_ids.of(id).await?;
+        }
         Ok((Arc::new(commit), changes.into_iter()))
     }
 
@@ -283,19 +281,4 @@ fn raw(entry: &str) -> Option<Change> {
         is_submodule: [old_mode, new_mode].contains(&SUBMODULE_MODE),
         ..Change::default()
     })
-}
-
-/// By commit. A merge and an empty commit have none.
-async fn patch_ids(repository: &Repository, ids: &[Id]) -> Result<HashMap<Id, Id>> {
-    let patches = ["diff-tree", "--stdin", "--root", "--patch", "-M", "-l1000", "--full-index"];
-    let (differ, pipe) = Process::start_piped(repository.fed(&patches, ids)?)?;
-    let mut hasher = repository.git(&["patch-id", "--stable"]);
-    hasher.stdin(pipe);
-    let lines = Process::lines(hasher).await?;
-    differ.finish("").await?;
-    let pair = |line: &String| {
-        let (patch, commit) = line.split_once(' ')?;
-        Id::parse(commit).zip(Id::parse(patch))
-    };
-    Ok(lines.iter().filter_map(pair).collect())
 }

@@ -28,6 +28,40 @@ fn many_commits_come_in_order_for_one_request_and_as_the_api_lists_them() {
 }
 
 #[test]
+fn patch_ids_stay_with_their_commits_across_the_cores() {
+    let site = Site::empty();
+    site.history.import((0..450).map(|n| match Draft::on("main", START + n) {
+        empty if n % 7 == 0 || n > 440 => empty,
+        draft => draft.put("file", format!("{n}\n")),
+    }));
+    site.publish();
+    let patches = site.history.git(&["log", "--reverse", "--patch", "main"]) + "\n";
+    let hashes = site.history.git_with(&["patch-id", "--stable"], patches.as_bytes());
+    let expected = hashes.lines().map(|line| json!(Vec::from_iter(line.split(' '))));
+    let read = site.read(&kind("git/commits").option("extra_columns", "patch_id"));
+    let mut found = rows(&read, "patch_id sha");
+    found.retain(|row| !row[0].is_null());
+    assert_eq!((read.rows(), found.len()), (450, 378));
+    assert_eq!(found, Vec::from_iter(expected));
+}
+
+#[test]
+fn a_history_too_long_to_sort_at_once_comes_whole_and_in_order() {
+    // Three commits share each second, also where the first 100,000 end.
+    let times = (0..100_050).map(|n| START + n / 3);
+    let site = Site::empty();
+    let main = site.history.import(times.clone().map(|time| Draft::on("main", time)));
+    let topic = site.push(Draft::on("topic", NOW - HOUR).after(&[&main]));
+    let columns = "sha, committed_at, in_default_branch";
+    let read = site.read(&kind("git/commits").option("ref", "*").option("columns", columns));
+    assert_eq!(read.column("committed_at"), Vec::from_iter(times.chain([NOW - HOUR])));
+    assert_eq!(read.keys().len(), 100_051);
+    let mut aside = rows(&read, "in_default_branch sha");
+    aside.retain(|row| row[0] == false);
+    assert_eq!(aside, [json!([false, topic])]);
+}
+
+#[test]
 fn an_empty_repository_has_no_rows() {
     let site = Site::empty();
     for name in KINDS {

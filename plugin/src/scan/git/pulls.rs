@@ -55,7 +55,7 @@ async fn diff(
     let ids: Vec<_> = members.iter().map(|(id, _)| *id).collect();
     let Some(clone) = origin.fetch(scan, &ids).await? else { return Ok(()) };
 
-    let mut records = Records::new(&clone, ids, rows::detail(scan.job));
+    let mut records = Records::new(&clone, &ids, rows::detail(scan.job));
     for (_, facts) in members {
         while let Some(record) = records.next().await?.filter(|record| !record.is_end()) {
             if scan.admit_times(facts.pull_updated_at, record.commit().summary.committed_at) {
