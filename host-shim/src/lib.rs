@@ -4,7 +4,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `process` | The life of the process: listening, serving, and when to exit |
-//! | `socket` | The two sockets, and all that is particular to Unix |
+//! | `socket` | The two sockets, and all that differs between Unix and Windows |
 //! | `control` | The gRPC calls, and what each asks of the plugin |
 //! | `reads` | Plans and tickets, which tie a call to its data stream |
 //! | `data` | Rows as an Arrow IPC stream, and how a stream ends |

@@ -50,6 +50,8 @@ impl<'a> Shelf<'a> {
             path: folder.root.join(&name),
             state_path: folder.private("state").join(format!("{name}.json")),
         };
+        disk::finish_replacing(&shelf.path, &shelf.reshaped())
+            .with_context(|| cannot_write(&shelf.path))?;
         if let Some(file) = open_parquet(&shelf.path.join(SCHEMA_FILE))? {
             shelf.layout.anchor = file.schema().metadata().get(ANCHOR_METADATA).cloned();
             shelf.schema = Arc::new(Schema::new(file.schema().fields().clone()));
@@ -118,7 +120,12 @@ impl<'a> Shelf<'a> {
                 self.copy(&self.path.join(&file), &staged.join(&file), Ok)?;
             }
         }
-        disk::exchange(&staged, &self.path).with_context(|| cannot_write(&self.path))
+        disk::replace_folder(&self.path, &staged, &self.reshaped())
+            .with_context(|| cannot_write(&self.path))
+    }
+
+    fn reshaped(&self) -> PathBuf {
+        self.folder.private("reshaped").join(folder_name(&self.kind.name))
     }
 
     /// The data files of a repository, or those of a kind that belongs to owners.

@@ -1,8 +1,7 @@
 //! Stdout, or a file that appears only when it is complete.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -21,8 +20,9 @@ pub(crate) enum Destination {
 
 /// With the permissions of an ordinary new file, which it is to become.
 pub(crate) fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
-    let ordinary = Permissions::from_mode(0o666);
-    tempfile::Builder::new().prefix(".pz-github-").permissions(ordinary).tempfile_in(folder)
+    // tempfile's own would be private on Unix, and marked as temporary on Windows.
+    let create = |path: &Path| File::create_new(path);
+    tempfile::Builder::new().prefix(".pz-github-").make_in(folder, create)
 }
 
 impl Destination {

@@ -9,7 +9,6 @@
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -35,7 +34,11 @@ impl Cache {
     pub(super) fn entry(&self, key: &str) -> Result<Entry> {
         let name = hex::encode(&digest(&SHA256, key.as_bytes()).as_ref()[..16]);
         let entry = Entry(self.clones()?.join(name));
-        entry.checked(DirBuilder::new().recursive(true).mode(0o700).create(&entry.0))?;
+        let mut folder = DirBuilder::new();
+        // On Windows it takes its parent's rights, and the user's cache folder is private.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        entry.checked(folder.recursive(true).create(&entry.0))?;
         Ok(entry)
     }
 

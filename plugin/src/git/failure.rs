@@ -24,8 +24,10 @@ pub(super) fn classify(exit: ExitStatus, complaint: &str) -> Error {
     let lower = complaint.to_lowercase();
     let says = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
     let status = lower.split_once("returned error: ").and_then(|(_, it)| it.get(..3)?.parse().ok());
+    // A signal, or on Windows an exception.
+    let has_crashed = exit.code().is_none_or(i32::is_negative);
     let (status, cause) = match status {
-        _ if exit.code().is_none() => return Error::Interrupted(format!("git ended by {exit}")),
+        _ if has_crashed => return Error::Interrupted(format!("git ended by {exit}")),
         _ if says(&OUT_OF_ROOM) => return Error::Disk(format!("git: {complaint}")),
         // Throttling arrives as 403 too.
         Some(status) if status == 429 || says(&["rate limit", "too many requests"]) => {

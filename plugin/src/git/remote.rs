@@ -9,7 +9,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD as BASE64;
 use rustls::pki_types::CertificateDer;
 use secrecy::{ExposeSecret, SecretString};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 use url::Url;
 
 use super::process::{NOWHERE, Output, Process, git};
@@ -37,7 +37,8 @@ pub(crate) struct Remote {
     url: Url,
     /// A transfer that is silent for this long has failed.
     stall: Duration,
-    roots: Option<NamedTempFile>,
+    /// Closed, since Windows would not let git open it beside a writer.
+    roots: Option<TempPath>,
 }
 
 /// Commits by the full name of a ref, which need not be UTF-8.
@@ -53,7 +54,7 @@ impl Remote {
                 let body = lines.join("\n");
                 writeln!(file, "-----BEGIN CERTIFICATE-----\n{body}\n-----END CERTIFICATE-----")?;
             }
-            Ok(file)
+            Ok(file.into_temp_path())
         };
         let roots = (!roots.is_empty()).then(write).transpose().map_err(failure::temporary_file)?;
         Ok(Self { url, stall, roots })
@@ -88,7 +89,7 @@ impl Remote {
         let refspecs = lacking.iter().map(|id| format!("+{id}:refs/fetched/{id}"));
         let fetch = ["fetch", "--stdin", "--progress", "--no-tags", "--no-write-fetch-head"];
         let mut command = repository.fed(&fetch, refspecs)?;
-        // So that a git which outlives a killed host keeps the lock. It writes nothing there.
+        // So that a git which outlives a killed host, as on Unix, keeps the lock. It writes nothing.
         command.arg("--no-recurse-submodules").stdout(repository.entry.checked(lock.try_clone())?);
         let (process, mut output) = Process::start_for_progress(self.aimed(command, basic))?;
 
@@ -114,8 +115,14 @@ impl Remote {
         let mut pairs = CONFIGURATION.map(|(key, value)| (key.to_owned(), value.into())).to_vec();
         let mut set = |key: &str, value: std::ffi::OsString| pairs.push((key.to_owned(), value));
         set("http.lowSpeedTime", self.stall.as_secs().to_string().into());
+        if cfg!(windows) {
+            // The system's roots, which git would otherwise learn of from its own configuration.
+            set("http.sslBackend", "schannel".into());
+            set("http.schannelUseSSLCAInfo", self.roots.is_some().to_string().into());
+            set("core.longPaths", "true".into());
+        }
         if let Some(roots) = &self.roots {
-            set("http.sslCAInfo", roots.path().into());
+            set("http.sslCAInfo", roots.into());
         }
         if let Some(basic) = basic {
             let header = format!("Authorization: Basic {}", basic.expose_secret());

@@ -1,7 +1,6 @@
 //! The cache is only a cache: sharing it, damaging it and emptying it change no row.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use pz_github_tests::Draft;
@@ -33,6 +32,15 @@ fn only_what_is_new_is_fetched_and_packs_do_not_pile_up() {
         assert_eq!(site.read(&spec).rows(), count);
     }
     assert!(size() < first * 3 / 2 && packs(&site).len() < 10);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_clone_is_private() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let site = Site::with_commits(1);
+    site.read(&kind("git/commits"));
     let mode = site.clones()[0].parent().unwrap().metadata().unwrap().permissions().mode();
     assert_eq!(mode & 0o077, 0);
 }
@@ -106,5 +114,6 @@ fn a_cache_folder_that_cannot_be_made_is_named() {
     let mut site = Site::with_commits(1);
     site.rig.options["cache_dir"] = site.history.path().join("HEAD").to_str().into();
     let message = site.rig.read(&kind("git/commits")).failure().message;
-    assert!(message.contains("HEAD/clones") && message.contains("'cache_dir'"), "{message}");
+    let clones = format!("HEAD{}clones", std::path::MAIN_SEPARATOR);
+    assert!(message.contains(&clones) && message.contains("'cache_dir'"), "{message}");
 }

@@ -5,6 +5,7 @@ mod cache;
 mod contents;
 mod generated;
 mod oracle;
+#[cfg(target_os = "linux")]
 mod processes;
 mod reads;
 

@@ -34,7 +34,7 @@ fn with_git(site: &Site, spec: &pz_plugin_abi::ReadSpec, script: Option<&str>) -
     stdout_of_success(host(site, spec).env("PATH", folder.path()).output().unwrap())
 }
 
-/// The command lines of the processes that work on the site's cache. Linux only.
+/// The command lines of the processes that work on the site's cache.
 fn gits(site: &Site) -> Vec<String> {
     let read = |path| Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned());
     let mark = format!("GIT_DIR={}", site.cache.path().display());

@@ -1,8 +1,6 @@
 //! Starting and ending.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::UnixListener;
 use std::process::Command;
 
 use fake_github::{Fault, Server};
@@ -17,10 +15,13 @@ const SOCKETS: [&str; 2] = ["control.sock", "control.sock.data"];
 fn the_sockets_replace_stale_files_are_private_and_are_removed() {
     let (server, folder) = (Server::with_fixture().unwrap(), TempDir::new().unwrap());
     fs::write(folder.path().join(SOCKETS[0]), "stale").unwrap();
-    drop(UnixListener::bind(folder.path().join(SOCKETS[1])).unwrap());
+    #[cfg(unix)]
+    drop(std::os::unix::net::UnixListener::bind(folder.path().join(SOCKETS[1])).unwrap());
     let mut pz = Pz::attach(Process::spawn(folder, None), &config(&server));
     let sockets = SOCKETS.map(|name| pz.process.path(name));
+    #[cfg(unix)]
     for socket in &sockets {
+        use std::os::unix::fs::PermissionsExt;
         assert_eq!(socket.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
     pz.shut_down();
@@ -45,6 +46,7 @@ fn an_orphan_exits_by_itself() {
 }
 
 #[test]
+#[cfg(unix)]
 fn ctrl_c_is_left_to_pz() {
     let (_server, mut pz) = start();
     let interrupt = format!("kill -INT {}", pz.process.id());

@@ -1,6 +1,5 @@
 //! A blocking gRPC client on the control socket.
 
-use std::os::unix::net::UnixStream;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 
@@ -20,7 +19,7 @@ use tonic::client::Grpc;
 use tonic::{Request, Status, Streaming};
 use tonic_prost::ProstCodec;
 
-use super::PATIENCE;
+use super::{PATIENCE, socket};
 
 /// Dropping it closes the socket without a word, as the death of pz would.
 pub(crate) struct Connection {
@@ -42,11 +41,11 @@ pub(crate) struct Channel {
 }
 
 impl Connection {
-    pub(super) fn over(socket: UnixStream) -> Self {
+    pub(super) fn over(socket: socket::Stream) -> Self {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let sender = runtime.block_on(async {
             socket.set_nonblocking(true).unwrap();
-            let socket = TokioIo::new(tokio::net::UnixStream::from_std(socket).unwrap());
+            let socket = TokioIo::new(socket::AsyncStream::from_std(socket).unwrap());
             let (sender, connection) = handshake(TokioExecutor::new(), socket).await.unwrap();
             tokio::spawn(connection);
             sender

@@ -2,10 +2,10 @@
 
 mod connection;
 mod requests;
+mod socket;
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -27,6 +27,7 @@ use xtask::{Artifacts, Profile};
 
 pub(super) use connection::{Channel, Connection, Grants, detail};
 pub(super) use requests::{config_request, dataset_request};
+use socket::Stream;
 
 /// Turns a hang into a failure. No test depends on how long anything takes.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -56,6 +57,7 @@ impl Process {
         let output = |name| File::create(folder.path().join(name)).unwrap();
         let mut command = Command::new(shim);
         command.env_clear().envs(variables.iter().copied());
+        command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
         command.arg("--pz-socket").arg(folder.path().join("control.sock"));
         if let Some(plugin) = plugin {
             command.arg("--plugin").arg(plugin);
@@ -65,7 +67,7 @@ impl Process {
     }
 
     pub(super) fn shake_hands(&self) -> (Connection, Hello) {
-        let socket = eventually(|| UnixStream::connect(self.path("control.sock")).ok());
+        let socket = eventually(|| socket::connect(&self.path("control.sock")).ok());
         let control = Connection::over(socket);
         let hello = control.call("Handshake", HandshakeRequest { protocol_major: 1 }).unwrap();
         (control, hello)
@@ -192,15 +194,15 @@ impl Pz {
         Ok(reply.ticket)
     }
 
-    pub(super) fn connect(&self, ticket: &[u8]) -> UnixStream {
-        let mut socket = UnixStream::connect(self.process.path("control.sock.data")).unwrap();
+    pub(super) fn connect(&self, ticket: &[u8]) -> Stream {
+        let mut socket = socket::connect(&self.process.path("control.sock.data")).unwrap();
         socket.set_read_timeout(Some(PATIENCE)).unwrap();
         socket.write_all(ticket).unwrap();
         socket
     }
 
     /// Plans and opens a read, and leaves its stream to the caller.
-    pub(super) fn begin(&self, spec: &ReadSpec) -> (ReadStateRequest, UnixStream) {
+    pub(super) fn begin(&self, spec: &ReadSpec) -> (ReadStateRequest, Stream) {
         let (read, _) = self.plan(spec).unwrap();
         let socket = self.connect(&self.open(&read, spec).unwrap());
         (read, socket)
@@ -228,7 +230,7 @@ impl Pz {
     }
 }
 
-pub(super) fn receive(mut socket: UnixStream) -> Received {
+pub(super) fn receive(mut socket: Stream) -> Received {
     let mut bytes = Vec::new();
     socket.read_to_end(&mut bytes).unwrap();
     let (stream, ending) = bytes.split_last_chunk().unwrap();

@@ -3,18 +3,20 @@
 //! It is started by `std`, since tokio may install a signal handler. Nothing is written to it
 //! through a pipe, which would raise SIGPIPE in a C host if git had died: its input is a file.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::fs::File;
 use std::io::{self, PipeReader, Read, Seek, SeekFrom};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::net::unix::pipe::Receiver;
 
 use super::failure;
 use crate::error::{Error, Result};
+use system::{Pipe, Tree};
 
 const INHERITED: [&str; 11] = [
     "PATH",
@@ -29,10 +31,12 @@ const INHERITED: [&str; 11] = [
     "SSL_CERT_FILE",
     "SSL_CERT_DIR",
 ];
-const ENVIRONMENT: [(&str, &str); 5] = [
+const ENVIRONMENT: [(&str, &str); 6] = [
     // Failures are told apart by their English text.
     ("LC_ALL", "C"),
     ("GIT_CONFIG_NOSYSTEM", "1"),
+    // Git for Windows makes up a `HOME`.
+    ("GIT_CONFIG_GLOBAL", NOWHERE),
     ("GIT_ATTR_NOSYSTEM", "1"),
     ("GIT_TERMINAL_PROMPT", "0"),
     // Or it would write after every commit.
@@ -45,19 +49,20 @@ const EXIT_POLL: Duration = Duration::from_millis(1);
 
 /// Without `HOME` git finds no user's configuration, and with `git_dir` no repository but that.
 pub(super) fn git(git_dir: impl AsRef<std::ffi::OsStr>) -> Command {
-    let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+    let names = INHERITED.iter().chain(system::INHERITED);
+    let inherited = names.filter_map(|name| Some((name, std::env::var_os(name)?)));
     let mut command = Command::new("git");
     command.env_clear().envs(inherited).envs(ENVIRONMENT).env("GIT_DIR", git_dir);
     command.stdin(Stdio::null()).stdout(Stdio::null());
     command
 }
 
-/// For a command that needs no repository.
+/// For a command that needs no repository. Git for Windows knows this name too.
 pub(super) const NOWHERE: &str = "/dev/null";
 
 /// Dropping it kills git and its helpers.
 pub(super) struct Process {
-    child: Child,
+    tree: Tree,
     has_exited: bool,
     /// Its standard error, unless that is its output.
     complaints: Option<File>,
@@ -65,7 +70,7 @@ pub(super) struct Process {
 
 /// What a git writes. It ends only if git succeeds, so a part can never pass for the whole.
 pub(super) struct Output {
-    pipe: BufReader<Receiver>,
+    pipe: BufReader<Pipe>,
     process: Option<Process>,
 }
 
@@ -99,15 +104,15 @@ impl Process {
         Ok(lines)
     }
 
-    fn spawn(mut command: Command, complaints: Option<File>) -> Result<Self> {
-        let child = command.process_group(0).spawn().map_err(cannot_run)?;
-        Ok(Self { child, has_exited: false, complaints })
+    fn spawn(command: Command, complaints: Option<File>) -> Result<Self> {
+        let tree = Tree::spawn(command).map_err(cannot_run)?;
+        Ok(Self { tree, has_exited: false, complaints })
     }
 
     /// Comes after the end of its output. `said` is what was read of its standard error.
     pub(super) async fn finish(mut self, said: &str) -> Result<()> {
         let status = loop {
-            match self.child.try_wait().transpose() {
+            match self.tree.try_wait().transpose() {
                 Some(status) => break status,
                 None => tokio::time::sleep(EXIT_POLL).await,
             }
@@ -125,8 +130,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if !self.has_exited {
-            _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-            _ = self.child.wait();
+            self.tree.kill();
         }
     }
 }
@@ -147,8 +151,8 @@ fn cannot_run(error: io::Error) -> Error {
 
 impl Output {
     fn new(pipe: PipeReader, process: Option<Process>) -> Result<Self> {
-        let receiver = Receiver::from_owned_fd(pipe.into()).map_err(cannot_run)?;
-        Ok(Self { pipe: BufReader::with_capacity(PIPE_BYTES, receiver), process })
+        let pipe = system::pipe(pipe).map_err(cannot_run)?;
+        Ok(Self { pipe: BufReader::with_capacity(PIPE_BYTES, pipe), process })
     }
 
     async fn fill(&mut self) -> Result<&[u8]> {
@@ -195,5 +199,37 @@ impl Output {
     /// The same, with a replacement character for what is not UTF-8.
     pub(super) async fn text(&mut self, end: u8) -> Result<Option<String>> {
         Ok(self.bytes(end).await?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Starts a helper that shares its output, and both then wait for minutes.
+    fn parent_and_helper() -> Command {
+        let (shell, script) = if cfg!(windows) {
+            ("cmd", ["/c", "cmd /c echo started^& ping -n 600 127.0.0.1 ^>NUL"])
+        } else {
+            ("sh", ["-c", "sleep 600 & echo started; wait"])
+        };
+        let mut command = Command::new(shell);
+        command.args(script);
+        command
+    }
+
+    #[test]
+    fn dropping_a_process_ends_its_helpers_and_so_its_output() {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async {
+            let (process, pipe) = Process::start_piped(parent_and_helper()).unwrap();
+            let mut output = Output::new(pipe, None).unwrap();
+            assert_eq!(output.text(b'\n').await.unwrap().unwrap().trim(), "started");
+            let early = tokio::time::timeout(Duration::from_millis(100), output.peek()).await;
+            assert!(early.is_err(), "it ended by itself");
+            drop(process);
+            let end = tokio::time::timeout(Duration::from_secs(60), output.peek()).await;
+            assert_eq!(end.unwrap().unwrap(), None);
+        });
     }
 }

@@ -1,18 +1,13 @@
-//! The two sockets that pz connects to. All that is particular to Unix is here.
-//!
-//! Rust starts with SIGPIPE ignored, so a write to a socket that pz has closed is a plain error.
+//! The two sockets that pz connects to.
 
-use std::fs::{self, Permissions};
-use std::io;
-use std::os::unix::fs::PermissionsExt;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use tokio::net::UnixListener;
-use tokio::signal::unix::{SignalKind, signal};
-
-pub(crate) type ControlStream = tokio::net::UnixStream;
-/// Its reads and writes block.
-pub(crate) type DataStream = std::os::unix::net::UnixStream;
+pub(crate) use system::{ControlStream, DataStream};
 
 pub(crate) struct Sockets {
     control: Listener,
@@ -27,11 +22,11 @@ impl Sockets {
     }
 
     pub(crate) async fn accept_control(&self) -> io::Result<ControlStream> {
-        Ok(self.control.socket.accept().await?.0)
+        self.control.socket.accept().await
     }
 
     pub(crate) async fn accept_data(&self) -> io::Result<DataStream> {
-        let stream = self.data.socket.accept().await?.0.into_std()?;
+        let stream = self.data.socket.accept().await?.into_std()?;
         stream.set_nonblocking(false)?;
         Ok(stream)
     }
@@ -40,11 +35,12 @@ impl Sockets {
 /// A terminal's Ctrl-C reaches pz too, which then cancels and shuts down in order. Dying first
 /// would look like a crash that is worth a retry.
 pub(crate) fn outlive_interrupts() -> io::Result<()> {
-    signal(SignalKind::interrupt()).map(drop)
+    // On Windows they are caught only while this lives.
+    system::catch_interrupts().map(std::mem::forget)
 }
 
 struct Listener {
-    socket: UnixListener,
+    socket: system::Listener,
     path: PathBuf,
 }
 
@@ -52,10 +48,7 @@ impl Listener {
     fn bind(path: PathBuf) -> io::Result<Self> {
         // If a stale file stays, binding says so.
         drop(fs::remove_file(&path));
-        let bound = UnixListener::bind(&path).and_then(|socket| {
-            fs::set_permissions(&path, Permissions::from_mode(0o600)).map(|()| socket)
-        });
-        match bound {
+        match system::Listener::bind(&path) {
             Ok(socket) => Ok(Self { socket, path }),
             Err(cause) => {
                 Err(io::Error::other(format!("cannot listen on {}: {cause}", path.display())))

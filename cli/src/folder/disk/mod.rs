@@ -1,6 +1,10 @@
 //! Changes to files that are whole and durable, or do not happen.
 
-use std::fs::{self, File};
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -49,8 +53,16 @@ impl Disk {
 pub(super) fn publish(draft: NamedTempFile, path: &Path) -> io::Result<()> {
     draft.as_file().sync_all()?;
     create_parents(path)?;
-    draft.persist(path)?;
-    sync_parent(path)
+    // Unlike `persist`, this can replace a file that a query has open on Windows.
+    let mut draft = draft.into_temp_path();
+    rename(&draft, path)?;
+    draft.disable_cleanup(true);
+    Ok(())
+}
+
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    system::rename(from, to)?;
+    sync_parent(to)
 }
 
 pub(super) fn create_parents(path: &Path) -> io::Result<()> {
@@ -62,14 +74,29 @@ pub(super) fn create_parents(path: &Path) -> io::Result<()> {
 
 /// Without this, a power cut could keep a token and lose the rename that came before it.
 pub(super) fn sync_parent(path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
+    path.parent().map_or(Ok(()), system::sync_folder)
 }
 
-/// Swaps two folders in one step.
-pub(super) fn exchange(a: &Path, b: &Path) -> io::Result<()> {
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
-    renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE)?;
-    sync_parent(b)
+/// Puts the folder `new` in the place of `old`, in one step if the file system can. If not, `new`
+/// first goes to `waiting`, from where [`finish_replacing`] takes it, also after a crash.
+pub(super) fn replace_folder(old: &Path, new: &Path, waiting: &Path) -> io::Result<()> {
+    if system::exchange(new, old)? { sync_parent(old) } else { replace_in_steps(old, new, waiting) }
+}
+
+fn replace_in_steps(old: &Path, new: &Path, waiting: &Path) -> io::Result<()> {
+    create_parents(waiting)?;
+    rename(new, waiting)?;
+    rename(old, new)?;
+    finish_replacing(old, waiting)
+}
+
+/// If `old` is still there, the replacement had not begun, and it may have changed since.
+pub(super) fn finish_replacing(old: &Path, waiting: &Path) -> io::Result<()> {
+    match (waiting.try_exists()?, old.try_exists()?) {
+        (true, false) => rename(waiting, old),
+        (true, true) => fs::remove_dir_all(waiting),
+        (false, _) => Ok(()),
+    }
 }
 
 pub(super) fn remove_all(folder: &Path) -> Result<()> {
@@ -92,4 +119,30 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path, fix: &str) -> Result<O
 
 pub(super) fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_replacement_that_stops_at_any_step_leaves_one_whole_folder() {
+        for (steps, survivor) in ["old", "old", "new", "new"].into_iter().enumerate() {
+            let root = TempDir::new().unwrap();
+            let [old, new, waiting] = ["old", "new", "waiting"].map(|it| root.path().join(it));
+            for file in [old.join("old"), new.join("new")] {
+                create_parents(&file).and_then(|()| fs::write(file, "")).unwrap();
+            }
+            if steps == 3 {
+                replace_in_steps(&old, &new, &waiting).unwrap();
+            } else {
+                let renames = [(&new, &waiting), (&old, &new)].into_iter().take(steps);
+                renames.for_each(|(from, to)| fs::rename(from, to).unwrap());
+                finish_replacing(&old, &waiting).unwrap();
+            }
+            let files = fs::read_dir(&old).unwrap().map(|file| file.unwrap().file_name());
+            assert_eq!(Vec::from_iter(files), [survivor]);
+            assert!(!waiting.exists());
+        }
+    }
 }
