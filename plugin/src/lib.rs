@@ -1,7 +1,8 @@
 //! Reads GitHub into Arrow, behind the C table of [`pz_plugin_abi`].
 //!
 //! Hosts load the `cdylib`, or link this crate and call
-//! `pz_plugin_abi::client::Plugin::linked::<GitHub>()`. Each layer uses only those below it:
+//! `pz_plugin_abi::client::Plugin::linked::<GitHub>()`. The `cdylib` is also an ADBC driver. Each
+//! layer uses only those below it:
 //!
 //! | Layer | Holds |
 //! |---|---|
@@ -25,3 +26,5 @@ mod time;
 pub use connector::GitHub;
 
 pz_plugin_abi::export_plugin!(GitHub);
+// ADBC's driver managers derive this name from the library's, and else try `AdbcDriverInit`.
+adbc_ffi::export_driver!(AdbcPzGithubPluginInit, pz_github_adbc::Driver<GitHub>);

@@ -1,0 +1,46 @@
+//! Ctrl-C for hosts that cannot see it themselves. Python acts on a signal only once its main
+//! thread runs Python again, and a library that drains a stream may not return for hours.
+//!
+//! A handler is in place only while a call blocks. It counts the signal and passes it on.
+
+#[expect(unsafe_code, reason = "sets a signal handler")]
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod handler;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use pz_plugin_abi::{Error, ErrorCode, Result};
+
+/// A handler may not lock or allocate, so it cannot cancel. A thread looks at its count instead.
+const POLL: Duration = Duration::from_millis(50);
+
+static INTERRUPTS: AtomicUsize = AtomicUsize::new(0);
+
+/// Runs `call`, and `cancel` if Ctrl-C is pressed before it returns.
+pub(crate) fn watch<T>(call: impl FnOnce() -> Result<T>, cancel: impl Fn() + Sync) -> Result<T> {
+    let before = INTERRUPTS.load(Ordering::SeqCst);
+    let cancel_if_interrupted = || {
+        if INTERRUPTS.load(Ordering::SeqCst) != before {
+            cancel();
+        }
+    };
+    let _handler = handler::Installed::new();
+    let outcome = thread::scope(|scope| {
+        let (_running, returned) = mpsc::channel::<()>();
+        let poll = move || {
+            while returned.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                cancel_if_interrupted();
+            }
+        };
+        thread::Builder::new().spawn_scoped(scope, poll).map_err(|error| {
+            Error::new(ErrorCode::Internal, format!("github: cannot start a thread: {error}"))
+        })?;
+        call()
+    });
+    cancel_if_interrupted();
+    outcome
+}

@@ -1,0 +1,121 @@
+"""A read as an Arrow stream.
+
+Consumers get the driver's own stream, so no Python runs between batches. It could not: a
+KeyboardInterrupt in a callback or a finaliser is dropped. A thread looks after the rest.
+"""
+
+import atexit
+import json
+import os
+import time
+from contextlib import ExitStack
+from threading import RLock, Thread
+from typing import Any
+
+from pz_github._driver import Error, Request, own_errors, relay_log
+
+POLL_SECONDS = 0.02
+
+
+class Read:
+    """An Arrow stream (`__arrow_c_stream__`). Each consumer reads GitHub anew, from the start."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._passes: list[_Pass] = []
+        self.__arrow_c_schema__()
+
+    def __repr__(self) -> str:
+        return f"<pz_github.Read of {self._request.entity or 'a partition'}>"
+
+    def __arrow_c_schema__(self) -> object:
+        with self._request.opened() as (_, statement):
+            return statement.execute_schema().__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        started = _Pass(self._request)
+        self._passes.append(started)
+        return started.stream.__arrow_c_stream__()
+
+    @property
+    def feed_token(self) -> str:
+        """Store it once the rows are stored, and pass it to the next read as `prior_token`."""
+        *earlier, last = self._completed()
+        token: str | None = last["state"]["token"]
+        if token is None:
+            raise Error("github: only a read with feed=True has a feed token")
+        if earlier:
+            raise Error(
+                "github: this feed was read more than once, so its token may not match the rows"
+                " that were kept; read it once, into a table"
+            )
+        return token
+
+    @property
+    def caught_up(self) -> bool:
+        """False if `limit`, `max_requests` or `max_seconds` ended the read with rows left."""
+        return bool(self._completed()[-1]["state"]["caught_up"])
+
+    @property
+    def stats(self) -> dict[str, int]:
+        """What the read cost, and how many repositories it `skipped`."""
+        return dict(self._completed()[-1]["stats"])
+
+    def cancel(self) -> None:
+        """Makes the consumers that are under way fail. Any thread may call it."""
+        for each in self._passes:
+            each.update(cancel=True)
+
+    def _completed(self) -> list[dict[str, Any]]:
+        for each in self._passes:
+            each.update()
+        if outcomes := [each.outcome for each in self._passes if each.outcome]:
+            return outcomes
+        raise Error("github: the stream has not been read to its end")
+
+
+class _Pass:
+    """One consumer's stream, on a connection of its own that is closed when the stream is over."""
+
+    def __init__(self, request: Request) -> None:
+        self.outcome: dict[str, Any] = {}
+        self._lock, self._process = RLock(), os.getpid()
+        with ExitStack() as handles:
+            self._connection, self._statement = handles.enter_context(request.opened())
+            self.stream, _ = self._statement.execute_query()
+            self._handles = handles.pop_all()
+        _open_passes.add(self)
+        Thread(target=self._watch, name="pz_github", daemon=True).start()
+
+    def _watch(self) -> None:
+        while self in _open_passes:
+            self.update()
+            time.sleep(POLL_SECONDS)
+
+    def update(self, *, cancel: bool = False) -> None:
+        # A forked process must not touch its parent's stream, or even the lock.
+        if self._process != os.getpid():
+            return
+        with self._lock, own_errors():
+            if self not in _open_passes:
+                return
+            if cancel:
+                self._statement.cancel()
+            status = self._statement.get_option("status")
+            relay_log(self._connection)
+            if status == "complete":
+                get = self._statement.get_option
+                self.outcome = {name: json.loads(get(name)) for name in ("state", "stats")}
+            if cancel or status != "reading":
+                _open_passes.discard(self)
+                self._handles.close()
+
+
+_open_passes: set[_Pass] = set()
+
+
+@atexit.register
+def _cancel_all() -> None:
+    """A consumer's own thread may still wait for a batch, and would hold up the exit."""
+    for each in list(_open_passes):
+        each.update(cancel=True)
