@@ -4,9 +4,12 @@ The stand-in, `pzhost`, must be on PYTHONPATH.
 """
 
 import argparse
+import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from fake_server import TOKEN, serving
 from pzhost import Host, conformance
@@ -55,8 +58,10 @@ def main() -> int:
     arguments = parser.parse_args()
 
     failed = False
-    with serving(arguments.fake_server) as url:
-        for target in (arguments.shim, arguments.package):
+    originals = [arguments.shim.resolve(), arguments.package.resolve()]
+    # Outside the checkout, so that neither can lean on a file of the build.
+    with serving(arguments.fake_server) as url, TemporaryDirectory() as home, chdir(home):
+        for target in (Path(shutil.copy(original, home)) for original in originals):
             for legacy in (False, True):
                 found = list(problems(target, {"url": url, "token": TOKEN}, legacy))
                 release = "pz 0.6" if legacy else "the newest pz"

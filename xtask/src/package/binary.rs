@@ -8,7 +8,7 @@ use object::{Architecture, BinaryFormat, File, Object};
 use super::contents::read;
 use super::platform::{GLIBC, Glibc, Platform, System};
 
-const ENTRY_SYMBOLS: [&str; 1] = ["pz_plugin_entry"];
+const ENTRY_SYMBOLS: [&str; 3] = ["AdbcDriverInit", "AdbcPzGithubPluginInit", "pz_plugin_entry"];
 const MOST_SHIM_BYTES: usize = 15_000_000;
 
 pub(super) struct Binary {
@@ -58,7 +58,6 @@ impl Binary {
         let mut found: Vec<_> =
             exports.iter().map(|it| String::from_utf8_lossy(it.name())).collect();
         found.sort();
-        found.retain(|it| !it.contains("Adbc"));
         let wanted = ENTRY_SYMBOLS.map(|symbol| format!("{prefix}{symbol}"));
         ensure!(found == wanted, "{} exports {found:?}, and should export {wanted:?}", self.name);
         Ok(())
