@@ -9,8 +9,10 @@ one alone.
 
 import http.client
 import json
+import subprocess
 import sys
 import tarfile
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,8 +42,9 @@ def relay(upstream: str, sent: dict[str, list[Variables]]) -> Iterator[str]:
 
         def do_POST(self) -> None:
             body = self.rfile.read(int(self.headers["content-length"]))
-            request = json.loads(body)
-            sent.setdefault(request["query"], []).append(request["variables"])
+            if self.path == "/graphql":
+                request = json.loads(body)
+                sent.setdefault(request["query"], []).append(request["variables"])
             self.forward(body)
 
         def forward(self, body: bytes | None) -> None:
@@ -77,6 +80,23 @@ def specs(kind: Any) -> Iterator[dict[str, Any]]:
         yield {"name": name, "options": {"columns": columns, **way}}
     for column in columns:
         yield {"name": name, "options": {"columns": [column]}}
+
+
+def read_authors(plugin: Plugin, fake_server: Path, sent: dict[str, list[Variables]]) -> None:
+    """`commits/authors` asks about the commits of a clone, so it needs a repository for git."""
+    with tempfile.TemporaryDirectory() as folder:
+        origin = Path(folder, "origin")
+        subprocess.run(["git", "init", "--quiet", "--initial-branch=main", origin], check=True)
+        for login in ("user1", "user2"):
+            who = ["-c", f"user.name={login}", "-c", f"user.email={login}@example.com"]
+            commit = ["commit", "--quiet", "--allow-empty", "--no-gpg-sign", "--message", login]
+            subprocess.run(["git", "-C", origin, *who, *commit], check=True)
+        with (
+            serving(fake_server, "--git", f"local/project={origin}") as upstream,
+            relay(upstream, sent) as url,
+        ):
+            connection = {"url": url, "token": TOKEN, "cache_dir": str(Path(folder, "cache"))}
+            plugin.read(connection, {"name": "local/project/commits/authors"})
 
 
 def nodes(query: str, variables: Variables) -> int:
@@ -128,8 +148,9 @@ def main(fake_server: Path, library: Path, tarball: Path) -> int:
             for spec in (spec for kind in kinds for spec in specs(kind)):
                 if not flags or len(spec["options"]["columns"]) > 1:
                     plugin.read({"url": url, "token": TOKEN}, spec)
+    read_authors(plugin, fake_server, sent)
 
-    for sign in ("$first0", "$ids", "__schema", "states:", "UPDATED_AT"):
+    for sign in ("$first0", "$ids", "__schema", "states:", "UPDATED_AT", "object("):
         assert any(sign in query for query in sent), f"no query with {sign} was sent"
     failed = 0
     for query, uses in sent.items():
