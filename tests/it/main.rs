@@ -3,9 +3,13 @@
 // Tells clippy that helper functions may unwrap, as the tests do.
 #![cfg(test)]
 
+#[cfg(unix)]
 mod cli;
+// The C hosts run under LeakSanitizer.
+#[cfg(target_os = "linux")]
 mod ffi;
 mod git;
+mod package;
 mod plugin;
 mod regressions;
 mod shim;
