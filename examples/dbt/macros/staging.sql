@@ -1,0 +1,63 @@
+{#
+    The current row of each key of a kind, with exactly `columns`: no rows if the kind is missing,
+    and null in a column that is. The type `list` reads a JSON array of texts.
+#}
+{% macro read_kind(kind, key, columns, cursor=none) %}
+    {#- A bad source then fails one model, and not each of them. #}
+    {%- do ref('stg_kinds') %}
+    {%- set table = source_tables().get(kind) %}
+    {%- set present = run_query('describe from ' ~ table).columns[0].values() if table else [] %}
+    {%- for name in key if table and name not in present %}
+        {%- do exceptions.raise_compiler_error(
+            "The table " ~ kind ~ " has no column " ~ name ~ ". Drop it, and land it again with "
+            ~ "select *, extra_columns: all and pz run --full-refresh.") %}
+    {%- endfor %}
+    select
+    {%- for name, type in columns.items() %}
+        {{ typed(adapter.quote(name) if name in present else none, type) }} as {{ adapter.quote(name) }},
+    {%- endfor %}
+    {%- if not table %}
+    where false
+    {%- else %}
+    from {{ table }}
+    {%- if is_warehouse() %}
+    qualify row_number() over (
+        partition by {{ key | join(', ') }} {{ 'order by ' ~ cursor ~ ' desc' if cursor }}
+    ) = 1
+    {%- endif %}
+    {%- endif %}
+{% endmacro %}
+
+{% macro typed(column, type) -%}
+    {%- if column is none -%}
+        cast(null as {{ 'text[]' if type == 'list' else type }})
+    {%- elif type == 'list' -%}
+        from_json({{ column }}, '["text"]')
+    {%- elif type == 'timestamp' -%}
+        {#- A folder's times have a zone and pz's have none. A cast would use the session's. -#}
+        make_timestamp(epoch_us({{ column }}))
+    {%- else -%}
+        cast({{ column }} as {{ type }})
+    {%- endif -%}
+{%- endmacro %}
+
+{#
+    pz deletes nothing, so a parent's children are those that came with its newest version. A pull
+    that lost its last child sends no row at all: only `counted_by` in its stats tells of that.
+#}
+{% macro current_children(rows, parent, cursor, counted_by=none) %}
+{%- set stats = ref('stg_pulls_stats') if counted_by %}
+select * from {{ rows }} as child
+{%- if is_warehouse() %}
+{%- if counted_by %}
+where not exists (
+    from {{ stats }} as stats
+    where stats.repo_id = child.repo_id
+        and stats.number = child.{{ parent }}
+        and stats.updated_at >= child.{{ cursor }}
+        and stats.{{ counted_by }} = 0
+)
+{%- endif %}
+qualify {{ cursor }} = max({{ cursor }}) over (partition by repo_id, {{ parent }})
+{%- endif %}
+{% endmacro %}

@@ -1,0 +1,11 @@
+pz_github:
+  target: local
+  outputs:
+    local:
+      type: duckdb
+      # Not the working directory: a run from elsewhere would start a second history of snapshots.
+      path: "{{ var('database', flags.PROFILES_DIR ~ '/github.duckdb') }}"
+      threads: 2
+      config_options:
+        # Parquet, JSON and ICU are built in.
+        autoinstall_known_extensions: false
