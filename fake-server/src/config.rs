@@ -18,7 +18,7 @@ pub struct Config {
     pub slim: bool,
     /// Compress for clients that ask.
     pub gzip: bool,
-    /// Real time that passes before each response.
+    /// The least real time from a request to its response.
     pub latency: Duration,
     /// Keep a [`Record`](crate::Record) of each request.
     pub record: bool,

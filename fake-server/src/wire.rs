@@ -20,6 +20,7 @@ use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::time::Instant;
 use tokio_rustls::TlsAcceptor;
 
 use crate::{Fault, Reply, Request, State, gateway, git};
@@ -86,19 +87,23 @@ async fn respond(
     takeover: &Mutex<Option<Fault>>,
 ) -> io::Result<http::Response<Body>> {
     let _in_flight = InFlight::begin(shared);
-    let (head, body) = request.into_parts();
+    let (arrived, (head, body)) = (Instant::now(), request.into_parts());
     let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
     let request = Request::new(head.method.as_str(), &head.uri, head.headers, &body);
     let host = request.header("host").and_then(|host| host.parse::<Authority>().ok());
     let host = host.map_or_else(|| shared.address.to_string(), |host| host.to_string());
     let origin = format!("{}://{host}", shared.scheme);
-    let outcome = match git::route(&request) {
+    let mut outcome = match git::route(&request) {
         Some(route) => git::answer(&shared.state, route, request, body).await?,
         None => gateway::answer(&mut shared.state.lock(), request, &origin),
     };
 
+    if outcome.gzip && !matches!(outcome.fault, Some(Fault::EndlessBody)) {
+        outcome.reply = compressed(outcome.reply)?;
+    }
+    // The server's own work is part of the delay, so that benchmarks do not measure it.
     if !outcome.delay.is_zero() {
-        tokio::time::sleep(outcome.delay).await;
+        tokio::time::sleep_until(arrived + outcome.delay).await;
     }
     if let Some(warning) = outcome.warning {
         shared.state.lock().limits.note_warning(warning);
@@ -111,7 +116,7 @@ async fn respond(
         }
         Some(Fault::EndlessBody) => response(outcome.reply, endless_array()),
         fault => {
-            let mut reply = if outcome.gzip { compressed(outcome.reply)? } else { outcome.reply };
+            let mut reply = outcome.reply;
             let bytes = Bytes::from(std::mem::take(&mut reply.body));
             let reply = reply.with_default_header("content-length", bytes.len());
             let half = stream::iter([Ok(bytes.slice(..bytes.len() / 2))]);

@@ -5,6 +5,7 @@ mod commits;
 mod lists;
 mod owners;
 mod paging;
+mod pulls;
 mod render;
 mod runs;
 
@@ -232,6 +233,7 @@ fn repository(
         (Some(Kind::Runs), _) => runs::list(&call, repo),
         (Some(Kind::Commits), _) => commits::list(&call, repo),
         (None, Some(("pulls", "comments"))) => lists::review_comments(&call, repo),
+        (None, Some(("pulls", below))) => pulls::children(&call, repo, below),
         (None, None) if rest == "deployments" => {
             call.require(&state.accounts, Permission::Deployments, "deployments=read")?;
             lists::deployments(&call, repo)

@@ -52,6 +52,8 @@ fn identity_field<'a>(user: &User, field: &Field) -> Value<'a> {
         "id" => user.node_id().into(),
         "databaseId" => user.id.into(),
         "fullDatabaseId" => big_int(user.id),
+        "avatarUrl" => format!("https://avatars.githubusercontent.com/u/{}?v=4", user.id).into(),
+        "isSiteAdmin" => false.into(),
         "login" | "slug" => bot_name.unwrap_or(&user.login).into(),
         "url" => bot_name
             .map_or_else(|| format!("{WEB}/{}", user.login), |name| format!("{WEB}/apps/{name}"))

@@ -1,11 +1,34 @@
-//! Review comments and deployments.
+//! Reviews, their comments, and deployments.
 
 use super::Renderer;
 use super::json::{Json, Object, object, time};
 use crate::store::{association, node_id};
-use crate::{Deployment, ReviewComment};
+use crate::{Deployment, Review, ReviewComment};
 
 impl Renderer<'_> {
+    pub(in crate::rest) fn review(&self, number: u64, review: &Review) -> impl Json {
+        let id = review.id;
+        let web_page = move || format!("{}/pull/{number}#pullrequestreview-{id}", self.html_url);
+        let pull = move || format!("{}/pulls/{number}", self.url);
+        let essentials = move |o: &mut Object| {
+            o.put("id", id);
+            o.put("node_id", node_id("PRR", id));
+            o.put("user", self.optional_user(&review.author));
+            o.put("author_association", association(&review.author));
+            o.put("body", &review.body);
+            o.put("state", review.state);
+            o.put("html_url", web_page());
+            o.put("pull_request_url", pull());
+            o.put("commit_id", &review.commit_sha);
+            if let Some(submitted_at) = review.submitted_at {
+                o.put("submitted_at", time(submitted_at));
+            }
+        };
+        self.item(&None, essentials, move |o| {
+            put_links(o, [("html", web_page()), ("pull_request", pull())]);
+        })
+    }
+
     pub(in crate::rest) fn review_comment(&self, comment: &ReviewComment) -> impl Json {
         let (id, number) = (comment.id, comment.pull_number);
         let web_page = move || format!("{}/pull/{number}#discussion_r{id}", self.html_url);
@@ -41,17 +64,8 @@ impl Renderer<'_> {
             o.put("url", &url);
             o.put("position", comment.line);
             o.put("original_position", comment.original_line);
-            let links = [
-                ("self", url),
-                ("html", web_page()),
-                ("pull_request", format!("{}/pulls/{number}", self.url)),
-            ];
-            let by_relation = object(|o| {
-                for (relation, href) in links {
-                    o.put(relation, object(|o| o.put("href", href)));
-                }
-            });
-            o.put("_links", by_relation);
+            let pull = format!("{}/pulls/{number}", self.url);
+            put_links(o, [("self", url), ("html", web_page()), ("pull_request", pull)]);
         })
     }
 
@@ -79,4 +93,13 @@ impl Renderer<'_> {
             o.fixed(r#""performed_via_github_app":null"#);
         })
     }
+}
+
+fn put_links<const N: usize>(o: &mut Object, links: [(&str, String); N]) {
+    let by_relation = object(|o| {
+        for (relation, href) in links {
+            o.put(relation, object(|o| o.put("href", href)));
+        }
+    });
+    o.put("_links", by_relation);
 }
