@@ -24,6 +24,9 @@ mod scan;
 mod time;
 
 pub use connector::GitHub;
+#[cfg(feature = "parsers")]
+#[doc(hidden)]
+pub use connector::parsers;
 
 pz_plugin_abi::export_plugin!(GitHub);
 // ADBC's driver managers derive this name from the library's, and else try `AdbcDriverInit`.

@@ -1,10 +1,15 @@
-//! Starts the benchmark in `tests/benches/performance`, which shares the tests' stand-in for pz.
+//! Starts the benchmarks: `tests/benches/performance`, which shares the tests' stand-in for pz, and
+//! `bench/peers`.
+
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::Profile;
 use crate::artifacts::cargo;
+
+const ALL_WORK: &str = "cost,latency,requests,losses";
 
 /// What to measure.
 #[derive(Debug, clap::Args, Serialize, Deserialize)]
@@ -15,6 +20,9 @@ pub struct BenchSettings {
     /// Measure only `pz-github sync`, with this many issues
     #[arg(long, value_name = "ROWS")]
     pub sync: Option<u64>,
+    /// Only run beside Meltano, Airbyte and dlt: any of cost, latency, requests and losses
+    #[arg(long, value_name = "WORK", num_args = 0..=1, default_missing_value = ALL_WORK)]
+    pub peers: Option<String>,
     /// The number of pulls in each read
     #[arg(long, value_delimiter = ',', default_value = "5000,50000")]
     pub pulls: Vec<u32>,
@@ -31,9 +39,22 @@ pub struct BenchSettings {
 
 /// Prints the figures as Markdown.
 pub fn bench(settings: &BenchSettings) -> Result<()> {
-    // `cargo bench` would rebuild the release library with the tests' features.
-    let arguments = ["test", "--workspace", "--bench", "performance", "--", "measure"];
-    let status = cargo().args(arguments).arg(serde_json::to_string(settings)?).status()?;
-    ensure!(status.success(), "the benchmark failed");
+    if settings.peers.is_none() {
+        // `cargo bench` would rebuild the release library with the tests' features.
+        let arguments = ["test", "--workspace", "--bench", "performance", "--", "measure"];
+        run(cargo().args(arguments).arg(serde_json::to_string(settings)?))?;
+    }
+    if settings.sync.is_none() && settings.git.is_empty() {
+        let built = crate::build(settings.profile)?;
+        let mut peers = Command::new(built.named("peers")?);
+        peers.args([&built.cli, built.named("floor")?, &built.target_dir.join("peers")]);
+        peers.args(settings.pulls.iter().map(|rows| format!("--rows={rows}")));
+        run(peers.args(["--work", settings.peers.as_deref().unwrap_or(ALL_WORK)]))?;
+    }
+    Ok(())
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    ensure!(command.status()?.success(), "the benchmark failed");
     Ok(())
 }

@@ -6,6 +6,8 @@ mod describe;
 mod entity;
 mod mode;
 mod options;
+#[cfg(feature = "parsers")]
+pub mod parsers;
 mod read;
 mod reader;
 mod runtime;

@@ -6,15 +6,17 @@
 
 use std::sync::Arc;
 
+use tokio::io::AsyncRead;
+
 use super::failure::unreadable;
 use super::history::SUMMARY_FORMAT;
 use super::patch_ids::PatchIds;
-use super::process::{Output, Process};
+use super::process::{Output, Pipe, Process};
 use super::{Id, Repository, Summary};
 use crate::error::Result;
 
 /// Opens a commit's header. No line of a patch can start with it.
-const HEADER_MARK: u8 = 1;
+pub(super) const HEADER_MARK: u8 = 1;
 const PATCH_OPENING: &[u8] = b"diff --git ";
 const MOST_PATCH_BYTES: usize = 1 << 20;
 const SUBMODULE_MODE: &str = "160000";
@@ -79,8 +81,8 @@ impl Record {
 }
 
 /// One git, working through a list of commits.
-pub(super) struct Diffs {
-    output: Output,
+pub(super) struct Diffs<R = Pipe> {
+    output: Output<R>,
     detail: Detail,
     expected: std::vec::IntoIter<Id>,
     patch_ids: Option<PatchIds>,
@@ -108,8 +110,14 @@ impl Diffs {
         let chosen = choices.iter().filter(|(is_chosen, _)| *is_chosen);
         let arguments: Vec<_> = chosen.flat_map(|(_, arguments)| *arguments).copied().collect();
         let output = Process::start(repository.fed(&arguments, &ids)?)?;
+        Ok(Self { patch_ids, ..Self::new(output, ids, detail) })
+    }
+}
+
+impl<R: AsyncRead + Unpin> Diffs<R> {
+    pub(super) fn new(output: Output<R>, ids: Vec<Id>, detail: Detail) -> Self {
         let expected = ids.into_iter();
-        Ok(Self { output, detail, expected, patch_ids, current: None, is_in_next_patch: false })
+        Self { output, detail, expected, patch_ids: None, current: None, is_in_next_patch: false }
     }
 
     pub(super) async fn next(&mut self) -> Result<Option<Record>> {

@@ -13,6 +13,8 @@ mod lanes;
 mod patch_ids;
 mod process;
 mod remote;
+#[cfg(feature = "parsers")]
+mod replay;
 mod repository;
 mod version;
 
@@ -22,5 +24,7 @@ pub(crate) use history::Summary;
 pub(crate) use id::Id;
 pub(crate) use lanes::Records;
 pub(crate) use remote::{Refs, Remote};
+#[cfg(feature = "parsers")]
+pub use replay::count_records;
 pub(crate) use repository::Repository;
 pub(crate) use version::require_git;

@@ -12,11 +12,12 @@ use std::io::{self, PipeReader, Read, Seek, SeekFrom};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 
 use super::failure;
 use crate::error::{Error, Result};
-use system::{Pipe, Tree};
+pub(super) use system::Pipe;
+use system::Tree;
 
 const INHERITED: [&str; 11] = [
     "PATH",
@@ -69,8 +70,8 @@ pub(super) struct Process {
 }
 
 /// What a git writes. It ends only if git succeeds, so a part can never pass for the whole.
-pub(super) struct Output {
-    pipe: BufReader<Pipe>,
+pub(super) struct Output<R = Pipe> {
+    pipe: BufReader<R>,
     process: Option<Process>,
 }
 
@@ -151,8 +152,13 @@ fn cannot_run(error: io::Error) -> Error {
 
 impl Output {
     fn new(pipe: PipeReader, process: Option<Process>) -> Result<Self> {
-        let pipe = system::pipe(pipe).map_err(cannot_run)?;
-        Ok(Self { pipe: BufReader::with_capacity(PIPE_BYTES, pipe), process })
+        Ok(Self::of(system::pipe(pipe).map_err(cannot_run)?, process))
+    }
+}
+
+impl<R: AsyncRead + Unpin> Output<R> {
+    pub(super) fn of(pipe: R, process: Option<Process>) -> Self {
+        Self { pipe: BufReader::with_capacity(PIPE_BYTES, pipe), process }
     }
 
     async fn fill(&mut self) -> Result<&[u8]> {

@@ -5,7 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
 
 use rustix::process::{Pid, Signal, kill_process_group};
-pub(super) use tokio::net::unix::pipe::Receiver as Pipe;
+pub(crate) use tokio::net::unix::pipe::Receiver as Pipe;
 
 /// The git that comes with macOS finds the real one through this.
 pub(super) const INHERITED: &[&str] = &["DEVELOPER_DIR"];

@@ -5,7 +5,7 @@ use std::os::windows::io::OwnedHandle;
 use std::process::{Command, ExitStatus};
 
 use process_wrap::std::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
-pub(super) use tokio::fs::File as Pipe;
+pub(crate) use tokio::fs::File as Pipe;
 use windows::Win32::System::Threading::CREATE_NO_WINDOW;
 
 /// Without the first, a process can use neither sockets nor TLS.
