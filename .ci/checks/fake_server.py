@@ -9,14 +9,22 @@ TOKEN = "fixture-test-token"
 
 
 @contextmanager
-def serving(program: Path, *arguments: str | Path) -> Iterator[str]:
-    """Runs the server for the length of the block, and gives its URL."""
-    with subprocess.Popen([program, *arguments], stdout=subprocess.PIPE, text=True) as server:
+def running(program: Path, *arguments: str | Path) -> Iterator[tuple[subprocess.Popen[str], str]]:
+    """Runs the server for the length of the block, and gives its process and its URL."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen([program, *arguments], stdin=pipe, stdout=pipe, text=True) as server:
         try:
             url = server.stdout.readline().strip() if server.stdout else ""
             # An empty `url` would mean github.com.
             if not url.startswith("http://127.0.0.1:"):
                 raise SystemExit(f"{program} did not start")
-            yield url
+            yield server, url
         finally:
             server.kill()
+
+
+@contextmanager
+def serving(program: Path, *arguments: str | Path) -> Iterator[str]:
+    """The same, where the URL is enough."""
+    with running(program, *arguments) as (_, url):
+        yield url
