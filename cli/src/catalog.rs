@@ -64,7 +64,11 @@ pub(crate) fn takes(kind: &KindInfo, option: &str) -> bool {
 }
 
 pub(crate) fn folder_name(kind: &str) -> String {
-    kind.trim_start_matches(OF_OWNER).replace('/', "_")
+    match kind {
+        // A repository has teams too.
+        "-/teams" => "owner_teams".to_owned(),
+        _ => kind.trim_start_matches(OF_OWNER).replace('/', "_"),
+    }
 }
 
 /// `did you mean 'x'? `, or nothing if no name is close.

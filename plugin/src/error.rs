@@ -73,6 +73,12 @@ pub(crate) enum Error {
     Unsettled,
     #[error("not found (HTTP 404): there is no such repository, or it has no ref '{0}'")]
     UnknownRef(String),
+    #[error("there is no workflow '{name}'; the repository has {known}")]
+    UnknownWorkflow { name: String, known: String },
+    #[error("{0} are switched off in this repository")]
+    SwitchedOff(&'static str),
+    #[error("GitHub counts {count} {list}, and lists none of them for this credential")]
+    Withheld { list: &'static str, count: u64 },
     #[error(
         "the {what} {time} is in the future by GitHub's clock ({now}), so rows would be missed"
     )]
@@ -130,6 +136,10 @@ pub(crate) enum Cause {
     ServerError,
     Unauthorized,
     MissingPermission(String),
+    /// The account behind the credential needs more than read access.
+    MissingRole,
+    /// The repository does not have the feature.
+    SwitchedOff,
     SingleSignOn,
     IpAllowList,
     Blocked,
@@ -168,6 +178,8 @@ impl Refusal {
             _ if self.exhausted => ErrorCode::RateLimited,
             Cause::Unauthorized => ErrorCode::Unauthorized,
             Cause::MissingPermission(_)
+            | Cause::MissingRole
+            | Cause::SwitchedOff
             | Cause::SingleSignOn
             | Cause::IpAllowList
             | Cause::Blocked
@@ -185,6 +197,8 @@ impl Refusal {
             Cause::MissingPermission(needed) => {
                 return Some(format!("give the credential the permission {needed}"));
             }
+            Cause::MissingRole => MORE_ACCESS,
+            Cause::SwitchedOff => SWITCH_ON,
             Cause::SingleSignOn => AUTHORIZE,
             Cause::IpAllowList => "add this machine's address to the organization's IP allow list",
             Cause::Forbidden => "check token scopes (private repos need the repo scope)",
@@ -200,6 +214,8 @@ impl Refusal {
 
 const AFTER_THE_RESET: &str = "retrying after the reset";
 const AUTHORIZE: &str = "authorize the token for the organization's SAML single sign-on";
+const MORE_ACCESS: &str = "sign in as someone with write or admin access to the repository";
+const SWITCH_ON: &str = "switch the feature on in the repository's settings, or leave the kind out";
 const CHECK_NAME: &str = "check owner/repo and that the token can see it";
 
 impl Error {
@@ -225,9 +241,14 @@ impl Error {
             Self::Query { fault: Fault::NotFound, .. } => ErrorCode::NotFound,
             Self::Query { fault: Fault::Invalid | Fault::StaleCursor, .. } => ErrorCode::Rejected,
             Self::Query { fault: Fault::Failed, .. } => ErrorCode::Unavailable,
-            Self::Query { .. } | Self::HiddenBySingleSignOn => ErrorCode::Forbidden,
+            Self::Query { .. }
+            | Self::HiddenBySingleSignOn
+            | Self::SwitchedOff(_)
+            | Self::Withheld { .. } => ErrorCode::Forbidden,
             Self::Held { .. } => ErrorCode::RateLimited,
-            Self::NoGit(_) | Self::Disk(_) => ErrorCode::InvalidConfig,
+            Self::NoGit(_) | Self::Disk(_) | Self::UnknownWorkflow { .. } => {
+                ErrorCode::InvalidConfig
+            }
             Self::DamagedClone(_) | Self::CommitGone => ErrorCode::Unavailable,
             Self::Unreachable(_) | Self::Interrupted(_) | Self::Garbled(_) | Self::Unsettled => {
                 ErrorCode::Unavailable
@@ -303,6 +324,9 @@ impl Error {
             Self::NotInstalled(_) => "install it on the repository, or check 'installation_id'",
             Self::AppRefused(_) => "check 'app_id' and that the private key belongs to that App",
             Self::UnknownRef(_) => "check 'ref', owner/repo and that the token can see it",
+            Self::UnknownWorkflow { .. } => "give 'workflow' a workflow's file name, name or id",
+            Self::SwitchedOff(_) => SWITCH_ON,
+            Self::Withheld { .. } => MORE_ACCESS,
             Self::FromTheFuture { .. } | Self::BadToken(_) => {
                 "run once with --full-refresh to start over"
             }

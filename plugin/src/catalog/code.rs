@@ -1,9 +1,9 @@
-//! Commits, releases and branches.
+//! Commits, releases, branches and tags.
 
 use super::Kind;
-use crate::decode::rules::{IS_DEFAULT_BRANCH, SEVERAL};
+use crate::decode::rules::{IS_DEFAULT_BRANCH, IS_TAG, SEVERAL};
 use crate::decode::{Source, boolean, int64, json, text, timestamp};
-use crate::scan::{Connection, Graph, GraphOrder, List, Method};
+use crate::scan::{Children, Connection, Graph, GraphOrder, List, Method};
 
 pub(super) static COMMITS: Kind = Kind {
     name: "commits",
@@ -38,11 +38,13 @@ pub(super) static COMMITS: Kind = Kind {
     ..Kind::DEFAULT
 };
 
+const RELEASE_LIST: List = List::new("releases", Method::Whole).capped_at(&[1000, 10_000]);
+
 pub(super) static RELEASES: Kind = Kind {
     name: "releases",
     summary: "One row per release. `created_at` is the date of its commit; drafts need push access.",
     permission: "Contents",
-    list: List::new("releases", Method::Whole).capped_at(&[1000, 10_000]),
+    list: RELEASE_LIST,
     cursor: Some("created_at"),
     is_inherited: true,
     columns: &[
@@ -65,6 +67,32 @@ pub(super) static RELEASES: Kind = Kind {
     ..Kind::DEFAULT
 };
 
+pub(super) static ASSETS: Kind = Kind {
+    name: "releases/assets",
+    summary: "One row per file of a release, with its downloads so far.",
+    permission: "Contents",
+    list: RELEASE_LIST.with(Children::Within("assets")),
+    columns: &[
+        int64("id", "id"),
+        text("node_id", "node_id"),
+        int64("release_id", "id").of_parent(),
+        text("tag_name", "tag_name").of_parent(),
+        text("name", "name"),
+        text("label", "label"),
+        text("state", "state"),
+        text("content_type", "content_type"),
+        int64("size", "size"),
+        text("digest", "digest"),
+        int64("download_count", "download_count"),
+        account!(text, "uploader", "uploader", "login"),
+        account!(int64, "uploader_id", "uploader", "id"),
+        timestamp("created_at", "created_at"),
+        timestamp("updated_at", "updated_at"),
+        text("download_url", "browser_download_url"),
+    ],
+    ..Kind::DEFAULT
+};
+
 const BRANCH_LIST: Connection = Connection::new("refs", "Ref", 100)
     .arguments(r#"refPrefix:"refs/heads/" orderBy:{field:ALPHABETICAL,direction:ASC}"#);
 
@@ -81,6 +109,31 @@ pub(super) static BRANCHES: Kind = Kind {
         boolean("is_default", "name")
             .by(IS_DEFAULT_BRANCH)
             .with(Source::Parent("defaultBranchRef.name")),
+    ],
+    ..Kind::DEFAULT
+};
+
+const TAG_LIST: Connection = Connection::new("refs", "Ref", 100)
+    .arguments(r#"refPrefix:"refs/tags/" orderBy:{field:ALPHABETICAL,direction:ASC}"#);
+
+pub(super) static TAGS: Kind = Kind {
+    name: "tags",
+    summary: "One row per tag. Only an annotated one has a message, a tagger and a time of its own.",
+    permission: "Contents",
+    list: List::graph(&Graph::new(Graph::REPOSITORY, TAG_LIST, GraphOrder::Fixed)),
+    key: &["repo_id", "name"],
+    columns: &[
+        text("name", "name"),
+        text("sha", "target.{Tag}.target.{Tag}.target.oid | target.{Tag}.target.oid | target.oid"),
+        timestamp(
+            "committed_at",
+            "target.{Commit}.committedDate | target.{Tag}.target.{Commit}.committedDate",
+        ),
+        boolean("is_annotated", "target.__typename").by(IS_TAG),
+        text("message", "target.{Tag}.message"),
+        text("tagger_name", "target.{Tag}.tagger.name"),
+        text("tagger_email", "target.{Tag}.tagger.email"),
+        timestamp("tagged_at", "target.{Tag}.tagger.date"),
     ],
     ..Kind::DEFAULT
 };

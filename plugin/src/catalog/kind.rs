@@ -2,7 +2,7 @@
 
 use super::KINDS;
 use crate::decode::{Column, Source, Type, json, text};
-use crate::scan::{List, Method};
+use crate::scan::{Graph, List, Method};
 
 #[derive(Debug)]
 pub(crate) struct Kind {
@@ -43,7 +43,8 @@ const OWNER: &[Column] = &[Column::new("owner", Type::Text, Source::SubjectName)
 const NODE_ID: &[Column] = &[text("node_id", "node_id")];
 const RAW: &[Column] = &[json("raw", "")];
 /// Numbers come first, as children share their parent's.
-const ANCHORS: [&str; 5] = ["number", "pull_number", "issue_number", "created_at", "committed_at"];
+const ANCHORS: [&str; 6] =
+    ["number", "pull_number", "issue_number", "discussion_number", "created_at", "committed_at"];
 
 impl Kind {
     pub(super) const DEFAULT: Self = Self {
@@ -107,6 +108,8 @@ impl Kind {
     /// The columns that name the parent whose children are always read together.
     pub(crate) fn parent_key(&self) -> Vec<&'static str> {
         let number = self.columns.iter().find(|it| it.source == Source::Parent("number"));
+        let number =
+            number.filter(|_| self.list.method.graph().is_some_and(Graph::replaces_children));
         number.map_or_else(Vec::new, |number| vec!["repo_id", number.name])
     }
 }

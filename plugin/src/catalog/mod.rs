@@ -19,16 +19,26 @@ macro_rules! account {
     };
 }
 
+/// The alternatives of a path, one to a line.
+macro_rules! any_of {
+    ($first:expr $(, $rest:expr)* $(,)?) => { concat!($first $(, " | ", $rest)*) };
+}
+
 mod actions;
+mod boards;
+mod checks;
 mod code;
 mod deployments;
+mod discussions;
 mod git;
 mod issues;
 mod kind;
 mod owners;
 mod people;
 mod pulls;
+mod repository;
 mod reviews;
+mod security;
 mod timelines;
 
 pub(crate) use kind::{Kind, Offer};
@@ -55,12 +65,39 @@ pub(crate) static KINDS: &[&Kind] = &[
     &code::BRANCHES,
     &deployments::DEPLOYMENTS,
     &deployments::STATUSES,
+    &actions::WORKFLOWS,
+    &actions::JOBS,
+    &actions::ATTEMPTS,
+    &checks::CHECK_RUNS,
+    &checks::STATUSES,
+    &issues::LABELS,
+    &issues::MILESTONES,
+    &issues::EVENTS,
+    &pulls::FILES,
+    &code::TAGS,
+    &code::ASSETS,
+    &discussions::DISCUSSIONS,
+    &discussions::COMMENTS,
     &people::TEAMS,
+    &people::COLLABORATORS,
+    &people::STARGAZERS,
+    &repository::LANGUAGES,
+    &repository::PROPERTIES,
+    &repository::VIEWS,
+    &repository::CLONES,
+    &security::DEPENDABOT,
+    &security::CODE_SCANNING,
+    &security::SECRET_SCANNING,
     &owners::REPOSITORIES,
     &owners::MEMBERS,
     &owners::PROJECTS,
     &owners::ISSUE_TYPES,
     &owners::ISSUE_FIELDS,
+    &people::ORGANIZATION_TEAMS,
+    &people::TEAM_MEMBERS,
+    &boards::FIELDS,
+    &boards::ITEMS,
+    &boards::VALUES,
 ];
 
 #[cfg(test)]

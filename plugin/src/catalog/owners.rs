@@ -68,14 +68,18 @@ pub(super) static MEMBERS: Kind = Kind {
     ..Kind::DEFAULT
 };
 
-const PROJECT_LIST: Connection = Connection::new("projectsV2", "ProjectV2", 100)
-    .arguments("orderBy:{field:NUMBER,direction:ASC}");
+pub(super) const PROJECT_LIST: Graph = Graph::new(
+    "ProjectV2Owner",
+    Connection::new("projectsV2", "ProjectV2", 100)
+        .arguments("orderBy:{field:NUMBER,direction:ASC}"),
+    GraphOrder::Fixed,
+);
 
 pub(super) static PROJECTS: Kind = Kind {
     name: "-/projects",
     summary: "One row per project.",
     permission: "Projects (scope `read:project`)",
-    list: List::graph(&Graph::new("ProjectV2Owner", PROJECT_LIST, GraphOrder::Fixed)),
+    list: List::graph(&PROJECT_LIST),
     key: &["node_id"],
     columns: &[
         int64("id", "fullDatabaseId"),

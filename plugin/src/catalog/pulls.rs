@@ -1,7 +1,9 @@
-//! Pull requests, their sizes and their commits.
+//! Pull requests, their sizes, their commits and their files.
 
 use super::Kind;
-use crate::decode::rules::{ABOVE_ONE, FALSE_IF_UNSIGNED, IS_SET, SIGNATURE_STATE, UNLESS_EMPTY};
+use crate::decode::rules::{
+    ABOVE_ONE, FALSE_IF_UNSIGNED, FILE_STATUS, IS_SET, SIGNATURE_STATE, UNLESS_EMPTY,
+};
 use crate::decode::{Column, Source, Type, boolean, int32, int64, json, text, timestamp};
 use crate::scan::{Connection, Graph, GraphOrder, List, Method};
 
@@ -126,5 +128,30 @@ pub(super) static STATS: Kind = Kind {
         timestamp("updated_at", "updatedAt"),
     ],
     by_name: &[text("author_email", "author.{User}.email").by(UNLESS_EMPTY)],
+    ..Kind::DEFAULT
+};
+
+const FILE_LIST: Connection = Connection {
+    id: "path",
+    is_capped: true,
+    counted_by: Some("changedFiles"),
+    ..Connection::new("files", "PullRequestChangedFile", 50)
+};
+
+pub(super) static FILES: Kind = Kind {
+    name: "pulls/files",
+    summary: "One row per file that a pull request changes as a whole. GitHub lists 3,000 at most, and the read warns of the rest.",
+    permission: "Pull requests",
+    list: List::graph(&PULL_REQUESTS.with(50, FILE_LIST)),
+    key: &["repo_id", "pull_number", "path"],
+    cursor: Some("pull_updated_at"),
+    columns: &[
+        PULL_NUMBER,
+        text("path", "path"),
+        text("status", "changeType").by(FILE_STATUS),
+        int64("additions", "additions"),
+        int64("deletions", "deletions"),
+        PULL_UPDATED_AT,
+    ],
     ..Kind::DEFAULT
 };

@@ -53,12 +53,12 @@ const fn events(union: &'static str, members: &'static [&'static [&'static str]]
         warning: "board events are left out where the credential cannot read projects (scope `read:project`); \
                   once it can, only a full refresh brings them",
     });
-    Connection { members, restricted, ..Connection::new("timelineItems", union, 50) }
-}
-
-/// The alternatives of a path, each after the events that have it.
-macro_rules! any_of {
-    ($first:expr $(, $rest:expr)* $(,)?) => { concat!($first $(, " | ", $rest)*) };
+    Connection {
+        chooser: Some("itemTypes"),
+        members,
+        restricted,
+        ..Connection::new("timelineItems", union, 50)
+    }
 }
 
 macro_rules! assignee {

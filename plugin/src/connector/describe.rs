@@ -5,7 +5,7 @@ use pz_plugin_abi::{ColumnInfo, Description, KindInfo};
 use super::options::{self, json_schema};
 use crate::catalog::{KINDS, Kind, Offer};
 use crate::decode::{Column, Source, path};
-use crate::scan::Graph;
+use crate::scan::Children;
 
 /// Not `PartitionedRead`, with which pz refuses feeds. Not `StablePartitionIds`: a partition kept
 /// from an earlier attempt would miss changes that the new watermark then passes.
@@ -29,15 +29,7 @@ fn kind(kind: &Kind) -> KindInfo {
     let mut info = KindInfo::default();
     info.name = kind.name.to_owned();
     info.summary = kind.summary.to_owned();
-    info.source = match kind.list.method.graph() {
-        _ if kind.list.method.git().is_some() => "git".to_owned(),
-        Some(Graph { list, children: Some(children), .. }) => {
-            format!("GraphQL {}.{}", list.node, children.field)
-        }
-        Some(graph) => format!("GraphQL {}.{}", graph.holder, graph.list.field),
-        None if kind.is_of_owner() => format!("GET /orgs/{{org}}/{}", kind.list.path),
-        None => format!("GET /repos/{{owner}}/{{repo}}/{}", kind.list.path),
-    };
+    info.source = source(kind);
     info.parent_key = strings(&kind.parent_key());
     info.key = strings(kind.key);
     info.cursor = kind.cursor.map(str::to_owned);
@@ -46,9 +38,33 @@ fn kind(kind: &Kind) -> KindInfo {
     info.options = settings.map(|setting| setting.name.to_owned()).collect();
     info.expires = kind.expires;
     info.permission = kind.permission.to_owned();
-    info.cost = kind.list.method.cost();
+    info.cost = kind.list.cost();
     info.columns = kind.offers(false).map(column).collect();
     info
+}
+
+fn source(kind: &Kind) -> String {
+    let list = &kind.list;
+    if list.method.git().is_some() {
+        return "git".to_owned();
+    }
+    if let Some(graph) = list.method.graph() {
+        let (holder, field) = match graph.children {
+            Some(children) => (graph.list.node, children.field),
+            None => (graph.holder, graph.list.field),
+        };
+        let inner = graph.grandchildren.map(|(_, it)| format!(".{}", it.field)).unwrap_or_default();
+        let via = graph.children.map(|it| it.via).filter(|via| !via.is_empty());
+        let via = via.map(|via| format!("{via}.")).unwrap_or_default();
+        return format!("GraphQL {holder}.{via}{field}{inner}");
+    }
+    let root = if kind.is_of_owner() { "orgs/{org}" } else { "repos/{owner}/{repo}" };
+    let below = match list.children {
+        Some(Children::Listed { name, .. }) => format!("/{{run_id}}/{name}"),
+        Some(Children::Versions { name, .. }) => format!("/{{run_id}}/{name}/{{attempt_number}}"),
+        Some(Children::Within(_)) | None => String::new(),
+    };
+    format!("GET /{root}/{}{below}", list.path)
 }
 
 fn column((column, offer): (Column, Offer)) -> ColumnInfo {

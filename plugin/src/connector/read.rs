@@ -8,7 +8,7 @@ use super::entity::{Entity, Scope};
 use super::mode::{self, Cursor};
 use super::options::read::{
     self as options, ARCHIVED, ENTITY, EXCLUDE_REPOS, FEED, FORKS, LOOKBACK, MAX_REQUESTS,
-    MAX_SECONDS, MERGES, PER_PAGE, REF, REFRESH_OPEN, REPOS, SETTLE, START_DATE,
+    MAX_SECONDS, MERGES, PER_PAGE, REF, REFRESH_OPEN, REPOS, SETTLE, START_DATE, WORKFLOW,
 };
 use super::options::{Given, quoted};
 use super::selection::select;
@@ -76,7 +76,7 @@ impl Read {
         }
     }
 
-    fn from_options(spec: &ReadSpec, given: &mut Given<'_>) -> Option<Self> {
+    pub(super) fn from_options(spec: &ReadSpec, given: &mut Given<'_>) -> Option<Self> {
         let entity = given.text(&ENTITY).unwrap_or_else(|| spec.name.clone());
         let entity =
             Entity::parse(&entity).map_or_else(|problem| given.refuse(&ENTITY, problem), Some);
@@ -91,6 +91,7 @@ impl Read {
         let max_duration = given.integer(&MAX_SECONDS).map(Duration::from_secs);
         let refresh_open = given.flag(&REFRESH_OPEN);
         let merges = given.flag(&MERGES);
+        let workflows = given.names(&WORKFLOW).unwrap_or_default();
         let cursor = Cursor::of(spec, given, is_feed);
         let wildcard = wildcard(spec, given);
 
@@ -107,6 +108,7 @@ impl Read {
             max_requests,
             refresh_open,
             merges,
+            workflows: workflows.iter().map(|name| name.to_lowercase()).collect(),
             ..full_read(kind, &select(kind, is_wildcard, given, spec.columns.as_deref()))
         };
         let (mode, warning) = mode::choose(kind, is_feed, cursor, &mut job.shapes, given)?;
@@ -134,6 +136,7 @@ fn full_read(kind: &Kind, columns: &[Column]) -> Job {
         max_requests: None,
         refresh_open: false,
         merges: false,
+        workflows: Vec::new(),
     }
 }
 

@@ -29,6 +29,9 @@ pub(super) struct Token {
     /// Nor of changes to rows that were older than this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     lookback_seconds: Option<u64>,
+    /// Nor of other workflows than these, if there are any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    workflows: Vec<String>,
     repositories: BTreeMap<u64, Position>,
 }
 
@@ -43,6 +46,7 @@ impl Token {
             entity: entity.to_string(),
             start_date: job.start_date,
             lookback_seconds,
+            workflows: job.workflows.clone(),
             repositories,
         }
     }
@@ -84,7 +88,11 @@ impl Token {
     }
 
     pub(super) fn covers(&self, job: &Job) -> bool {
-        self.start_date <= job.start_date
+        let has_workflows = self.workflows.is_empty()
+            || (!job.workflows.is_empty()
+                && job.workflows.iter().all(|it| self.workflows.contains(it)));
+        has_workflows
+            && self.start_date <= job.start_date
             && self.lookback_seconds.is_none_or(|seconds| seconds >= job.lookback.as_secs())
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use arrow_array::builder::{
-    ArrayBuilder, BooleanBuilder, Int32Builder, Int64Builder, StringBuilder,
+    ArrayBuilder, BooleanBuilder, Float64Builder, Int32Builder, Int64Builder, StringBuilder,
     TimestampMicrosecondBuilder,
 };
 use arrow_array::{ArrayRef, RecordBatch};
@@ -48,6 +48,7 @@ impl<'a, T: Into<Cell<'a>>> From<Option<T>> for Cell<'a> {
 enum Builder {
     Int32(Int32Builder),
     Int64(Int64Builder),
+    Float64(Float64Builder),
     Boolean(BooleanBuilder),
     Text(StringBuilder),
     Timestamp(TimestampMicrosecondBuilder),
@@ -65,6 +66,7 @@ impl<'a> BatchBuilder<'a> {
         let builder = |column: &Column| match column.data_type {
             Type::Int32 => Builder::Int32(Int32Builder::new()),
             Type::Int64 => Builder::Int64(Int64Builder::new()),
+            Type::Float64 => Builder::Float64(Float64Builder::new()),
             Type::Boolean => Builder::Boolean(BooleanBuilder::new()),
             Type::Text | Type::Json => Builder::Text(StringBuilder::new()),
             Type::Timestamp => {
@@ -88,6 +90,7 @@ impl<'a> BatchBuilder<'a> {
                 }
                 (Builder::Int32(to), _) => to.append_null(),
                 (Builder::Int64(to), _) => to.append_null(),
+                (Builder::Float64(to), _) => to.append_null(),
                 (Builder::Boolean(to), _) => to.append_null(),
                 (Builder::Timestamp(to), _) => to.append_null(),
                 (Builder::Text(to), _) => to.append_null(),
@@ -106,6 +109,7 @@ impl<'a> BatchBuilder<'a> {
             match builder {
                 Builder::Int32(it) => ArrayBuilder::finish(it),
                 Builder::Int64(it) => ArrayBuilder::finish(it),
+                Builder::Float64(it) => ArrayBuilder::finish(it),
                 Builder::Boolean(it) => ArrayBuilder::finish(it),
                 Builder::Text(it) => ArrayBuilder::finish(it),
                 Builder::Timestamp(it) => ArrayBuilder::finish(it),

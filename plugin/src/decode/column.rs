@@ -22,6 +22,7 @@ pub(crate) struct Column {
 pub(crate) enum Type {
     Int32,
     Int64,
+    Float64,
     Boolean,
     Text,
     /// JSON as text, since pz stages no nested type.
@@ -63,8 +64,8 @@ macro_rules! constructors {
 }
 
 constructors!(
-    int32 => Int32, int64 => Int64, boolean => Boolean, text => Text, json => Json,
-    timestamp => Timestamp
+    int32 => Int32, int64 => Int64, float64 => Float64, boolean => Boolean, text => Text,
+    json => Json, timestamp => Timestamp
 );
 
 impl Column {
@@ -93,6 +94,7 @@ impl Column {
         let data_type = match self.data_type {
             Type::Int32 => DataType::Int32,
             Type::Int64 => DataType::Int64,
+            Type::Float64 => DataType::Float64,
             Type::Boolean => DataType::Boolean,
             Type::Text | Type::Json => DataType::Utf8,
             Type::Timestamp => DataType::Timestamp(TimeUnit::Microsecond, Some(UTC.into())),
@@ -106,6 +108,7 @@ impl Type {
         match self {
             Self::Int32 => "int32",
             Self::Int64 => "int64",
+            Self::Float64 => "float64",
             Self::Boolean => "boolean",
             Self::Text => "text",
             Self::Json => "json",

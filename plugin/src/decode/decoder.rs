@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow_array::{
-    ArrayRef, BooleanArray, Int32Array, Int64Array, RecordBatch, StringArray,
+    ArrayRef, BooleanArray, Float64Array, Int32Array, Int64Array, RecordBatch, StringArray,
     TimestampMicrosecondArray,
 };
 use arrow_schema::{Schema, SchemaRef};
@@ -92,6 +92,7 @@ impl Decoder {
             match plan.column.data_type {
                 Type::Int32 => Arc::new(cells.collect::<Int32Array, i32>(|c| leaf::integer(&c))),
                 Type::Int64 => Arc::new(cells.collect::<Int64Array, i64>(|c| leaf::integer(&c))),
+                Type::Float64 => Arc::new(cells.collect::<Float64Array, f64>(|c| c.parse().ok())),
                 Type::Boolean => Arc::new(cells.collect::<BooleanArray, bool>(|c| c.parse().ok())),
                 Type::Json => Arc::new(cells.collect::<StringArray, _>(Some)),
                 Type::Text => Arc::new(cells.collect::<StringArray, _>(|cell| match cell {

@@ -15,7 +15,9 @@ pub(crate) mod rules;
 mod shape;
 
 pub(crate) use builder::{BatchBuilder, Cell};
-pub(crate) use column::{Column, Source, Type, boolean, int32, int64, json, text, timestamp};
+pub(crate) use column::{
+    Column, Source, Type, boolean, float64, int32, int64, json, text, timestamp,
+};
 pub(crate) use decoder::{Decoder, Subject};
 pub(crate) use git_field::GitField;
 pub(crate) use page::{Key, Page, Row, Wrapper};

@@ -6,12 +6,14 @@
 //! | `labels[].name` | A list of that field of each element |
 //! | `a.b \| c` | The first of these that has a value |
 //! | `parents(first:100).totalCount` | GraphQL: a field with arguments |
+//! | `number:value` | GraphQL: a field under an alias, where two types disagree on its type |
+//! | `options{id name}` | GraphQL: a field with its own selection, for a JSON column |
 //! | `closer.{Commit,Tag}.oid` | GraphQL: only on these types |
 //! | `{*}.createdAt` | GraphQL: on each type that the list is asked for |
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
-    /// With its arguments, if any.
+    /// With its alias, arguments and selection, if any.
     Field(&'static str),
     Elements,
     /// Type names with commas.
@@ -21,8 +23,17 @@ pub(crate) enum Step {
 impl Step {
     /// The key that it has in the JSON.
     pub(crate) fn key(self) -> Option<&'static str> {
+        self.alias_and_name()?.next()
+    }
+
+    /// The name that it has in the schema.
+    pub(crate) fn name(self) -> Option<&'static str> {
+        self.alias_and_name()?.next_back()
+    }
+
+    fn alias_and_name(self) -> Option<std::str::Split<'static, char>> {
         match self {
-            Self::Field(field) => field.split('(').next(),
+            Self::Field(field) => Some(field.split(['(', '{']).next()?.split(':')),
             Self::Elements | Self::On(_) => None,
         }
     }
@@ -46,7 +57,7 @@ pub(crate) fn steps(path: &'static str) -> impl Iterator<Item = Step> {
 pub(crate) fn plain(path: &'static str) -> String {
     let one = |path| {
         let parts =
-            steps(path).filter_map(|step| step.key().or((step == Step::Elements).then_some("[]")));
+            steps(path).filter_map(|step| step.name().or((step == Step::Elements).then_some("[]")));
         parts.collect::<Vec<_>>().join(".").replace(".[]", "[]")
     };
     alternatives(path).map(one).collect::<Vec<_>>().join(" | ")

@@ -81,6 +81,17 @@ pub(crate) const EVENT_NAME: Rule = rule("in snake case, without `Event`", |json
     Some(leaf::quote(&leaf::text(json)?.trim_end_matches("Event").to_snake_case()))
 });
 
+pub(crate) const IS_PRESENT: Rule = Rule { if_missing: "false", ..IS_SET };
+
+pub(crate) const IS_TAG: Rule = rule("is `Tag`", |json, _| Some((json == r#""Tag""#).to_string()));
+
+pub(crate) const FILE_STATUS: Rule = rule("as in REST", |json, _| {
+    Some(leaf::quote(&match &*leaf::text(json)? {
+        "DELETED" => "removed".to_owned(),
+        status => status.to_lowercase(),
+    }))
+});
+
 pub(crate) const FALSE_IF_UNSIGNED: Rule = Rule {
     if_missing: "false",
     ..rule("false without a signature", |json, _| Some(json.to_owned()))

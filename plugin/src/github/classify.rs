@@ -8,6 +8,10 @@ use crate::error::{Cause, Error, Refusal};
 
 /// Parts of the three 422 messages that refuse a page for its depth.
 const TOO_DEEP: [&str; 3] = ["cursor based pagination", "pagination is limited", "only the first"];
+/// A refusal with one word of each list says that a security feature is not in use.
+const FEATURES: [&str; 4] = ["alerts", "scanning", "security", "analysis"];
+const NOT_IN_USE: [&str; 5] =
+    ["disabled", "not enabled", "must be enabled", "not available", "no analysis found"];
 
 #[derive(Default, Deserialize)]
 struct ErrorBody {
@@ -65,6 +69,10 @@ fn cause(response: &Response, body: &ErrorBody, exhausted: bool) -> Cause {
         403 if response.header("x-github-sso").is_some() => Cause::SingleSignOn,
         403 if says("ip allow list") => Cause::IpAllowList,
         403 | 451 if body.block.is_some() => Cause::Blocked,
+        403 | 404 if FEATURES.into_iter().any(says) && NOT_IN_USE.into_iter().any(says) => {
+            Cause::SwitchedOff
+        }
+        403 if says("must have push access") || says("must have admin") => Cause::MissingRole,
         403 => (permission.filter(|_| says("not accessible")))
             .map_or(Cause::Forbidden, |needed| Cause::MissingPermission(needed.to_owned())),
         404 => Cause::NotFound,
@@ -134,6 +142,11 @@ mod tests {
             (403, &[("x-github-sso", "required")], "", SingleSignOn, false, None),
             (403, &[], "has an IP allow list enabled", IpAllowList, false, None),
             (403, SOME_LEFT, "No", Forbidden, false, None),
+            (403, &[], "Dependabot alerts are disabled.", SwitchedOff, false, None),
+            (403, &[], "Code Security must be enabled", SwitchedOff, false, None),
+            (404, &[], "no analysis found", SwitchedOff, false, None),
+            (404, &[], "Rate limiting is not enabled.", NotFound, false, None),
+            (403, &[], "Must have push access to repository", MissingRole, false, None),
             (409, &[], "Git Repository is empty.", EmptyRepository, false, None),
             (409, &[], "Git Repository is unavailable.", Other, false, None),
             (422, &[], "Only the first 1000 results are available.", TooDeep, false, None),

@@ -2,7 +2,7 @@
 
 use arrow_array::RecordBatch;
 
-use super::{Chunk, Mode, Position, Scan, git};
+use super::{Children, Chunk, GraphOrder, Mode, Position, Scan, git, rest};
 use crate::decode::{Page, Row, Slot};
 use crate::error::Result;
 use crate::time::Time;
@@ -13,7 +13,12 @@ const YOUNG_ROW: &str = "this full read has rows that GitHub has not settled yet
 impl Scan<'_> {
     /// Sends the page's wanted rows, and with them the position.
     pub(super) async fn deliver(&mut self, page: &Page) -> Result<()> {
-        self.deliver_rows(page.rows().collect(), Vec::new()).await
+        match self.job.list.children {
+            None => self.deliver_rows(page.rows().collect(), Vec::new()).await,
+            Some(Children::Within(_)) => rest::deliver_within(self, page).await,
+            // The sweep has sent these ahead.
+            Some(_) => self.save().await,
+        }
     }
 
     /// Sends the position alone.
@@ -82,17 +87,34 @@ impl Scan<'_> {
     /// For a kind whose cursor is its parent's: whether the parent's children are wanted.
     pub(super) fn admit_parent(&mut self, parent: Row<'_>, id: Slot) -> bool {
         let is_in_bounds = self.job.own_bounds().is_none() || self.is_in_bounds(parent);
-        is_in_bounds && self.is_above_floor(parent) && self.seen.insert(parent.key(&[id]))
+        is_in_bounds
+            && !self.is_foreign(parent)
+            && self.is_above_floor(parent)
+            && self.seen.insert(parent.key(&[id]))
     }
 
     /// Whether a feed must come back to this row. One that changed above the ceiling counts too,
     /// as this run may have sent an older version of it.
     pub(super) fn may_change(&self, row: Row<'_>) -> bool {
+        self.is_unfinished(row) || row.time(self.job.slots.cursor) > Some(self.ceiling())
+    }
+
+    fn is_unfinished(&self, row: Row<'_>) -> bool {
+        self.job.slots.finished.is_some_and(|(slot, finished)| {
+            row.text(slot).is_some_and(|state| !finished.contains(&&*state))
+        })
+    }
+
+    /// Whether the list has the row, but the kind or the read does not.
+    pub(super) fn is_foreign(&self, row: Row<'_>) -> bool {
         let slots = &self.job.slots;
-        let is_unfinished = |(slot, finished): (Slot, &[&str])| {
-            row.text(slot).is_some_and(|is| !finished.contains(&&*is))
-        };
-        slots.finished.is_some_and(is_unfinished) || row.time(slots.cursor) > Some(self.ceiling())
+        let owner = slots.owner.and_then(|slot| row.text(slot));
+        let workflow = slots.workflow.filter(|_| !self.workflows.is_empty());
+        slots.foreign.is_some_and(|slot| row.has(slot))
+            || owner.is_some_and(|owner| !owner.eq_ignore_ascii_case(self.names().0))
+            || workflow
+                .and_then(|slot| row.integer(slot))
+                .is_some_and(|id| !self.workflows.contains(&id))
     }
 
     fn admit(&mut self, row: Row<'_>) -> bool {
@@ -101,16 +123,13 @@ impl Scan<'_> {
             self.warn_once("blank", "the list has entries that are no items; they are left out");
             return false;
         }
-        let is_foreign = slots.foreign.is_some_and(|slot| row.has(slot))
-            || slots
-                .owner
-                .and_then(|slot| row.text(slot))
-                .is_some_and(|owner| !owner.eq_ignore_ascii_case(self.names().0));
         // A parent comes once, and so do its children: their keys need no memory.
-        let is_wanted = !is_foreign
+        let comes_once = slots.parent_number.is_some()
+            || self.job.list.children.is_some_and(Children::take_requests);
+        let is_wanted = !self.is_foreign(row)
             && self.is_in_bounds(row)
             && self.is_above_floor(row)
-            && (slots.parent_number.is_some() || self.seen.insert(row.key(&slots.key)));
+            && (comes_once || self.seen.insert(row.key(&slots.key)));
         if is_wanted {
             self.warn_if_young(row.time(slots.cursor));
         }
@@ -125,7 +144,17 @@ impl Scan<'_> {
 
     /// A row whose own cursor cannot be read passes this and the bounds: it moves no watermark.
     fn is_above_floor(&self, row: Row<'_>) -> bool {
-        self.is_time_above_floor(row.time(self.job.slots.cursor))
+        let cursor = row.time(self.job.slots.cursor);
+        self.is_time_above_floor(cursor)
+            || (self.can_be_news(row) && cursor > self.job.floor(&Position::default()))
+    }
+
+    /// Whether a feed may lack the row although its cursor is behind the position. A job changes
+    /// while its run does not, and a merge brings commits whose checks ended long ago.
+    fn can_be_news(&self, row: Row<'_>) -> bool {
+        let list = &self.job.list;
+        list.method.graph().is_some_and(|it| matches!(it.order, GraphOrder::History(_)))
+            || (matches!(list.children, Some(Children::Listed { .. })) && self.is_unfinished(row))
     }
 
     fn is_time_above_floor(&self, cursor: Option<Time>) -> bool {

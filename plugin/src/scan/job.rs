@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::graph::GraphSlots;
-use super::{Graph, GraphOrder, List, Method, Position, Wildcard};
-use crate::decode::{Decoder, Shapes, Slot, Source};
+use super::{Children, Graph, List, Method, Position, Wildcard};
+use crate::decode::{Decoder, Shape, Shapes, Slot, Source};
 use crate::time::Time;
 
 #[derive(Debug)]
@@ -24,6 +24,8 @@ pub(crate) struct Job {
     pub(crate) max_requests: Option<u64>,
     pub(crate) refresh_open: bool,
     pub(crate) merges: bool,
+    /// File names, names or ids, in lower case. None means all.
+    pub(crate) workflows: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -52,11 +54,17 @@ pub(crate) struct Bounds {
 #[derive(Debug)]
 pub(crate) struct Slots {
     pub(super) key: Vec<Slot>,
+    /// The key of a REST list's own items, which may be the rows' parents.
+    pub(super) listed: Vec<Slot>,
     pub(super) cursor: Option<Slot>,
     /// What a REST list is sorted by.
     pub(super) sort: Option<Slot>,
     pub(super) foreign: Option<Slot>,
     pub(super) owner: Option<Slot>,
+    pub(super) workflow: Option<Slot>,
+    /// In a REST parent: the children that came with it, and the number of its version.
+    pub(super) within: Option<Slot>,
+    pub(super) version: Option<Slot>,
     pub(super) finished: Option<(Slot, &'static [&'static str])>,
     /// Set if a parent's children are read as a whole.
     pub(super) parent_number: Option<Slot>,
@@ -74,24 +82,32 @@ impl Slots {
         cursor: Option<Source>,
     ) -> Self {
         let graph = list.method.graph().map(|graph| GraphSlots::new(graph, shapes));
+        let listed = if list.children.is_some() { Source::Parent } else { Source::Item };
         let (sort, finished) = match list.method {
-            Method::Lookback { finished } => (Some(Source::Item("created_at")), finished),
-            Method::Graph(Graph { order: GraphOrder::Lookback(finished), .. }) => {
-                (None, Some(*finished))
-            }
+            Method::Lookback { finished } => (Some(listed("created_at")), finished),
+            Method::Graph(graph) if graph.finished().is_some() => (None, graph.finished()),
             _ => (cursor, None),
+        };
+        let (within, version) = match list.children {
+            Some(Children::Within(field)) => (Some(field), None),
+            Some(Children::Versions { latest, .. }) => (Some(""), Some(latest)),
+            Some(Children::Listed { .. }) | None => (None, None),
         };
         let mut slot = |source: Option<Source>| shapes.vital(source?);
         let is_repositories = matches!(list.method, Method::Repositories);
         let replaces_children = list.method.graph().is_some_and(Graph::replaces_children);
+        let key: Vec<_> = key.filter_map(|source| slot(Some(source))).collect();
         Self {
-            key: key.filter_map(|source| slot(Some(source))).collect(),
+            listed: slot(list.children.map(|_| listed("id"))).map_or(key.clone(), |id| vec![id]),
+            key,
             cursor: slot(cursor),
             sort: slot(sort),
             foreign: slot(list.foreign.map(Source::Item)),
             owner: slot(is_repositories.then_some(Source::Item("owner.login"))),
-            finished: finished
-                .and_then(|(path, values)| Some((slot(Some(Source::Item(path)))?, values))),
+            workflow: slot(list.has_workflows.then_some(listed("workflow_id"))),
+            within: slot(within.map(Source::Parent)),
+            version: slot(version.map(Source::Parent)),
+            finished: finished.and_then(|(path, values)| Some((slot(Some(listed(path)))?, values))),
             parent_number: slot(replaces_children.then_some(Source::Parent("number"))),
             commit: slot(graph.and(list.method.git()).map(|_| Source::Item("commit.oid"))),
             graph,
@@ -102,6 +118,11 @@ impl Slots {
 impl Job {
     pub(crate) fn is_feed(&self) -> bool {
         matches!(self.mode, Mode::Feed)
+    }
+
+    /// What is read of a REST list's own items.
+    pub(super) fn listed_shape(&self) -> &Shape {
+        if self.list.children.is_some() { &self.shapes.parent } else { &self.shapes.item }
     }
 
     pub(super) fn bounds(&self) -> Option<Bounds> {

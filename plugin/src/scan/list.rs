@@ -1,6 +1,6 @@
 //! The declaration of a list.
 
-use super::{GitRows, Graph, GraphOrder};
+use super::{GitRows, Graph, GraphOrder, Rewrite};
 use crate::decode::Wrapper;
 
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,29 @@ pub(crate) struct List {
     pub(super) caps: &'static [usize],
     /// A connection of `Repository` in which every change to these rows shows as an update.
     pub(super) probe: Option<&'static str>,
+    pub(super) rewrite: Option<Rewrite>,
+    /// For REST. If set, these are the rows, and the list's items their parents.
+    pub(crate) children: Option<Children>,
+    /// The items are workflow runs, which `workflow` can choose among.
+    pub(crate) has_workflows: bool,
+}
+
+/// Where the children of a REST list's item are.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Children {
+    /// In this field of it.
+    Within(&'static str),
+    /// In the list `{id}/{name}`. They change with no trace in an unfinished parent.
+    Listed { name: &'static str, query: &'static [(&'static str, &'static str)] },
+    /// They are its versions: itself, and the earlier ones at `{id}/{name}/{number}`. `latest` is
+    /// the field with its own number.
+    Versions { name: &'static str, latest: &'static str },
+}
+
+impl Children {
+    pub(super) fn take_requests(self) -> bool {
+        !matches!(self, Self::Within(_))
+    }
 }
 
 /// A path, and the values at it with which a row will not change any more.
@@ -32,6 +55,9 @@ pub(crate) enum Method {
     Lookback {
         finished: Option<Finished>,
     },
+    /// The list comes newest first and has no filter. Its rows never change, and those beyond its
+    /// cap are out of reach.
+    Log,
     /// The list has no order.
     Whole,
     /// The commits that a ref reaches.
@@ -45,7 +71,18 @@ pub(crate) enum Method {
 
 impl List {
     pub(crate) const fn new(path: &'static str, method: Method) -> Self {
-        Self { path, method, query: &[], wrapper: None, foreign: None, caps: &[], probe: None }
+        Self {
+            path,
+            method,
+            query: &[],
+            wrapper: None,
+            foreign: None,
+            caps: &[],
+            probe: None,
+            rewrite: None,
+            children: None,
+            has_workflows: false,
+        }
     }
 
     pub(crate) const fn graph(graph: &'static Graph) -> Self {
@@ -73,6 +110,29 @@ impl List {
     pub(crate) const fn capped_at(self, caps: &'static [usize]) -> Self {
         Self { caps, ..self }
     }
+
+    pub(crate) const fn rewritten(self, rewrite: Rewrite) -> Self {
+        Self { rewrite: Some(rewrite), ..self }
+    }
+
+    pub(crate) const fn of_workflows(self) -> Self {
+        Self { has_workflows: true, ..self }
+    }
+
+    pub(crate) const fn with(self, children: Children) -> Self {
+        Self { children: Some(children), ..self }
+    }
+
+    /// What an undisturbed full read costs, for the reference page.
+    pub(crate) fn cost(&self) -> String {
+        let more = match self.children {
+            None => "",
+            Some(Children::Within(_)) => ". The pages are those of the parents",
+            Some(Children::Listed { .. }) => ", for the runs; then a request per run and 100 rows",
+            Some(Children::Versions { .. }) => ", for the runs; then a request per earlier attempt",
+        };
+        self.method.cost() + more
+    }
 }
 
 impl Method {
@@ -96,21 +156,23 @@ impl Method {
     }
 
     pub(crate) fn looks_back(self) -> bool {
-        matches!(
-            self,
-            Self::Lookback { .. } | Self::Graph(Graph { order: GraphOrder::Lookback(_), .. })
-        )
+        matches!(self, Self::Lookback { .. })
+            || self.graph().is_some_and(|it| it.finished().is_some())
     }
 
-    /// What an undisturbed full read costs, for the reference page.
-    pub(crate) fn cost(self) -> String {
+    fn cost(self) -> String {
         let more = match self {
-            Self::Graph(Graph { list, children: Some(children), .. }) => {
-                let (size, parents, nested) = (list.size, list.field, children.size);
-                return format!(
-                    "a query per {size} `{parents}`, and shared follow-ups for those with over {nested} `{}`",
-                    children.field
-                );
+            Self::Graph(graph @ Graph { list, children: Some(_), .. }) => {
+                let paged = graph.nested().filter(|it| it.is_paged);
+                let limits: Vec<_> =
+                    paged.map(|it| format!("{} `{}`", it.size, it.field)).collect();
+                let query = format!("a query per {} `{}`", list.size, list.field);
+                return match limits.join(" or ") {
+                    limits if limits.is_empty() => query,
+                    limits => {
+                        format!("{query}, and shared follow-ups for those with over {limits}")
+                    }
+                };
             }
             Self::Graph(graph) => return format!("a query per {} rows", graph.list.size),
             Self::Git(GitRows::PullFiles(graph)) => {
@@ -123,7 +185,7 @@ impl Method {
             Self::Since => ", and up to 15% more where timestamps are equal",
             Self::NewestFirst => ", and one more",
             Self::Repositories => ", and up to three more",
-            Self::Lookback { .. } => ", and about 14% more",
+            Self::Lookback { .. } | Self::Log => ", and about 14% more",
             Self::Whole => "; over one page, as many again that GitHub answers with 304",
             Self::CommitGraph => "",
         };

@@ -18,11 +18,12 @@ mod subject;
 mod wildcard;
 
 pub(crate) use git::GitRows;
-pub(crate) use graph::{Connection, Graph, GraphOrder, Restricted};
+pub(crate) use graph::{Connection, Graph, GraphOrder, Guard, Middle, Restricted};
 pub(crate) use job::{Bounds, Job, Mode, Slots, Target};
-pub(crate) use list::{List, Method};
+pub(crate) use list::{Children, List, Method};
 pub(crate) use outlet::{Chunk, Outlet};
 pub(crate) use position::{Position, Resume};
+pub(crate) use rest::Rewrite;
 pub(crate) use run::{plan, run};
 pub(crate) use wildcard::{Partition, Wildcard};
 

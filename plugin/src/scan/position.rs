@@ -67,7 +67,7 @@ pub(super) struct Bookmark {
     pub(super) edge: Time,
     /// Only a hint of where that is, since rows move. None beyond the list's cap.
     pub(super) offset: Option<usize>,
-    /// The same hint for a GraphQL list.
+    /// The same hint for a list that pages by cursor.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) cursor: Option<String>,
 }

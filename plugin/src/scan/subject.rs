@@ -30,6 +30,8 @@ pub(super) struct Scan<'a> {
     pub(super) seen: HashSet<Key>,
     /// Kept between pages whose rows come from a clone.
     pub(super) origin: Option<git::Origin>,
+    /// The ids of those that the job names. None means all.
+    pub(super) workflows: Vec<i64>,
 }
 
 impl<'a> Scan<'a> {
@@ -58,6 +60,7 @@ impl<'a> Scan<'a> {
             floor,
             seen,
             origin: None,
+            workflows: Vec::new(),
         }
     }
 
@@ -79,8 +82,7 @@ impl<'a> Scan<'a> {
         result
     }
 
-    /// Also for going on after a finished sweep.
-    pub(super) fn start_from(&mut self, position: Position) {
+    fn start_from(&mut self, position: Position) {
         (self.floor, self.position) = (self.job.floor(&position), position);
     }
 
@@ -108,6 +110,22 @@ impl<'a> Scan<'a> {
         let is_bounded =
             |bounds: super::Bounds| bounds.until.is_some() || self.useful_floor().is_some();
         self.job.is_feed() || self.job.own_bounds().is_some_and(is_bounded)
+    }
+
+    /// Where each of this run's sweeps starts. One that an earlier run began is finished first, and
+    /// a new one then reads what has changed since. Call [`Self::begin_sweep`] before each.
+    pub(super) async fn sweeps(&mut self) -> Result<Vec<Option<Bookmark>>> {
+        if self.position.sweep.is_some() {
+            self.identify().await?;
+        }
+        let begun = self.position.sweep.iter().map(|sweep| Some(sweep.bookmark.clone()));
+        Ok(begun.chain([None]).collect())
+    }
+
+    /// Gives when the oldest row that may still change was created, as far as the sweep has come.
+    pub(super) fn begin_sweep(&mut self) -> Option<Time> {
+        self.start_from(self.position.clone());
+        self.position.sweep.as_ref().and_then(|sweep| sweep.unfinished)
     }
 
     /// A sweep ends at a row that sorts at or below this.

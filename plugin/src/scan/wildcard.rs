@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use wildmatch::WildMatch;
 
-use super::{Chunk, Job, Outlet, Position, Reading, Resume, Scan, graph};
+use super::graph::{self, Probed};
+use super::{Chunk, Job, Outlet, Position, Reading, Resume, Scan};
 use crate::decode::Subject;
 use crate::error::{Cause, Error, Fault, Result};
 use crate::github::Session;
@@ -52,6 +53,13 @@ impl Listed {
     fn note(&self, session: &Session, outcome: PartOutcome) {
         session.note_part(self.subject.id, &self.subject.full_name, outcome);
     }
+}
+
+struct Due {
+    listed: Listed,
+    position: Position,
+    /// Known without a visit.
+    refusal: Option<Error>,
 }
 
 enum Visit {
@@ -117,8 +125,8 @@ impl Wildcard {
             } else {
                 reading.session.client.settings.concurrency - visits.len()
             };
-            for (listed, position) in due.by_ref().take(room) {
-                visits.push(visit(reading, listed, position));
+            for due in due.by_ref().take(room) {
+                visits.push(visit(reading, due));
             }
             match visits.next().await.transpose()? {
                 Some(Visit::Done) => {}
@@ -153,11 +161,7 @@ fn listed(batch: &RecordBatch) -> Vec<(Listed, bool, bool)> {
 }
 
 /// The repositories that may have rows to read, those that have waited longest first.
-async fn due(
-    reading: &Reading<'_>,
-    listed: Vec<Listed>,
-    mut resume: Resume,
-) -> Result<Vec<(Listed, Position)>> {
+async fn due(reading: &Reading<'_>, listed: Vec<Listed>, mut resume: Resume) -> Result<Vec<Due>> {
     let Reading { job, session, .. } = reading;
     let is_known = |listed: &Listed| resume.positions.contains_key(&listed.subject.id);
     if let Some(entity) = &resume.former_entity
@@ -168,30 +172,39 @@ async fn due(
     let can_probe =
         listed.len() > 1 && !job.refresh_open && !session.client.settings.credential.is_anonymous();
     let ids: Vec<_> = listed.iter().map(|listed| listed.node_id.as_str()).collect();
-    let newest = match job.list.probe.filter(|_| can_probe) {
-        Some(connection) => graph::newest_updates(session, connection, &ids).await?,
-        None => vec![None; ids.len()],
+    let guard = job.list.method.graph().and_then(|graph| graph.guard);
+    let probes = match job.list.probe.filter(|_| can_probe) {
+        Some(connection) => graph::newest_updates(session, connection, guard, &ids).await?,
+        None => vec![Probed::Unknown; ids.len()],
     };
     let mut due = Vec::new();
-    for (listed, newest) in listed.into_iter().zip(newest) {
+    for (listed, probed) in listed.into_iter().zip(probes) {
         let position = resume.positions.remove(&listed.subject.id).unwrap_or_default();
         // The position, not the newest time seen, which would miss a change that is listed late.
         let floor = job.floor(&position).unwrap_or(Time::EPOCH);
-        if newest.is_none_or(|newest| newest > floor) || position.sweep.is_some() {
+        if !matches!(probed, Probed::NewestUpdate(newest) if newest <= floor)
+            || position.sweep.is_some()
+        {
             listed.note(session, PartOutcome::Unfinished);
-            due.push((listed, position));
+            let switched_off = job.list.probe.filter(|_| matches!(probed, Probed::SwitchedOff));
+            due.push(Due { listed, position, refusal: switched_off.map(Error::SwitchedOff) });
         } else {
             listed.note(session, PartOutcome::Unchanged);
             reading.refuse_the_future(&position)?;
         }
     }
-    due.sort_by_key(|(_, position)| position.visited);
+    due.sort_by_key(|due| due.position.visited);
     Ok(due)
 }
 
-async fn visit(reading: &Reading<'_>, listed: Listed, position: Position) -> Result<Visit> {
+async fn visit(reading: &Reading<'_>, due: Due) -> Result<Visit> {
+    let Due { listed, position, refusal } = due;
     let repository = listed.subject.full_name.clone();
-    let error = match Scan::listed(reading, listed.subject.clone(), position).run().await {
+    let result = match refusal {
+        Some(error) => Err(error),
+        None => Scan::listed(reading, listed.subject.clone(), position).run().await,
+    };
+    let error = match result {
         Ok(()) => return Ok(Visit::Done),
         Err(Error::Stopped) => return Ok(Visit::Stopped),
         Err(error @ (Error::OutOfTime(_) | Error::Cancelled)) => return Err(error),
@@ -228,7 +241,11 @@ fn is_refusal(error: &Error) -> bool {
         }
         None => matches!(
             error,
-            Error::UnknownRef(_) | Error::Query { fault: Fault::NotFound | Fault::Forbidden, .. }
+            Error::UnknownRef(_)
+                | Error::UnknownWorkflow { .. }
+                | Error::SwitchedOff(_)
+                | Error::Withheld { .. }
+                | Error::Query { fault: Fault::NotFound | Fault::Forbidden, .. }
         ),
     }
 }

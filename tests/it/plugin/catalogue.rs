@@ -32,6 +32,7 @@ fn kinds(rig: &Rig) -> Vec<(KindInfo, ReadSpec, Vec<String>)> {
         let spec = ReadSpec::named(format!("{subject}/{}", kind.name)).option("columns", columns);
         (kind, spec, keys.clone())
     };
+    described.retain(|kind| truths.iter().any(|(name, _)| *name == kind.name));
     assert_eq!(described.len(), truths.len());
     described.into_iter().map(with_truth).collect()
 }

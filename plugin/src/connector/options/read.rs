@@ -28,6 +28,12 @@ pub(in crate::connector) const MERGES: Setting = setting(
     Form::Flag { default: false },
     "For file changes: rows for merge commits too, against the first parent.",
 );
+pub(in crate::connector) const WORKFLOW: Setting = setting(
+    "workflow",
+    Form::Names,
+    "For runs, their jobs and their attempts: only those of these workflows, each given by its file \
+     (`ci.yml`), name or id. Looking them up costs a request per repository.",
+);
 pub(in crate::connector) const EXTRA_COLUMNS: Setting = setting(
     "extra_columns",
     Form::Names,
@@ -65,7 +71,8 @@ pub(in crate::connector) const SETTLE: Setting = setting(
 pub(in crate::connector) const LOOKBACK: Setting = setting(
     "lookback_days",
     integer(0, 36_500, Some(35)),
-    "How old a run or deployment may be and still change. A feed also follows unfinished ones of any age.",
+    "How old a run or deployment may be and still change, or a commit and still get checks and \
+     statuses. A feed also follows unfinished ones of any age.",
 );
 pub(in crate::connector) const MAX_REQUESTS: Setting = setting(
     "max_requests",
@@ -81,7 +88,7 @@ pub(in crate::connector) const MAX_SECONDS: Setting = setting(
 pub(in crate::connector) const REFRESH_OPEN: Setting = setting(
     "refresh_open",
     Form::Flag { default: false },
-    "For feeds: also read every open issue or pull request again, for changes that move no timestamp.",
+    "For feeds: also read every open issue, pull request or discussion again, for changes that move no timestamp.",
 );
 pub(in crate::connector) const REPOS: Setting = setting(
     "repos",
@@ -111,6 +118,7 @@ pub(in crate::connector) const SETTINGS: &[&Setting] = &[
     &PER_PAGE,
     &REF,
     &MERGES,
+    &WORKFLOW,
     &EXTRA_COLUMNS,
     &COLUMNS,
     &CURSOR,
@@ -135,10 +143,11 @@ pub(in crate::connector) fn given(values: &Map<String, Value>) -> Given<'_> {
 pub(in crate::connector) fn applies(setting: &Setting, kind: &Kind) -> bool {
     let method = kind.list.method;
     let is_history = method.git().is_some() && method.graph().is_none();
-    let conditions: [(&[&Setting], bool); 7] = [
+    let conditions: [(&[&Setting], bool); 8] = [
         (&[&REF], matches!(method, Method::CommitGraph) || is_history),
         (&[&PER_PAGE], !is_history),
         (&[&MERGES], matches!(method.git(), Some(GitRows::Files | GitRows::PullFiles(_)))),
+        (&[&WORKFLOW], kind.list.has_workflows),
         (&[&LOOKBACK], method.looks_back()),
         (&[&REFRESH_OPEN], method.graph().is_some_and(|it| matches!(it.order, GraphOrder::Either))),
         (&[&FEED, &START_DATE, &MAX_REQUESTS, &MAX_SECONDS], kind.cursor.is_some()),

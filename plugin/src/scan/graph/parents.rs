@@ -1,16 +1,14 @@
 //! The walk over the outer list, each of whose rows brings its first page of children.
 
-use std::sync::Arc;
-
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::children::Family;
-use super::edges::Edges;
-use super::query::Queries;
+use super::edges::{Edges, Parser};
+use super::family::Family;
+use super::query::{Queries, SIZES};
 use super::trail::Trail;
-use super::{Graph, GraphSlots, dialect};
+use super::{Graph, GraphSlots, Guard, dialect};
 use crate::decode::{Page, Subject};
 use crate::error::{Error, Fault, Result};
 use crate::github::Answer;
@@ -49,9 +47,7 @@ pub(super) struct Step {
 struct Answered {
     subject: Subject,
     holder: Option<Page>,
-    edges: Arc<Edges>,
-    /// For each edge.
-    children: Vec<Option<Edges>>,
+    edges: Edges,
     strain: u32,
 }
 
@@ -66,6 +62,8 @@ struct Root<'a> {
     #[serde(default)]
     id: u64,
     full_name: String,
+    #[serde(default)]
+    guard: Value,
     #[serde(borrow)]
     list: Option<&'a RawValue>,
 }
@@ -157,7 +155,7 @@ impl Parents {
     }
 
     fn accept(&mut self, answered: Answered) -> Result<Step> {
-        let Answered { holder, edges, mut children, .. } = answered;
+        let Answered { holder, edges, .. } = answered;
         let mut new = self.trail.advance(&edges)?;
         if !new.is_empty() {
             self.steps_back = 1;
@@ -166,8 +164,7 @@ impl Parents {
             self.resumed_at.is_none()
                 || edges.page.row(*index).time(self.slots.sort) <= self.resumed_at
         });
-        let family = |index: usize| Family::new(edges.clone(), index, children[index].take());
-        Ok(Step { families: new.into_iter().map(family).collect::<Result<_>>()?, holder })
+        Ok(Step { families: Family::of(edges, new)?, holder })
     }
 
     async fn fetch(&self, scan: &Scan<'_>) -> Result<Answered> {
@@ -184,8 +181,9 @@ impl Parents {
             if let Some(children) = self.slots.graph.children {
                 // Once few parents are left, it is their children that are too heavy.
                 let most = children.size.min(scan.job.per_page).min(4 * self.size.halved(strain));
-                variables["children"] = most.max(SMALLEST_PAGE).into();
+                variables[SIZES[0]] = most.max(SMALLEST_PAGE).into();
             }
+            scan.size_grandchildren(self.slots.graph, strain, &mut variables);
             (queries.page(self.order), variables)
         };
         dialect::ask(scan.reading, self.slots.graph, build, |answer, strain| {
@@ -203,28 +201,36 @@ impl Parents {
             true => not_found(format!("there is no owner '{owner}'")),
             false => answer.null_at(&["root".into()]),
         })?;
-        let Root { id, full_name, list } = serde_json::from_str(root.get())?;
+        let Root { id, full_name, guard, list } = serde_json::from_str(root.get())?;
         if list.is_none() && is_owner {
             return Err(not_found(format!("'{owner}' is no {}", self.slots.graph.holder)));
         }
-        let (shapes, path) = (&scan.job.shapes, [Value::from("root"), "list".into()]);
-        let shape = if self.slots.children.is_some() { &shapes.parent } else { &shapes.item };
-        let edges = Edges::parse(answer, &path, list.map(RawValue::get), shape, self.slots.outer)?;
-        let children = edges.page.rows().enumerate().map(|(index, row)| {
-            let Some((list, slots)) = self.slots.children.filter(|_| row.has(self.slots.outer.id))
-            else {
-                return Ok(None);
-            };
-            let path =
-                [&path[..], &["edges".into(), index.into(), "node".into(), "list".into()]].concat();
-            Edges::parse(answer, &path, row.json(list), &shapes.item, slots).map(Some)
-        });
-        let children = children.collect::<Result<_>>()?;
-        let has_holder_columns = self.slots.children.is_none() && !shapes.parent.wanted.is_empty();
+        let (graph, shapes) = (self.slots.graph, &scan.job.shapes);
+        if matches!(graph.guard, Some(Guard::Switch(_))) && guard == false {
+            return Err(Error::SwitchedOff(graph.list.field));
+        }
+        let parser = Parser { answer, shapes, slots: &self.slots };
+        let edges = parser.edges(vec!["root".into(), "list".into()], list.map(RawValue::get), 0)?;
+        if let Some(count @ 1..) = guard.as_u64()
+            && edges.page.len() == 0
+            && self.trail.after.is_none()
+        {
+            return Err(Error::Withheld { list: graph.list.field, count });
+        }
+        let has_holder_columns = graph.children.is_none() && !shapes.parent.wanted.is_empty();
         let holder =
             has_holder_columns.then(|| Page::parse(format!("[{root}]"), &shapes.parent, None));
         scan.warn_of_problems(answer);
-        let (subject, edges) = (Subject { id, full_name }, Arc::new(edges));
-        Ok(Answered { subject, holder: holder.transpose()?, edges, children, strain })
+        let subject = Subject { id, full_name };
+        Ok(Answered { subject, holder: holder.transpose()?, edges, strain })
+    }
+}
+
+impl Scan<'_> {
+    pub(super) fn size_grandchildren(&self, graph: &Graph, strain: u32, variables: &mut Value) {
+        if let Some((_, connection)) = graph.grandchildren {
+            let most = connection.size.min(self.job.per_page) >> strain;
+            variables[SIZES[1]] = most.max(SMALLEST_PAGE).into();
+        }
     }
 }

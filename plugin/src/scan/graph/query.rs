@@ -6,28 +6,34 @@
 use heck::ToShoutySnakeCase;
 
 use super::selection::Selector;
-use super::{Connection, Graph};
+use super::{Connection, Graph, Guard, Middle};
+use crate::decode::path::Step;
 use crate::decode::{Shape, Shapes};
 
 const REPOSITORY: &str =
     "root:repository(owner:$owner,name:$name){id:databaseId full_name:nameWithOwner";
 const OWNER: &str = "root:repositoryOwner(login:$owner){full_name:login";
 
+/// The variables with the sizes of the children's and the grandchildren's first pages.
+pub(super) const SIZES: [&str; 2] = ["children", "grandchildren"];
+
 #[derive(Debug)]
 pub(super) struct Queries {
     graph: &'static Graph,
-    /// What is asked of the list's holder, of each of its edges, and of each page of children.
+    /// What is asked of the list's holder.
     of_holder: String,
-    of_edge: String,
-    children: Option<Children>,
+    /// The outer list, and those inside it.
+    lists: Vec<ListText>,
+    /// What is asked of a row that is a child.
+    fragment: String,
 }
 
 #[derive(Debug)]
-struct Children {
-    field: &'static str,
+struct ListText {
+    connection: &'static Connection,
     arguments: String,
     of_edge: String,
-    fragment: String,
+    of_node: String,
 }
 
 impl Queries {
@@ -37,89 +43,98 @@ impl Queries {
         selector: &mut Selector<'a>,
         left_out: Option<&str>,
     ) -> Self {
-        let Some(children) = &graph.children else {
-            let of_holder =
-                selector.select(graph.holder, &[], shapes.parent.wanted.iter()).to_string();
-            let (of_edge, of_node) = select(selector, &graph.list, &[], &shapes.item);
-            return Self {
-                graph,
-                of_holder,
-                of_edge: format!("{of_edge}node{{{of_node}}}"),
-                children: None,
-            };
+        let text = |connection: &'static Connection, (of_edge, of_node)| ListText {
+            connection,
+            arguments: connection.arguments.to_owned(),
+            of_edge,
+            of_node,
         };
-        let members = children.members.iter().flat_map(|group| group.iter().copied());
-        let members = selector.members(children.node, members.filter(|it| Some(*it) != left_out));
-        let item_types: Vec<_> = members.iter().map(|it| it.to_shouty_snake_case()).collect();
-        let (of_edge, of_child) = select(selector, children, &members, &shapes.item);
-        let children = Children {
-            field: children.field,
-            arguments: match item_types.is_empty() {
-                true => children.arguments.to_owned(),
-                false => format!("itemTypes:[{}]", item_types.join(",")),
-            },
-            of_edge: format!("{of_edge}node{{...Child}}"),
-            fragment: format!("fragment Child on {}{{{of_child}}}", children.node),
+        let mut of_holder = match graph.guard {
+            Some(Guard::Switch(field) | Guard::Count(field)) => format!("guard:{field} "),
+            None => String::new(),
         };
-        let (of_edge, of_parent) = select(selector, &graph.list, &[], &shapes.parent);
-        let of_edge = format!("{of_edge}node{{{of_parent}{}}}", children.list("first:$children"));
-        Self { graph, of_holder: String::new(), of_edge, children: Some(children) }
+        let (Some(children), Some(rows)) = (&graph.children, graph.nested().next_back()) else {
+            of_holder +=
+                &selector.select(graph.holder, &[], shapes.parent.wanted.iter()).to_string();
+            let list = text(&graph.list, select(selector, &graph.list, &[], &shapes.item));
+            return Self { graph, of_holder, lists: vec![list], fragment: String::new() };
+        };
+        let members = rows.members.iter().flat_map(|group| group.iter().copied());
+        let members = selector.members(rows.node, members.filter(|it| Some(*it) != left_out));
+        let (of_edge, of_row) = select(selector, rows, &members, &shapes.item);
+        let as_row = || (of_edge.clone(), "...Child ".to_owned());
+        let as_passage = || (String::from("cursor "), "id ".to_owned());
+        let mut as_parent = |list| text(list, select(selector, list, &[], &shapes.parent));
+        let mut lists = match graph.middle() {
+            None => vec![as_parent(&graph.list)],
+            Some(Middle::Rows) => vec![as_parent(&graph.list), text(children, as_row())],
+            Some(Middle::Parents) => vec![text(&graph.list, as_passage()), as_parent(children)],
+            Some(Middle::Passage) => vec![as_parent(&graph.list), text(children, as_passage())],
+        };
+        let mut innermost = text(rows, as_row());
+        if let Some(chooser) = rows.chooser {
+            let chosen: Vec<_> = members.iter().map(|it| it.to_shouty_snake_case()).collect();
+            innermost.arguments = format!("{chooser}:[{}]", chosen.join(","));
+        }
+        lists.push(innermost);
+        let fragment = format!("fragment Child on {}{{{of_row}}}", rows.node);
+        Self { graph, of_holder, lists, fragment }
     }
 
-    /// A page of the list. Takes `owner`, `name` for a repository, `first`, `after`, and
-    /// `children` if there are any.
+    /// A page of the list. Takes `owner`, `name` for a repository, `first`, `after`, and the
+    /// [`SIZES`] of what is nested.
     pub(super) fn page(&self, order: &str) -> String {
-        let Graph { holder, list, .. } = self.graph;
-        let (root, name) =
-            if *holder == Graph::REPOSITORY { (REPOSITORY, ",$name:String!") } else { (OWNER, "") };
-        let (children, fragment) =
-            self.children.as_ref().map_or(("", ""), |it| (",$children:Int!", &it.fragment));
-        let list = connection(
-            list.field,
-            &format!("first:$first after:$after {} {order}", list.arguments),
-            "",
-            &self.of_edge,
-        );
-        format!(
-            "query($owner:String!{name},$first:Int!,$after:String{children})\
-             {{{root} ... on {holder}{{{}{list}}}}} rateLimit{{cost}}}}{fragment}",
-            self.of_holder
-        )
+        let list = self.list(0, &format!("first:$first after:$after {order}"));
+        let of_root = format!(" ... on {}{{{}{list}}}", self.graph.holder, self.of_holder);
+        self.query(",$first:Int!,$after:String", &of_root, "")
     }
 
-    /// Further children of `parents` parents, as `p0`, `p1`, ... Takes `owner`, `name`, and for each
+    /// Further children at these depths, as `p0`, `p1`, ... Takes `owner`, `name`, and for each
     /// an `id`, a `first` and an `after` with its number.
-    pub(super) fn follow_up(&self, parents: usize) -> String {
-        let Some(children) = &self.children else { return String::new() };
-        let variables: String =
-            (0..parents).map(|n| format!(",$id{n}:ID!,$first{n}:Int!,$after{n}:String")).collect();
-        let node = |n| {
-            let list = children.list(&format!("first:$first{n} after:$after{n}"));
-            format!("p{n}:node(id:$id{n}){{... on {}{{{list}}}}} ", self.graph.list.node)
+    pub(super) fn follow_up(&self, depths: &[usize]) -> String {
+        let (mut variables, mut nodes) = (String::new(), String::new());
+        for (n, depth) in depths.iter().enumerate() {
+            let holder = self.lists[depth - 1].connection.node;
+            let list = self.list(*depth, &format!("first:$first{n} after:$after{n}"));
+            variables += &format!(",$id{n}:ID!,$first{n}:Int!,$after{n}:String");
+            nodes += &format!("p{n}:node(id:$id{n}){{... on {holder}{{{list}}}}} ");
+        }
+        self.query(&variables, "", &nodes)
+    }
+
+    fn query(&self, variables: &str, of_root: &str, rest: &str) -> String {
+        let is_repository = self.graph.holder == Graph::REPOSITORY;
+        let (root, name) = if is_repository { (REPOSITORY, ",$name:String!") } else { (OWNER, "") };
+        let body = format!("{{{root}{of_root}}} {rest}rateLimit{{cost}}}}");
+        // GitHub refuses a variable that is declared and not used.
+        let sizes = SIZES.iter().filter(|size| body.contains(&format!("${size}")));
+        let sizes: String = sizes.map(|size| format!(",${size}:Int!")).collect();
+        format!("query($owner:String!{name}{variables}{sizes}){body}{}", self.fragment)
+    }
+
+    /// The list at this depth, with the first pages of those inside it.
+    fn list(&self, depth: usize, paging: &str) -> String {
+        let Some(ListText { connection, arguments, of_edge, of_node }) = self.lists.get(depth)
+        else {
+            return String::new();
         };
-        let nodes: String = (0..parents).map(node).collect();
-        format!(
-            "query($owner:String!,$name:String!{variables}){{{REPOSITORY}}} {nodes}rateLimit{{cost}}}}{}",
-            children.fragment
-        )
+        let inner = SIZES.get(depth).map(|size| self.list(depth + 1, &format!("first:${size}")));
+        let (field, inner) = (connection.field, inner.unwrap_or_default());
+        let count = if depth > 0 { "totalCount " } else { "" };
+        let list = match connection.is_paged {
+            true => format!(
+                "list:{field}({paging} {arguments}){{{count}pageInfo{{hasNextPage endCursor}} \
+                 edges{{{of_edge}node{{{of_node}{inner}}}}}}}"
+            ),
+            false => format!("list:{field}{{{of_node}}}"),
+        };
+        let way: Vec<_> = connection.way().collect();
+        way.into_iter().rfold(list, |inside, step| match step {
+            Step::Field(field) => format!("list:{field}{{{inside}}}"),
+            Step::On(name) => format!("... on {name}{{{inside}}}"),
+            Step::Elements => inside,
+        })
     }
-}
-
-impl Children {
-    fn list(&self, paging: &str) -> String {
-        connection(
-            self.field,
-            &format!("{paging} {}", self.arguments),
-            "totalCount ",
-            &self.of_edge,
-        )
-    }
-}
-
-fn connection(field: &str, arguments: &str, count: &str, of_edge: &str) -> String {
-    format!(
-        "list:{field}({arguments}){{{count}pageInfo{{hasNextPage endCursor}} edges{{{of_edge}}}}}"
-    )
 }
 
 /// What is asked of an edge itself, and of its node.

@@ -2,14 +2,16 @@
 
 use pz_plugin_abi::LogLevel;
 
-use super::children::{self, Family, MOST_PARENTS};
+use super::family::Family;
+use super::follow_up::{self, MOST_PARENTS};
 use super::parents::{Parents, Step};
 use super::{GraphOrder, GraphSlots};
 use crate::decode::Page;
 use crate::error::{Fault, Result};
 use crate::github::Answer;
 use crate::scan::Scan;
-use crate::scan::position::Sweep;
+use crate::scan::position::Bookmark;
+use crate::scan::rest::OLD_COMMITS_IN_A_ROW;
 use crate::time::Time;
 
 const OLDEST_FIRST: &str = "orderBy:{field:CREATED_AT,direction:ASC}";
@@ -34,6 +36,7 @@ pub(in crate::scan) async fn read(scan: &mut Scan<'_>, slots: GraphSlots) -> Res
     let order = match slots.graph.order {
         GraphOrder::Either if scan.may_sweep_by_update() => LAST_UPDATED_FIRST,
         GraphOrder::Lookback(_) => NEWEST_FIRST,
+        GraphOrder::Newest(_) | GraphOrder::History(_) => "",
         GraphOrder::Either => {
             return Pass::new(slots, Purpose::Everything)
                 .run(walk(scan, OLDEST_FIRST, false), scan)
@@ -43,16 +46,14 @@ pub(in crate::scan) async fn read(scan: &mut Scan<'_>, slots: GraphSlots) -> Res
             return Pass::new(slots, Purpose::Everything).run(walk(scan, "", false), scan).await;
         }
     };
-    if scan.position.sweep.is_some() {
-        scan.identify().await?;
+    for begun in scan.sweeps().await? {
+        let pass = Pass { unfinished: scan.begin_sweep(), ..Pass::new(slots, Purpose::Sweep) };
+        // History is not sorted by time, but what a cursor's commit reaches never changes.
+        let is_sorted = !pass.is_of_history();
+        let (edge, cursor) = begun.map_or((None, None), |it| (Some(it.edge), it.cursor));
+        let parents = walk(scan, order, is_sorted).resume(edge.filter(|_| is_sorted), cursor);
+        pass.run(parents, scan).await?;
     }
-    if let Some(Sweep { bookmark, .. }) = scan.position.sweep.clone() {
-        let parents = walk(scan, order, true).resume(Some(bookmark.edge), bookmark.cursor);
-        Pass::new(slots, Purpose::Sweep).run(parents, scan).await?;
-        // What changed since that sweep began is still to be read.
-        scan.start_from(scan.position.clone());
-    }
-    Pass::new(slots, Purpose::Sweep).run(walk(scan, order, true), scan).await?;
     if scan.job.refresh_open {
         scan.begin_refresh();
         let parents = walk(scan, OPEN, false).resume(None, scan.position.refresh.clone());
@@ -68,24 +69,56 @@ struct Pass {
     pool: Vec<Family>,
     pooled_pages: u32,
     unfinished: Option<Time>,
+    /// In history: the date of the last commit, and how many up to it were too old.
+    last_date: Option<Time>,
+    old_in_a_row: usize,
 }
 
 impl Pass {
     fn new(slots: GraphSlots, purpose: Purpose) -> Self {
-        Self { slots, purpose, pool: Vec::new(), pooled_pages: 0, unfinished: None }
+        Self {
+            slots,
+            purpose,
+            pool: Vec::new(),
+            pooled_pages: 0,
+            unfinished: None,
+            last_date: None,
+            old_in_a_row: 0,
+        }
+    }
+
+    fn is_of_history(&self) -> bool {
+        matches!(self.slots.graph.order, GraphOrder::History(_))
+    }
+
+    /// Whether the sweep has come far enough with these new rows, and where it would go on.
+    fn progress(
+        &mut self,
+        scan: &Scan<'_>,
+        parents: &Parents,
+        families: &[Family],
+    ) -> (bool, Option<Bookmark>) {
+        let bottom = scan.sweep_bottom();
+        if !self.is_of_history() {
+            return (parents.edge.is_some() && parents.edge <= bottom, parents.bookmark());
+        }
+        for date in families.iter().filter_map(|family| family.node().time(self.slots.sort)) {
+            self.old_in_a_row = if Some(date) <= bottom { self.old_in_a_row + 1 } else { 0 };
+            self.last_date = Some(date);
+        }
+        let bookmark = |edge| Bookmark { edge, offset: None, cursor: parents.cursor() };
+        (self.old_in_a_row >= OLD_COMMITS_IN_A_ROW, self.last_date.map(bookmark))
     }
 
     async fn run(mut self, mut parents: Parents, scan: &mut Scan<'_>) -> Result<()> {
-        self.unfinished = scan.position.sweep.as_ref().and_then(|sweep| sweep.unfinished);
         loop {
             let Step { mut families, holder } = parents.next(scan).await?;
             if self.slots.graph.replaces_children() {
-                families.retain(|family| scan.admit_parent(family.parent(), self.slots.outer.id));
+                families.retain(|family| scan.admit_parent(family.node(), self.slots.outer.id));
             }
-            let is_last = parents.is_finished()
-                || (self.purpose == Purpose::Sweep
-                    && parents.edge.is_some()
-                    && parents.edge <= scan.sweep_bottom());
+            let (is_far_enough, bookmark) = self.progress(scan, &parents, &families);
+            let is_last =
+                parents.is_finished() || (self.purpose == Purpose::Sweep && is_far_enough);
             self.pool.extend(families.extract_if(.., |family| !family.is_complete()));
             self.pooled_pages = if self.pool.is_empty() { 0 } else { self.pooled_pages + 1 };
             let is_due = is_last
@@ -96,13 +129,13 @@ impl Pass {
                 self.follow(scan, &families);
                 self.deliver(scan, &families, None).await?;
                 families = std::mem::take(&mut self.pool);
-                children::complete(scan, self.slots, &mut families).await?;
+                follow_up::complete(scan, self.slots, &mut families).await?;
                 self.pooled_pages = 0;
             }
             self.follow(scan, &families);
             match self.purpose {
                 _ if !self.pool.is_empty() => {}
-                Purpose::Sweep => scan.mark_sweep(parents.bookmark(), self.unfinished, is_last),
+                Purpose::Sweep => scan.mark_sweep(bookmark, self.unfinished, is_last),
                 Purpose::Refresh => scan.position.refresh = parents.cursor().filter(|_| !is_last),
                 Purpose::Everything => {}
             }
@@ -115,14 +148,19 @@ impl Pass {
 
     /// Notes the oldest parent that may gain children later.
     fn follow(&mut self, scan: &Scan<'_>, families: &[Family]) {
+        if !scan.job.list.method.looks_back() {
+            return;
+        }
         let may_change = families.iter().filter(|family| {
-            let newest = family
-                .children()
-                .max_by_key(|child| (child.time(scan.job.slots.cursor), scan.may_change(*child)));
-            matches!(self.slots.graph.order, GraphOrder::Lookback(_))
-                && newest.is_none_or(|child| scan.may_change(child))
+            let mut rows = family.rows(self.slots.graph.middle());
+            if self.is_of_history() {
+                return rows.any(|row| scan.may_change(row));
+            }
+            let newest =
+                rows.max_by_key(|row| (row.time(scan.job.slots.cursor), scan.may_change(*row)));
+            newest.is_none_or(|row| scan.may_change(row))
         });
-        let created = may_change.filter_map(|family| family.parent().time(self.slots.sort));
+        let created = may_change.filter_map(|family| family.node().time(self.slots.sort));
         self.unfinished = self.unfinished.into_iter().chain(created).min();
     }
 
@@ -134,16 +172,17 @@ impl Pass {
     ) -> Result<()> {
         let Some(children) = self.slots.graph.children else {
             let holder = holder.and_then(|page| page.rows().next()).unwrap_or_default();
-            let rows = families.iter().map(|family| family.parent().under(holder, 0));
+            let rows = families.iter().map(|family| family.node().under(holder, 0));
             return scan.deliver_rows(rows.collect(), Vec::new()).await;
         };
-        let number = |family: &Family| family.parent().integer(scan.job.slots.parent_number?);
-        for family in families.iter().filter(|_| children.is_capped) {
-            if let Some((missing @ 1.., number)) = family.missing().zip(number(family)) {
-                let message = format_args!(
-                    "GitHub does not list {missing} of the {} of number {number}",
-                    children.field
-                );
+        let number = |family: &Family| family.node().integer(scan.job.slots.parent_number?);
+        for family in families.iter().filter(|_| children.is_capped || children.is_reordered) {
+            let count = self.slots.count.and_then(|slot| family.node().integer(slot));
+            if let Some(missing @ 1..) = family.missing(count.and_then(|it| it.try_into().ok())) {
+                let parent = number(family).map(|number| format!("number {number}").into());
+                let (field, parent) = (children.field, parent.or(family.id()).unwrap_or_default());
+                let message =
+                    format_args!("GitHub does not list {missing} of the {field} of {parent}");
                 scan.log(LogLevel::Warning, message);
             }
         }
@@ -155,7 +194,8 @@ impl Pass {
         }
         // A host would drop its stored copy of a child that is missing here.
         let completed = families.iter().filter(|it| !it.has_gap()).filter_map(number).collect();
-        scan.deliver_rows(families.iter().flat_map(Family::children).collect(), completed).await
+        let rows = families.iter().flat_map(|family| family.rows(self.slots.graph.middle()));
+        scan.deliver_rows(rows.collect(), completed).await
     }
 }
 

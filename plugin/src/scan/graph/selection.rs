@@ -67,7 +67,7 @@ impl<'a> Selector<'a> {
             [Step::On("Account"), rest @ ..] => self.add_on(to, on, ACCOUNTS.split(','), rest),
             [Step::On(types), rest @ ..] => self.add_on(to, on, types.split(','), rest),
             [step @ Step::Field(field), rest @ ..] => {
-                let name = step.key().unwrap_or(field);
+                let name = step.name().unwrap_or(field);
                 if self.closed.contains(&name) {
                     return false;
                 }

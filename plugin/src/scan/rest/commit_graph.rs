@@ -12,7 +12,7 @@ const COMPARISON: Wrapper = Wrapper { list: "commits", total: "ahead_by" };
 
 /// The list ends for a read with a floor after this many commits in a row below it. GitHub's own
 /// `since` stops at the first, and one wrong date would hide all that lies behind it.
-const OLD_COMMITS_IN_A_ROW: usize = 50;
+pub(in crate::scan) const OLD_COMMITS_IN_A_ROW: usize = 50;
 
 pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
     let result = if scan.job.is_feed() { follow(scan).await } else { list(scan).await };

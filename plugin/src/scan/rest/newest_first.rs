@@ -2,10 +2,11 @@
 
 use super::pager::{At, Fetched, Pager};
 use super::walk::{Order, Walk};
+use super::{children, log, workflows};
 use crate::decode::Page;
 use crate::error::{Error, Result};
-use crate::scan::Scan;
 use crate::scan::position::Bookmark;
+use crate::scan::{Method, Scan};
 use crate::time::Time;
 
 pub(super) const BY_UPDATE: [(&str, &str); 2] = [("sort", "updated"), ("direction", "desc")];
@@ -49,56 +50,63 @@ pub(super) async fn by_update(scan: &mut Scan<'_>) -> Result<()> {
 }
 
 pub(super) async fn by_creation(scan: &mut Scan<'_>) -> Result<()> {
+    scan.identify().await?;
+    scan.workflows = workflows::choose(scan).await?;
     sweeps(scan, Order::Creation).await
 }
 
-async fn sweeps(scan: &mut Scan<'_>, order: Order) -> Result<()> {
-    let pager =
-        |scan: &Scan<'_>| scan.pager(if order == Order::Descending { &BY_UPDATE } else { &[] });
-    if scan.position.sweep.is_some() || order == Order::Creation {
-        scan.identify().await?;
-    }
-    if let Some(begun) = scan.position.sweep.clone() {
-        let walk = Walk::new(pager(scan), order).resume(begun.bookmark);
-        sweep(scan, walk, order, None).await?;
-        // What changed since that sweep began is still to be read.
-        scan.start_from(scan.position.clone());
-    }
-    let mut pager = pager(scan);
-    let mut first = None;
-    if scan.job.is_feed() && order == Order::Descending {
-        first = head(scan, &mut pager).await?;
-        if first.is_none() {
-            return Ok(());
+pub(super) async fn sweeps(scan: &mut Scan<'_>, order: Order) -> Result<()> {
+    let is_by_update = matches!(scan.job.list.method, Method::NewestFirst);
+    for begun in scan.sweeps().await? {
+        let unfinished = scan.begin_sweep();
+        let mut pager = scan.pager(if is_by_update { &BY_UPDATE } else { &[] });
+        let mut first = None;
+        if begun.is_none() && scan.job.is_feed() && order == Order::Descending {
+            first = head(scan, &mut pager).await?;
+            if first.is_none() {
+                break;
+            }
+        }
+        // No row is updated before it is created, so in both orders a window starts at its end.
+        let until = scan.job.own_bounds().and_then(|bounds| bounds.until);
+        let start = begun.or(until.map(|edge| Bookmark { edge, offset: Some(0), cursor: None }));
+        let walk = start.into_iter().fold(Walk::new(pager, order), Walk::resume);
+        match sweep(scan, walk, first, unfinished).await {
+            Err(Error::Capped(_)) if matches!(scan.job.list.method, Method::Log) => {
+                log::end_at_cap(scan).await?;
+            }
+            result => result?,
         }
     }
-    let mut walk = Walk::new(pager, order);
-    // No row is updated before it is created, so in both orders a window starts at its end.
-    if let Some(edge) = scan.job.own_bounds().and_then(|bounds| bounds.until) {
-        walk = walk.resume(Bookmark { edge, offset: Some(0), cursor: None });
-    }
-    sweep(scan, walk, order, first).await
+    Ok(())
 }
 
 async fn sweep(
     scan: &mut Scan<'_>,
     mut walk: Walk,
-    order: Order,
     first: Option<Head>,
+    mut unfinished: Option<Time>,
 ) -> Result<()> {
-    let bottom = scan.sweep_bottom();
+    let (bottom, resumed_at) = (scan.sweep_bottom(), walk.edge());
     let (mut next, etag) = match first {
         Some(head) => (Some(walk.accept(scan, head.fetched).await?), head.settled_etag),
         None => (walk.next(scan).await?, None),
     };
-
-    let mut unfinished = scan.position.sweep.as_ref().and_then(|sweep| sweep.unfinished);
     while let Some(fetched) = next {
-        if order == Order::Creation {
+        if scan.job.list.method.looks_back() {
             unfinished = unfinished.into_iter().chain(oldest_unfinished(scan, &fetched.page)).min();
         }
         if walk.has_passed_a_cap() {
             scan.warn_once("index", FILTERED_INDEX);
+        }
+        let offset = walk.bookmark().and_then(|bookmark| bookmark.offset).map(|_| fetched.start);
+        for parents in children::due(scan, &fetched.page, resumed_at) {
+            let families = children::fetch(scan, &parents).await?;
+            let edge = parents.iter().rev().find_map(|parent| parent.time(scan.job.slots.sort));
+            if let Some(edge) = edge {
+                scan.mark_sweep(Some(Bookmark { edge, offset, cursor: None }), unfinished, false);
+            }
+            children::deliver(scan, &parents, &families).await?;
         }
         let is_last = walk.is_finished() || walk.edge().is_some_and(|edge| Some(edge) <= bottom);
         scan.mark_sweep(walk.bookmark(), unfinished, is_last);
@@ -117,7 +125,7 @@ const FILTERED_INDEX: &str = "the list is longer than GitHub pages; older rows c
     index, which can lag behind";
 
 fn oldest_unfinished(scan: &Scan<'_>, page: &Page) -> Option<Time> {
-    let may_change = page.rows().filter(|row| scan.may_change(*row));
+    let may_change = page.rows().filter(|row| scan.may_change(*row) && !scan.is_foreign(*row));
     may_change.filter_map(|row| row.time(scan.job.slots.sort)).min()
 }
 

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use url::Url;
 
-use crate::decode::{Page, Wrapper};
+use crate::decode::{Page, Slot, Wrapper};
 use crate::error::{Error, Result};
 use crate::github::{Request, Response, Session};
 use crate::scan::page_size::PageSize;
@@ -63,6 +63,8 @@ pub(super) struct Pager {
     reached: usize,
     has_answered: bool,
     follows_links: bool,
+    /// The items are not those of the job's list, but the children of one.
+    is_nested: bool,
     loops: LoopGuard,
 }
 
@@ -75,8 +77,19 @@ impl Pager {
             reached: 0,
             has_answered: false,
             follows_links: true,
+            is_nested: false,
             loops: LoopGuard::default(),
         }
+    }
+
+    /// For the children of an item that has just been listed.
+    pub(super) fn nested(url: Url, wrapper: Wrapper, size: usize) -> Self {
+        Self { has_answered: true, is_nested: true, ..Self::new(url, Some(wrapper), size) }
+    }
+
+    /// The page after a cursor that a `next` link had.
+    pub(super) fn after(&self, cursor: &str) -> At {
+        At::Cursor(with_parameter(&self.url, "after", cursor))
     }
 
     /// The same query for one row, with one parameter changed.
@@ -109,7 +122,7 @@ impl Pager {
         self.loops = LoopGuard::default();
     }
 
-    async fn fetch(
+    pub(super) async fn fetch(
         &mut self,
         job: &Job,
         session: &Session,
@@ -139,7 +152,8 @@ impl Pager {
         // Links and redirects name the repository by its id, which survives a rename.
         self.url.set_path(next.filter(|_| self.follows_links).unwrap_or(source).path());
         self.reached = fetched.end();
-        self.loops.check(job, &fetched)?;
+        self.loops
+            .check(if self.is_nested { &job.slots.key } else { &job.slots.listed }, &fetched)?;
         Ok(Some(fetched))
     }
 
@@ -177,7 +191,12 @@ impl Pager {
         let last = response.link(session.api(), "last")?.as_ref().and_then(page_number);
         let last = last.map(|number| number.saturating_sub(1) * size);
         let etag = response.header("etag").map(str::to_owned);
-        let page = Page::parse(response.body, &job.shapes.item, self.wrapper)?;
+        let body = match job.list.rewrite {
+            Some(rewrite) => rewrite.apply(&response.body)?,
+            None => response.body,
+        };
+        let shape = if self.is_nested { &job.shapes.item } else { job.listed_shape() };
+        let page = Page::parse(body, shape, self.wrapper)?;
         Ok((Fetched { page, start, size, next, last, etag }, link))
     }
 }
@@ -186,7 +205,10 @@ impl Scan<'_> {
     /// The job's list, with further parameters.
     pub(super) fn pager(&self, parameters: &[(&str, &str)]) -> Pager {
         let list = &self.job.list;
-        let mut url = self.url(list.path.split('/'));
+        let mut url = match self.workflows[..] {
+            [only] => self.url(["actions", "workflows", &only.to_string(), "runs"]),
+            _ => self.url(list.path.split('/')),
+        };
         url.query_pairs_mut().extend_pairs(list.query).extend_pairs(parameters);
         // A wildcard has just seen the repository in its owner's list.
         Pager {
@@ -250,8 +272,8 @@ struct LoopGuard {
 }
 
 impl LoopGuard {
-    fn check(&mut self, job: &Job, fetched: &Fetched) -> Result<()> {
-        let keys = fingerprint(fetched.page.rows().map(|row| row.key(&job.slots.key)));
+    fn check(&mut self, key: &[Slot], fetched: &Fetched) -> Result<()> {
+        let keys = fingerprint(fetched.page.rows().map(|row| row.key(key)));
         let is_echo = *self.pages.entry(keys).or_insert(fetched.start) != fetched.start;
         self.echoes = if is_echo || fetched.page.len() == 0 { self.echoes + 1 } else { 0 };
         let is_revisit = match &fetched.next {

@@ -9,8 +9,8 @@ use std::collections::HashSet;
 use super::pager::{At, Fetched, Pager};
 use crate::decode::{Key, Page};
 use crate::error::{Cause, Error, Result};
-use crate::scan::Scan;
 use crate::scan::position::Bookmark;
+use crate::scan::{Method, Scan};
 use crate::time::{SECOND, Time};
 
 /// Pages that may miss the edge, since the walk last moved, before it gives up.
@@ -22,7 +22,7 @@ const FILTERED_CAP: usize = 1000;
 pub(super) enum Order {
     /// Oldest update first. `since` narrows it.
     Ascending,
-    /// Newest update first. Nothing narrows it.
+    /// Newest cursor first. Nothing narrows it.
     Descending,
     /// Newest creation first. `created` narrows it, through an index that can lag.
     Creation,
@@ -55,6 +55,8 @@ pub(super) struct Walk {
     narrowed_at: Option<Time>,
     search: Search,
     offset: usize,
+    /// The next page is asked for with a cursor from an earlier run, which can have expired.
+    has_stored_cursor: bool,
 }
 
 /// What is known while the edge has slipped out of sight.
@@ -81,15 +83,18 @@ impl Walk {
             narrowed_at: None,
             search,
             offset: 0,
+            has_stored_cursor: false,
         }
     }
 
     /// Treats all rows before the bookmark as read.
     pub(super) fn resume(mut self, bookmark: Bookmark) -> Self {
         self.edge = Some(bookmark.edge);
-        match bookmark.offset {
-            Some(offset) => self.next = Some(At::Joining(offset)),
-            None => drop(self.narrow()),
+        self.has_stored_cursor = bookmark.cursor.is_some();
+        match (bookmark.cursor, bookmark.offset) {
+            (Some(cursor), _) => self.next = Some(self.pager.after(&cursor)),
+            (None, Some(offset)) => self.next = Some(At::Joining(offset)),
+            (None, None) => drop(self.narrow()),
         }
         self
     }
@@ -112,19 +117,27 @@ impl Walk {
     }
 
     pub(super) fn bookmark(&self) -> Option<Bookmark> {
+        let edge = self.edge?;
+        if let Some(At::Cursor(url)) = &self.next {
+            // Such a list may refuse a page number.
+            let after = url.query_pairs().find(|(name, _)| name == "after");
+            let cursor = after.filter(|_| !self.is_narrowed()).map(|(_, cursor)| cursor.into());
+            return Some(Bookmark { edge, offset: Some(0), cursor });
+        }
         // A later run has no keys to join on, so it must start before the edge's rows.
         let offset = self.offset.saturating_sub(self.at_edge.len());
-        Some(Bookmark {
-            edge: self.edge?,
-            offset: (!self.is_narrowed()).then_some(offset),
-            cursor: None,
-        })
+        Some(Bookmark { edge, offset: (!self.is_narrowed()).then_some(offset), cursor: None })
     }
 
     /// The next accepted page, which may repeat rows.
     pub(super) async fn next(&mut self, scan: &Scan<'_>) -> Result<Option<Fetched>> {
         while let Some(at) = self.next.take() {
+            let is_stored = std::mem::take(&mut self.has_stored_cursor);
             let fetched = match scan.fetch(&mut self.pager, at.clone()).await {
+                Err(error) if is_stored && error.is(&Cause::Other) => {
+                    self.next = Some(At::Offset(0));
+                    continue;
+                }
                 Err(error) if error.is(&Cause::TooDeep) => {
                     match at {
                         // A leap can pass the cap although the edge lies before it.
@@ -157,7 +170,7 @@ impl Walk {
         fetched.page.rows().any(|row| {
             row.time(slots.sort).is_some_and(|time| {
                 self.order.is_before(time, edge)
-                    || (time == edge && self.at_edge.contains(&row.key(&slots.key)))
+                    || (time == edge && self.at_edge.contains(&row.key(&slots.listed)))
             })
         })
     }
@@ -174,7 +187,7 @@ impl Walk {
             }
             if self.edge == Some(time) {
                 has_reached_edge = true;
-                if self.at_edge.insert(row.key(&slots.key)) {
+                if self.at_edge.insert(row.key(&slots.listed)) {
                     self.search = Search::default();
                 }
             }
@@ -250,6 +263,10 @@ impl Walk {
         if last.ends_at_one_of(caps) {
             return Ok(true);
         }
+        if matches!(scan.job.list.method, Method::Log) {
+            // It has no other direction in which to look at its far end.
+            return Ok(false);
+        }
         if self.order == Order::Creation {
             // The count of a long list is not exact, and that of a narrowed one is.
             let is_off = |total| total > last.end() || (total < last.end() && !self.is_narrowed());
@@ -260,7 +277,7 @@ impl Walk {
             scan.fetch(&mut self.pager.probe("direction", direction), At::Offset(0)).await?;
         let slots = &scan.job.slots;
         Ok(far_end.page.rows().any(|row| match row.time(slots.sort).zip(self.edge) {
-            Some((time, edge)) if time == edge => !self.at_edge.contains(&row.key(&slots.key)),
+            Some((time, edge)) if time == edge => !self.at_edge.contains(&row.key(&slots.listed)),
             times => times.is_some_and(|(time, edge)| self.order.is_before(edge, time)),
         }))
     }

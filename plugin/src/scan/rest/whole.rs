@@ -110,7 +110,7 @@ async fn take(scan: &mut Scan<'_>, fetched: Fetched) -> Result<Seen> {
         return Err(Error::Capped(format!("at row {}, where it has a cap", fetched.end())));
     }
     scan.deliver(&fetched.page).await?;
-    let keys = fetched.page.rows().map(|row| row.key(&scan.job.slots.key)).collect();
+    let keys = fetched.page.rows().map(|row| row.key(&scan.job.slots.listed)).collect();
     let Fetched { start, size, etag, next, .. } = fetched;
     Ok(Seen { start, size, keys, etag, next })
 }
