@@ -22,7 +22,10 @@ REVIEW_WAIT = HOURS.format(
 )
 TIME_TO_MERGE = HOURS.format(table="pull_requests", time="merged_at", hours="cycle_hours")
 DEPLOYMENTS = """
-    select date_trunc('week', finished_at), count_if(outcome = 'success'), count_if(outcome <> 'success')
+    select
+        date_trunc('week', finished_at),
+        count_if(outcome = 'success'),
+        count_if(outcome <> 'success')
     from deployment_facts
     where outcome is not null and (production_environment or lower(environment) = 'production')
     group by 1

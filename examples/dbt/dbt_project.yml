@@ -7,6 +7,8 @@ flags:
   send_anonymous_usage_stats: false
   version_check: false
 
+on-run-start: "{{ create_snapshot_log() }}"
+
 models:
   pz_github:
     +materialized: table

@@ -1,7 +1,7 @@
 {# All times are zone-less and in UTC, so no session's time zone can move a row to another day. #}
 
 {% macro utc_now() -%}
-    {%- set pattern = '\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(Z|\+00:00)?)?' -%}
+    {%- set pattern = '\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:\\d\\d:\\d\\d(Z|[+]00:00)?)?' -%}
     {%- set started = run_started_at.strftime('%Y-%m-%d %H:%M:%S') -%}
     {{ checked_time('now', started, 'timestamp', pattern, 'a UTC time such as 2026-01-31 18:00:00') }}
 {%- endmacro %}
@@ -10,7 +10,7 @@
     {%- if var('snapshot_date', none) is none -%}
         cast({{ utc_now() }} as date)
     {%- else -%}
-        {{ checked_time('snapshot_date', none, 'date', '\d{4}-\d\d-\d\d', 'a date such as 2026-01-31') }}
+        {{ checked_time('snapshot_date', none, 'date', '\\d{4}-\\d\\d-\\d\\d', 'a date such as 2026-01-31') }}
     {%- endif -%}
 {%- endmacro %}
 

@@ -56,5 +56,5 @@
 {% endmacro %}
 
 {% macro without_wildcards(path) %}
-    {{ return(modules.re.sub('([*?\[])', '[\\1]', path | string)) }}
+    {{ return(modules.re.sub('([*?[])', '[\\1]', path | string)) }}
 {% endmacro %}

@@ -2,17 +2,17 @@
 {%- set categories = {
     'vendored': [
         '/(vendor|vendored|third[_-]?party|node_modules|dist|generated|__generated__)/',
-        '\.(min\.js|min\.css|js\.map|pb\.go|pb\.cc|pb\.h|g\.dart|designer\.cs)$',
-        '(_pb2|_pb2_grpc|[._]generated)\.[^/.]+$',
+        '[.](min[.]js|min[.]css|js[.]map|pb[.]go|pb[.]cc|pb[.]h|g[.]dart|designer[.]cs)$',
+        '(_pb2|_pb2_grpc|[._]generated)[.][^/.]+$',
     ],
     'test': [
         '/(tests?|specs?|__tests__|testdata|e2e)/',
-        '/(test_[^/]+|conftest\.py)$',
-        '[._](tests?|spec)\.[^/.]+$',
+        '/(test_[^/]+|conftest[.]py)$',
+        '[._](tests?|spec)[.][^/.]+$',
     ],
     'config': [
-        '\.(json|ya?ml|toml|ini|cfg|conf|properties|lock)$',
-        '/(\.[^/]+|dockerfile|makefile|go\.mod|go\.sum|pom\.xml|requirements[^/]*\.txt)$',
+        '[.](json|ya?ml|toml|ini|cfg|conf|properties|lock)$',
+        '/([.][^/]+|dockerfile|makefile|go[.]mod|go[.]sum|pom[.]xml|requirements[^/]*[.]txt)$',
     ],
 } %}
 

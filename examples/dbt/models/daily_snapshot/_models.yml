@@ -24,8 +24,3 @@ models:
       - key: {arguments: {columns: [snapshot_date, comment_id]}}
       - belongs_to:
           arguments: {to: ref('snapshot_pull_requests'), columns: {snapshot_date: snapshot_date, repo_id: repo_id, pull_request_id: pull_request_id}}
-
-  - name: snapshot_days
-    description: One row per day that all four tables hold.
-    data_tests:
-      - key: {arguments: {columns: [snapshot_date]}}

@@ -1,5 +1,5 @@
 {#- RE2's \b knows only ASCII, so whole words are cut out first and then matched in full. #}
-{%- set mention = '(?:bug|b=)[\s\pZ]*#?' %}
+{%- set mention = '(?:bug|b=)[\\s\\pZ]*#?' %}
 
 with approvals as (
     select repo_id, pull_number as number, min(submitted_at) as approved_at
