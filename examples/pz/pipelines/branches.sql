@@ -1,0 +1,2 @@
+INSERT INTO {{ sink('wh', 'branches', strategy: 'replace') }}
+select * from {{ source('gh', 'branches') }}

@@ -1,0 +1,2 @@
+INSERT INTO {{ sink('wh', 'members', strategy: 'replace') }}
+select * from {{ source('gh', 'members') }}

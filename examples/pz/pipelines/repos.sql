@@ -1,0 +1,2 @@
+INSERT INTO {{ sink('wh', 'repos', strategy: 'replace') }}
+select * from {{ source('gh', 'repos') }}

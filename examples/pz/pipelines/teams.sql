@@ -1,0 +1,2 @@
+INSERT INTO {{ sink('wh', 'teams', strategy: 'replace') }}
+select * from {{ source('gh', 'teams') }}
