@@ -9,7 +9,7 @@ use pz_plugin_abi::{self as abi, ReadSpec, client};
 
 use crate::error::from_plugin;
 use crate::fork::ProcessLocal;
-use crate::interrupt;
+use crate::interrupt::Watch;
 use crate::log::Log;
 
 #[derive(Debug, Default)]
@@ -41,14 +41,16 @@ impl Session {
         self.connection.get().map(client::Connection::cancel).map_err(from_plugin)
     }
 
-    /// Runs a call that may wait for long, and that `cancel` ends.
+    /// Runs a call that may wait for long, and that `cancel` ends. The calls of one piece of work
+    /// share a `watch`.
     pub(crate) fn block_on<T>(
         &self,
+        watch: &mut Option<Watch>,
         call: impl FnOnce() -> abi::Result<T>,
         cancel: impl Fn() + Sync,
     ) -> abi::Result<T> {
         if self.settings.cancels_on_interrupt.load(Ordering::Relaxed) {
-            interrupt::watch(call, cancel)
+            watch.get_or_insert_with(Watch::start).run(call, cancel)
         } else {
             call()
         }

@@ -204,7 +204,7 @@ impl adbc_core::Statement for Statement {
 
         *self.work.latest.lock() = Execution::Planning;
         let planned = session.call(|connection| {
-            session.block_on(|| connection.plan(&spec, most), || connection.cancel())
+            session.block_on(&mut None, || connection.plan(&spec, most), || connection.cancel())
         });
         *self.work.latest.lock() = Execution::None;
         let partitions = planned?.iter().map(|part| json!(part).to_string().into_bytes()).collect();

@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 use adbc_core::error::Result;
 use arrow_array::{RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::{ArrowError, SchemaRef};
-use pz_plugin_abi::{self as abi, ReadSpec, client};
+use pz_plugin_abi::{ReadSpec, client};
 
 use crate::error::{for_stream, from_plugin};
 use crate::fork::ProcessLocal;
+use crate::interrupt::Watch;
 use crate::session::Session;
 
 pub(crate) type Batches = Box<dyn RecordBatchReader + Send>;
@@ -42,7 +43,7 @@ impl Read {
     }
 
     pub(crate) fn into_stream(self: Arc<Self>) -> Batches {
-        Box::new(Stream(self))
+        Box::new(Stream { read: self, watch: None })
     }
 
     pub(crate) fn reader(&self) -> Result<&client::Reader> {
@@ -52,41 +53,48 @@ impl Read {
     pub(crate) fn end(&self) -> Option<End> {
         self.end.get().copied()
     }
-
-    fn next_batch(&self) -> abi::Result<Option<RecordBatch>> {
-        let reader = self.reader.get()?;
-        self.session.block_on(|| reader.next_batch(), || reader.cancel())
-    }
 }
 
 /// Unlike the reader's own iterator, it does not end after an error, so a host that asks again
 /// cannot take a failed read for a complete one.
-struct Stream(Arc<Read>);
+struct Stream {
+    read: Arc<Read>,
+    watch: Option<Watch>,
+}
+
+impl Stream {
+    fn finish(&mut self, end: End) {
+        self.read.end.get_or_init(|| end);
+        self.watch = None;
+    }
+}
 
 impl Iterator for Stream {
     type Item = std::result::Result<RecordBatch, ArrowError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let next = self.0.next_batch().map_err(for_stream).transpose();
+        let next = self.read.reader.get().and_then(|reader| {
+            self.read.session.block_on(&mut self.watch, || reader.next_batch(), || reader.cancel())
+        });
         match next {
-            Some(Ok(_)) => {}
-            Some(Err(_)) => _ = self.0.end.set(End::Stopped),
-            None => _ = self.0.end.set(End::Complete),
+            Ok(Some(_)) => {}
+            Ok(None) => self.finish(End::Complete),
+            Err(_) => self.finish(End::Stopped),
         }
-        next
+        next.map_err(for_stream).transpose()
     }
 }
 
 impl RecordBatchReader for Stream {
     fn schema(&self) -> SchemaRef {
-        self.0.schema.clone()
+        self.read.schema.clone()
     }
 }
 
 impl Drop for Stream {
     /// The statement still holds the reader, which must not go on fetching.
     fn drop(&mut self) {
-        _ = self.0.reader.get().map(client::Reader::cancel);
-        _ = self.0.end.set(End::Stopped);
+        _ = self.read.reader.get().map(client::Reader::cancel);
+        self.finish(End::Stopped);
     }
 }

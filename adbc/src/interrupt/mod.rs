@@ -1,7 +1,7 @@
 //! Ctrl-C for hosts that cannot see it themselves. Python acts on a signal only once its main
 //! thread runs Python again, and a library that drains a stream may not return for hours.
 //!
-//! A handler is in place only while a call blocks. It counts the signal and passes it on.
+//! A handler is in place only while a read or a plan is under way. It counts the signal and passes it on.
 
 #[expect(unsafe_code, reason = "sets a signal handler")]
 #[cfg_attr(unix, path = "unix.rs")]
@@ -20,27 +20,43 @@ const POLL: Duration = Duration::from_millis(50);
 
 static INTERRUPTS: AtomicUsize = AtomicUsize::new(0);
 
-/// Runs `call`, and `cancel` if Ctrl-C is pressed before it returns.
-pub(crate) fn watch<T>(call: impl FnOnce() -> Result<T>, cancel: impl Fn() + Sync) -> Result<T> {
-    let before = INTERRUPTS.load(Ordering::SeqCst);
-    let cancel_if_interrupted = || {
-        if INTERRUPTS.load(Ordering::SeqCst) != before {
-            cancel();
-        }
-    };
-    let _handler = handler::Installed::new();
-    let outcome = thread::scope(|scope| {
-        let (_running, returned) = mpsc::channel::<()>();
-        let poll = move || {
-            while returned.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-                cancel_if_interrupted();
+/// Notices Ctrl-C for as long as it lives, so also between two calls.
+pub(crate) struct Watch {
+    interrupts_before: usize,
+    _handler: handler::Installed,
+}
+
+impl Watch {
+    pub(crate) fn start() -> Self {
+        let interrupts_before = INTERRUPTS.load(Ordering::SeqCst);
+        Self { interrupts_before, _handler: handler::Installed::new() }
+    }
+
+    /// Runs `call`, and `cancel` once Ctrl-C has been pressed.
+    pub(crate) fn run<T>(
+        &self,
+        call: impl FnOnce() -> Result<T>,
+        cancel: impl Fn() + Sync,
+    ) -> Result<T> {
+        // The host may have set a handler of its own since the last call.
+        let _handler = handler::Installed::new();
+        let cancel_if_interrupted = || {
+            if INTERRUPTS.load(Ordering::SeqCst) != self.interrupts_before {
+                cancel();
             }
         };
-        thread::Builder::new().spawn_scoped(scope, poll).map_err(|error| {
-            Error::new(ErrorCode::Internal, format!("github: cannot start a thread: {error}"))
-        })?;
-        call()
-    });
-    cancel_if_interrupted();
-    outcome
+        cancel_if_interrupted();
+        thread::scope(|scope| {
+            let (_running, returned) = mpsc::channel::<()>();
+            let poll = move || {
+                while returned.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                    cancel_if_interrupted();
+                }
+            };
+            thread::Builder::new().spawn_scoped(scope, poll).map_err(|error| {
+                Error::new(ErrorCode::Internal, format!("github: cannot start a thread: {error}"))
+            })?;
+            call()
+        })
+    }
 }
