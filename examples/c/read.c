@@ -48,7 +48,8 @@ int main(int argc, char **argv) {
         return 2;
     }
     pz = pz_plugin_entry(PZ_ABI_VERSION);
-    if (!pz || pz->size < sizeof(PzPlugin)) {
+    // Not `sizeof(PzPlugin)`: a later header adds calls that this program does not need.
+    if (!pz || pz->size <= offsetof(PzPlugin, reader_close)) {
         fprintf(stderr, "the plugin is older than this program\n");
         return 1;
     }

@@ -1,6 +1,6 @@
-//! Runs the programs in `tests/c`, which hold the assertions, and the C example.
+//! Runs the programs in `tests/c`, which hold the assertions, and the examples in C and Rust.
 
-use std::process::Output;
+use std::process::{Command, Output};
 
 use fake_github::{Fault, Server};
 use serde_json::json;
@@ -52,6 +52,18 @@ fn a_shorter_or_longer_host_struct_is_read_by_its_size() {
 }
 
 #[test]
+fn a_host_built_from_the_released_header_still_works() {
+    let server = fixture();
+    server.state().queue_fault(Fault::html(502));
+    assert_passes("released/0.1.0/host.c", &server);
+}
+
+#[test]
+fn a_newer_host_works_with_a_shorter_table() {
+    assert_passes("newer_host.c", &fixture());
+}
+
+#[test]
 fn a_blocked_read_can_be_cancelled_in_three_ways() {
     let server = fixture();
     server.state().fail_repo("fixture/silent", Fault::Hang);
@@ -94,17 +106,30 @@ fn a_panic_is_an_error_also_under_a_stream() {
     stdout_of_success(host.run(&[&fixture().url()]));
 }
 
-#[test]
-fn the_example_prints_issues_without_terminal_escapes() {
+/// `example` takes the connection's options and a repository.
+fn assert_prints_issues_without_terminal_escapes(example: impl Fn(&[&str]) -> Output) {
     let server = fixture();
     server.state().repo("fixture/repo").edit_issue(1, |issue| {
         issue.title = "\u{1b}[2Jnaïve\u{9b}£".into();
     });
-    let example = Compiled::host("examples/c/read.c", &built().plugin);
     let options = json!({"url": server.url()}).to_string();
 
-    let printed = stdout_of_success(example.run(&[&options, "fixture/repo"]));
+    let printed = stdout_of_success(example(&[&options, "fixture/repo"]));
     assert_eq!(printed.lines().count(), 27);
     assert!(printed.contains("#1  [2Jnaïve £") && printed.contains("#30 issue 29\n"), "{printed}");
-    assert_fails_with(example.run(&[&options, "fixture/force-404"]), "HTTP 404");
+    assert_fails_with(example(&[&options, "fixture/force-404"]), "HTTP 404");
+}
+
+#[test]
+fn the_c_example_prints_issues() {
+    let example = Compiled::host("examples/c/read.c", &built().plugin);
+    assert_prints_issues_without_terminal_escapes(|arguments| example.run(arguments));
+}
+
+#[test]
+fn the_rust_example_prints_issues() {
+    let example = built().named("read").unwrap();
+    assert_prints_issues_without_terminal_escapes(|arguments| {
+        Command::new(example).arg(&built().plugin).args(arguments).output().unwrap()
+    });
 }
