@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import unittest
+import venv
 from base64 import urlsafe_b64encode
 from hashlib import sha256
 from pathlib import Path
@@ -18,8 +19,10 @@ from zipfile import ZipFile
 
 import pyarrow.parquet as pq
 from fake_server import TOKEN, serving
+from repository import commit_file
 
-EXAMPLE = Path(__file__).resolve().parents[2] / "examples/c/read.c"
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLE = ROOT / "examples/c/read.c"
 FIXTURE_ISSUES = 27
 IS_WINDOWS = sys.platform == "win32"
 
@@ -40,19 +43,7 @@ class Packages(unittest.TestCase):
         shutil.unpack_archive(package("pz-github-*"), cls.home)
         [cls.prefix] = cls.home.iterdir()
 
-        cls.output("git", "init", "--initial-branch=main", "history")
-        (cls.home / "history/café.txt").write_bytes(b"one\r\ntwo\n")
-        git = [
-            "git",
-            "-C",
-            "history",
-            "-c",
-            "user.name=user1",
-            "-c",
-            "user.email=user1@example.com",
-        ]
-        cls.output(*git, "add", ".")
-        cls.output(*git, "commit", "--message=first", "--no-gpg-sign")
+        commit_file(cls.home / "history/café.txt", b"one\r\ntwo\n")
         server = serving(Path(sys.argv[1]), "--git", f"acme/app={cls.home / 'history'}")
         cls.url = cls.enterClassContext(server)
 
@@ -92,13 +83,18 @@ class Packages(unittest.TestCase):
         printed = self.output(program, options, "fixture/repo", LD_LIBRARY_PATH="")
         self.assertEqual(len(printed.splitlines()), FIXTURE_ISSUES)
 
-    def test_pip_takes_the_wheel_and_its_library_loads(self) -> None:
-        install = ["pip", "install", "--no-index", "--no-deps", "--target", "site"]
-        self.output(sys.executable, "-m", *install, package("*.whl"))
-        read = f"pz_github.read('fixture/repo/issues', url={self.url!r})"
-        script = f"import pyarrow, pz_github; print(len(pyarrow.table({read})))"
-        rows = self.output(sys.executable, "-c", script, PYTHONPATH="site")
-        self.assertEqual(int(rows), FIXTURE_ISSUES)
+    def test_the_wheel_reads_in_a_new_environment_without_pyarrow(self) -> None:
+        venv.create(self.home / "venv")
+        python = self.home / ("venv/Scripts/python.exe" if IS_WINDOWS else "venv/bin/python")
+        pip: list[str | Path] = [sys.executable, "-m", "pip", "--python", python, "install"]
+        pins = ROOT / ".ci/requirements.txt"
+        self.output(*pip, "--no-compile", "--constraint", pins, package("*.whl"), "duckdb")
+        script = f"""
+import duckdb, pz_github
+issues = pz_github.read("fixture/repo/issues", url={self.url!r})
+print(duckdb.sql("select count(distinct id) from issues").fetchall()[0][0])
+"""
+        self.assertEqual(int(self.output(python, "-I", "-c", script)), FIXTURE_ISSUES)
 
     def test_the_wheel_records_each_of_its_files(self) -> None:
         """PyPI checks this, and pip does not."""

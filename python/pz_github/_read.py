@@ -7,10 +7,12 @@ KeyboardInterrupt in a callback or a finaliser is dropped. A thread looks after 
 import atexit
 import json
 import os
+import sys
 import time
 from contextlib import ExitStack
 from threading import RLock, Thread
-from typing import Any
+from types import TracebackType
+from typing import Any, Self
 
 from pz_github._driver import Error, Request, own_errors, relay_log
 
@@ -27,6 +29,12 @@ class Read:
 
     def __repr__(self) -> str:
         return f"<pz_github.Read of {self._request.entity or 'a partition'}>"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.cancel()
 
     def __arrow_c_schema__(self) -> object:
         with self._request.opened() as (_, statement):
@@ -85,6 +93,9 @@ class _Pass:
             self.stream, _ = self._statement.execute_query()
             self._handles = handles.pop_all()
         _open_passes.add(self)
+        # Not on import, when libraries such as trio look whether the hook is still Python's own.
+        if sys.version_info < (3, 13) and sys.excepthook is sys.__excepthook__:
+            sys.excepthook = _print_uncaught
         Thread(target=self._watch, name="pz_github", daemon=True).start()
 
     def _watch(self) -> None:
@@ -119,3 +130,14 @@ def _cancel_all() -> None:
     """A consumer's own thread may still wait for a batch, and would hold up the exit."""
     for each in list(_open_passes):
         each.update(cancel=True)
+
+
+def _print_uncaught(
+    kind: type[BaseException], error: BaseException, traceback: TracebackType | None
+) -> None:
+    """Gives a pending KeyboardInterrupt some Python to be raised in.
+
+    After Ctrl-C, a consumer's error can leave the program before any has run. The interrupt then
+    breaks the printer that is written in C, which shows "lost sys.stderr" and no traceback.
+    """
+    sys.__excepthook__(kind, error, traceback)

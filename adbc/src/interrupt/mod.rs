@@ -1,7 +1,8 @@
 //! Ctrl-C for hosts that cannot see it themselves. Python acts on a signal only once its main
 //! thread runs Python again, and a library that drains a stream may not return for hours.
 //!
-//! A handler is in place only while a read or a plan is under way. It counts the signal and passes it on.
+//! A handler is in place only while a read or a plan is under way. It counts the signal and
+//! passes it on.
 
 #[expect(unsafe_code, reason = "sets a signal handler")]
 #[cfg_attr(unix, path = "unix.rs")]
