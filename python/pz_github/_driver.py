@@ -23,6 +23,8 @@ logger = logging.getLogger("pz_github")
 class Error(Exception):
     """A wrong option, a failed plan, or a question about a read that did not complete."""
 
+    __module__ = "pz_github"
+
 
 def library_path() -> str:
     """The shared library, for any ADBC driver manager or host of the C ABI."""
