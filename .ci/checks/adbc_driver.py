@@ -122,21 +122,25 @@ class Driver(unittest.TestCase):
         self.assertEqual(pa.concat_tables(parts).sort_by("id"), whole.sort_by("id"))
 
     def test_a_statement_and_a_connection_each_cancel_a_wait(self) -> None:
-        native = self.connection.adbc_connection
+        # The budget lasts for one page, and fills again in an hour.
+        connection = self.connect(url=self.enterContext(serving(Path(sys.argv[1]), "--budget=1")))
+        native = connection.adbc_connection
+        statement = self.enterContext(connection.cursor()).adbc_statement
         native.set_options(keep_log=True)
-        for cancel in [self.cursor.adbc_cancel, self.connection.adbc_cancel]:
+        statement.set_sql_query(ISSUES)
+        statement.set_options(per_page=5)
+        for cancel in [statement.cancel, native.cancel]:
             native.set_options(log_taken=len(json.loads(native.get_option("log"))))
-            self.statement.set_sql_query("fixture/force-429/issues")
-            batches = pa.RecordBatchReader.from_stream(self.statement.execute_query()[0])
+            batches = pa.RecordBatchReader.from_stream(statement.execute_query()[0])
             with ThreadPoolExecutor() as pool:
                 reading = pool.submit(batches.read_all)
                 while "waiting" not in native.get_option("log") and not reading.done():
                     time.sleep(0.01)
-                self.assertEqual(self.statement.get_option("status"), "reading")
-                self.assertEqual(json.loads(self.statement.get_option("stats"))["rows"], 0)
+                status, stats = (statement.get_option(name) for name in ("status", "stats"))
                 cancel()
-                self.assertRaisesRegex(pa.ArrowInvalid, "cancelled", reading.result)
-            self.assertEqual(self.statement.get_option("status"), "stopped")
+            self.assertRaisesRegex(pa.ArrowInvalid, "cancelled", reading.result)
+            self.assertEqual((status, statement.get_option("status")), ("reading", "stopped"))
+            self.assertLessEqual(json.loads(stats)["rows"], 5)
 
 
 if __name__ == "__main__":
