@@ -63,7 +63,10 @@ members as (
 
 select
     names.repo,
-    items.*,
+    -- A link keeps the name that the repository had when the item was last read.
+    items.* replace (
+        regexp_replace(html_url, '[^/]+/[^/]+(/[^/]+/\d+)$', names.repo || '\1') as html_url
+    ),
     coalesce(teams.slugs, {{ if_synced('teams', '[]') }}) as teams,
     members.name as author_name,
     members.company as author_company,
