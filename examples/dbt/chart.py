@@ -78,8 +78,9 @@ def main() -> None:
     parser.add_argument("--title", default="Reviews and deployments")
     arguments = parser.parse_args()
     try:
-        config = {"autoinstall_known_extensions": False}
-        with duckdb.connect(arguments.database, read_only=True, config=config) as database:
+        with duckdb.connect(
+            arguments.database, read_only=True, config={"autoinstall_known_extensions": False}
+        ) as database:
             chart(database, arguments.title).savefig(arguments.picture)
     except duckdb.Error as error:
         sys.exit(f"Cannot read {arguments.database}; has `dbt build` finished? {error}")
