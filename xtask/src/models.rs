@@ -38,7 +38,8 @@ pub fn models(settings: &ModelsSettings) -> Result<()> {
     let (database, chart) = (home.join("github.duckdb"), home.join("weekly.png"));
     let variables = json!({"lake": home.join("lake"), "database": database, "now": NOW});
     let mut dbt = Command::new(programs.join("dbt"));
-    dbt.args(["build", "--warn-error", "--vars", &variables.to_string()]).current_dir(&project);
+    dbt.args(["build", "--warn-error", "--vars", &variables.to_string()]);
+    dbt.env("DBT_PROJECT_DIR", &project).env("DBT_PROFILES_DIR", &project);
     dbt.env("DBT_TARGET_PATH", home.join("dbt")).env("DBT_LOG_PATH", home.join("dbt"));
     run("Building and testing the tables", &mut dbt)?;
 
