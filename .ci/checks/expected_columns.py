@@ -1,4 +1,4 @@
-"""A second reading of GitHub's JSON for the six REST kinds, apart from the plugin's catalogue.
+"""A second reading of GitHub's JSON for the recorded REST kinds, apart from the plugin's catalogue.
 
 Do not derive it from the catalogue or `describe`: it is worth something only while it can disagree.
 """
@@ -71,6 +71,26 @@ def is_pull_page(url: str) -> bool:
 
 def has_auto_merge(pull: Item) -> bool | None:
     return pull["auto_merge"] is not None if "auto_merge" in pull else None
+
+
+def account(name: str) -> list[Column]:
+    """A login and its id, which are unknown once the account is deleted."""
+
+    def field(member: str) -> Callable[[Item], Any]:
+        return lambda item: None if at(item, f"{name}.login") == "ghost" else at(item, member)
+
+    return [
+        Column(name, "text", field(f"{name}.login")),
+        Column(f"{name}_id", "int64", field(f"{name}.id")),
+    ]
+
+
+def of_related_issue(name: str, type_name: str, path: str) -> Column:
+    def value(event: Item) -> Any:
+        roles = event.keys() & {"sub_issue", "parent_issue", "blocked_by", "blocking"}
+        return at(event[roles.pop()], path) if roles else None
+
+    return Column(name, type_name, value)
 
 
 AUTHOR_DETAILS = [
@@ -156,6 +176,44 @@ DEFAULT = {
         time("run_started_at"),
         text("html_url"),
     ],
+    "actions/jobs": [
+        int64("id"),
+        int64("run_id"),
+        int32("run_attempt"),
+        *map(text, ["workflow_name", "name", "head_branch", "head_sha", "status", "conclusion"]),
+        document("labels"),
+        int64("runner_id"),
+        text("runner_name"),
+        int64("runner_group_id"),
+        text("runner_group_name"),
+        document("steps"),
+        *map(time, ["created_at", "started_at", "completed_at"]),
+        text("html_url"),
+    ],
+    "issues/events": [
+        int64("id"),
+        text("node_id"),
+        int32("issue_number", "issue.number"),
+        derived("is_pull", "bool", "issue.html_url", is_pull_page),
+        text("event"),
+        *account("actor"),
+        text("commit_sha", "commit_id"),
+        text("label", "label.name"),
+        *account("assignee"),
+        *account("requested_reviewer"),
+        text("requested_team", "requested_team.slug"),
+        text("milestone", "milestone.title"),
+        text("renamed_from", "rename.from"),
+        text("renamed_to", "rename.to"),
+        int64("review_id", "dismissed_review.review_id"),
+        text("dismissal_message", "dismissed_review.dismissal_message"),
+        text("lock_reason"),
+        text("issue_type", "issue_type.name"),
+        of_related_issue("related_repo", "text", "repository.full_name"),
+        of_related_issue("related_number", "int32", "number"),
+        text("app", "performed_via_github_app.slug"),
+        time("created_at"),
+    ],
 }
 
 OPT_IN = {
@@ -231,15 +289,23 @@ OPT_IN = {
         text("head_commit_author_name", "head_commit.author.name"),
         text("head_commit_author_email", "head_commit.author.email"),
     ],
+    "actions/jobs": [text("node_id")],
+    "issues/events": [],
 }
 
 RAW = Column("raw", "json", lambda item: item)
 
 
-def of_every_kind(repository: Item) -> list[Column]:
-    """The opt-in columns that all kinds share. Their place among the others is not fixed."""
+def of_repository(repository: Item) -> list[Column]:
     return [
         Column("repo", "text", lambda _: repository["full_name"]),
         Column("repo_id", "int64", lambda _: repository["id"]),
-        text("node_id"),
+    ]
+
+
+def of_run(run: Item) -> list[Column]:
+    """What a job takes from its run."""
+    return [
+        Column("workflow_id", "int64", lambda _: run["workflow_id"]),
+        Column("run_updated_at", "time", lambda _: datetime.fromisoformat(run["updated_at"])),
     ]

@@ -4,7 +4,7 @@ Usage: graphql_queries.py FAKE_SERVER LIBRARY SCHEMA_TARBALL
 
 The tarball is what `npm pack @octokit/graphql-schema` writes. The queries are taken from the wire,
 by a relay in front of the fake server, while each kind is read with all its columns and with each
-one alone.
+one alone. The fake server's own schema must be a part of GitHub's.
 """
 
 import http.client
@@ -25,6 +25,7 @@ import graphql
 from c_table import Plugin
 from fake_server import TOKEN, serving
 
+FAKE_SCHEMA = Path(__file__).parents[2] / "fake-server/src/graphql/schema"
 NODE_LIMIT = 500_000
 # What one follow-up query may ask for over all its parents.
 MOST_CHILDREN = 1000
@@ -131,6 +132,14 @@ def problems(schema: graphql.GraphQLSchema, query: str, uses: list[Variables]) -
     return found
 
 
+def inventions(schema: graphql.GraphQLSchema) -> list[str]:
+    """What the fake server's schema has, and GitHub's lacks or gives another type."""
+    files = sorted(FAKE_SCHEMA.glob("*.graphql"))
+    fake = graphql.build_schema("".join(file.read_text() for file in files))
+    changes = graphql.find_breaking_changes(fake, schema)
+    return [change.description for change in changes]
+
+
 def main(fake_server: Path, library: Path, tarball: Path) -> int:
     with tarfile.open(tarball) as archive:
         file = archive.extractfile("package/schema.json")
@@ -139,6 +148,8 @@ def main(fake_server: Path, library: Path, tarball: Path) -> int:
     assert problems(schema, "{viewer{logn}}", [{}]), "the check lets an unknown field pass"
     deep = "{viewer{" + "followers(first:100){nodes{" * 3 + "id" + "}}" * 4
     assert problems(schema, deep, [{}]) == ["1010100 nodes"], "the check miscounts nodes"
+
+    assert not (invented := inventions(schema)), f"the fake server invents: {invented}"
 
     plugin, sent = Plugin(library), dict[str, list[Variables]]()
     kinds = [it for it in plugin.describe()["kinds"] if it["source"].startswith("GraphQL ")]
@@ -150,7 +161,10 @@ def main(fake_server: Path, library: Path, tarball: Path) -> int:
                     plugin.read({"url": url, "token": TOKEN}, spec)
     read_authors(plugin, fake_server, sent)
 
-    for sign in ("$first0", "$ids", "__schema", "states:", "UPDATED_AT", "object("):
+    follow_ups = ["Commit", "CheckSuite", "Discussion", "DiscussionComment", "Team"]
+    follow_ups += ["ProjectV2", "ProjectV2Item", "PullRequest"]
+    signs = ["$ids", "__schema", "states:", "UPDATED_AT", "object(", "Repository{guard:"]
+    for sign in signs + [f"node(id:$id0){{... on {holder}{{" for holder in follow_ups]:
         assert any(sign in query for query in sent), f"no query with {sign} was sent"
     failed = 0
     for query, uses in sent.items():

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from expected_columns import DEFAULT, OPT_IN, RAW, Column, Item, of_every_kind
+from expected_columns import DEFAULT, OPT_IN, RAW, Column, Item, of_repository, of_run, text
 from fake_server import TOKEN, serving
 from pzhost import Host
 
@@ -26,7 +26,11 @@ RECORDINGS = {
         "actions-workflow-runs.startup-failure",
         "actions-run.rerun",
     ],
+    "actions/jobs": ["actions-run-jobs"],
+    "issues/events": ["issues-events"],
 }
+# The others name their repository only when they are asked to.
+WITH_REPOSITORY = ("actions/jobs", "issues/events")
 ARROW_TYPES = {"text": "string", "json": "string", "time": "timestamp[us, tz=+00:00]"}
 # One page, and then pages small enough to put edges between the rows.
 PAGE_SIZES = (100, 4)
@@ -34,7 +38,7 @@ PAGE_SIZES = (100, 4)
 
 def items_of(file: Path, kind: str) -> list[Item]:
     body = json.loads(file.read_bytes())
-    items = body if isinstance(body, list) else body.get("workflow_runs", [body])
+    items = body if isinstance(body, list) else body.get("workflow_runs", body.get("jobs", [body]))
     return [item for item in items if kind != "issues" or item.get("pull_request") is None]
 
 
@@ -67,14 +71,21 @@ def differences(
                 yield f"{row[key.name]}: {column.name} is {value!r:.200}, not {wanted!r:.200}"
 
 
+def get(url: str) -> Any:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
+        return json.load(response)
+
+
 def check(host: Host, url: str, kind: str, name: str, items: list[Item]) -> Iterator[str]:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(f"{url}/repos/recorded/{name}") as response:
-        shared = of_every_kind(json.load(response))
+    repository = of_repository(get(f"{url}/repos/recorded/{name}"))
+    # These have no fixed place among the others.
+    always = repository if kind in WITH_REPOSITORY else []
+    if kind == "actions/jobs":
+        always += of_run(get(f"{url}/repos/recorded/{name}/actions/runs")["workflow_runs"][0])
     selections: list[tuple[dict[str, str], list[Column], list[Column]]] = [
-        ({}, [], []),
-        ({"extra_columns": "all"}, OPT_IN[kind], shared),
-        ({"extra_columns": "raw"}, [RAW], []),
+        ({}, [], always),
+        ({"extra_columns": "all"}, OPT_IN[kind], always or [*repository, text("node_id")]),
+        ({"extra_columns": "raw"}, [RAW], always),
     ]
     for selection, extra, anywhere in selections:
         for per_page in PAGE_SIZES:

@@ -16,8 +16,21 @@ from c_table import Plugin
 
 Schema = dict[str, Any]
 
-# Where the items are, in the answers that are not a bare list.
-WRAPPERS = {"GET /repos/{owner}/{repo}/actions/runs": "workflow_runs"}
+# The way to an item, for the kinds whose answer is not a bare list of them.
+TO_ITEM = {
+    "actions/runs": "workflow_runs[]",
+    "actions/workflows": "workflows[]",
+    "actions/jobs": "jobs[]",
+    "actions/runs/attempts": "",
+    "releases/assets": "[].assets[]",
+    "traffic/views": "views[]",
+    "traffic/clones": "clones[]",
+}
+PARENTS = {
+    "actions/jobs": "actions/runs",
+    "actions/runs/attempts": "actions/runs",
+    "releases/assets": "releases",
+}
 WRONG_PATHS = ["titel", "user.logn", "login", "labels.name", "labels[].nam", "title[]", ""]
 
 
@@ -40,13 +53,17 @@ class Api:
             for part in schema.get(combination, []):
                 yield from self.forms(part)
 
-    def has(self, source: str, path: str) -> bool:
-        """Whether an item of `source` can have a value at `path`."""
+    def answer(self, source: str) -> Schema:
         method, route = source.split()
         answer = self.document["paths"][route][method.lower()]["responses"]["200"]
-        found = [answer["content"]["application/json"]["schema"]]
-        to_item = [WRAPPERS[source], "[]"] if source in WRAPPERS else ["[]"]
-        for step in to_item + path.replace("[]", ".[]").split("."):
+        schema: Schema = answer["content"]["application/json"]["schema"]
+        return schema
+
+    def has(self, kind: Any, path: str) -> bool:
+        """Whether an item of `kind` can have a value at `path`."""
+        found = [self.answer(kind["source"])]
+        to_item = filter(None, TO_ITEM.get(kind["name"], "[]").replace("[]", ".[]").split("."))
+        for step in [*to_item, *path.replace("[]", ".[]").split(".")]:
             forms = [form for schema in found for form in self.forms(schema)]
             inner = (
                 form.get("items") if step == "[]" else form.get("properties", {}).get(step)
@@ -56,22 +73,38 @@ class Api:
         return bool(found)
 
 
-def unknown_paths(api: Api, kind: Any) -> list[str]:
-    paths = [column["path"] for column in kind["columns"] if column["path"] is not None]
-    return [path for path in paths if not api.has(kind["source"], path)]
+def unknown_paths(api: Api, kind: Any, parent: Any = None) -> list[str]:
+    return [
+        path
+        for column in kind["columns"]
+        if column["path"] is not None
+        for path in column["path"].split(" | ")
+        if not api.has(parent if column.get("note") == "the parent's" else kind, path)
+    ]
 
 
 def main(library: Path, tarball: Path) -> int:
     api, kinds = Api(tarball), Plugin(library).describe()["kinds"]
     # graphql_queries.py covers the paths of GraphQL kinds.
-    kinds = [kind for kind in kinds if kind["source"].startswith("GET ")]
+    by_name = {kind["name"]: kind for kind in kinds if kind["source"].startswith("GET ")}
+    # Its columns are no paths, but the names and values of an object.
+    languages = api.forms(api.answer(by_name.pop("languages")["source"]))
+    assert any(form.get("additionalProperties") == {"type": "integer"} for form in languages)
+    kinds = list(by_name.values())
     wrong = {
+        "name": "issues",
         "source": "GET /repos/{owner}/{repo}/issues",
-        "columns": [{"path": path} for path in ["labels[].name", *WRONG_PATHS]],
+        "columns": [
+            {"path": path} for path in ["labels[].name", f"id | {WRONG_PATHS[0]}", *WRONG_PATHS[1:]]
+        ],
     }
     assert unknown_paths(api, wrong) == WRONG_PATHS, "the check cannot tell right from wrong"
 
-    problems = [f"{kind['name']}: {path}" for kind in kinds for path in unknown_paths(api, kind)]
+    problems = [
+        f"{name}: {path}"
+        for name, kind in by_name.items()
+        for path in unknown_paths(api, kind, by_name.get(PARENTS.get(name, "")))
+    ]
     for problem in problems:
         print(f"not in GitHub's description: {problem}", file=sys.stderr)
     checked = sum(column["path"] is not None for kind in kinds for column in kind["columns"])

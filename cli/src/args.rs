@@ -90,7 +90,7 @@ pub(crate) enum Command {
 pub(crate) struct CheckArgs {
     /// owner/repo or owner/*. Without it, only the credential is tried
     pub(crate) target: Option<String>,
-    /// The kinds to try [default: all]
+    /// The kinds to try [default: those for issues, pull requests, code, runs and deployments]
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     #[arg(requires = "target")]
     pub(crate) kinds: Vec<String>,

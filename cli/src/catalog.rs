@@ -9,6 +9,12 @@ use serde_json::Value;
 use crate::exit::usage;
 
 const OF_OWNER: &str = "-/";
+/// What `check` tries unless told. The others are often switched off or need more than read access,
+/// and a kind that joined these would fail a script that passed before.
+const CORE_KINDS: &str = "issues pulls issues/comments commits releases actions/runs pulls/reviews \
+    pulls/comments pulls/conversation pulls/commits pulls/stats pulls/timeline issues/timeline \
+    git/commits commits/files commits/authors pulls/commits/files branches deployments \
+    deployments/statuses -/repos -/members -/projects -/issue-types -/issue-fields";
 
 #[derive(Debug)]
 pub(crate) struct Catalog {
@@ -40,6 +46,10 @@ impl Catalog {
         let named =
             typed.iter().map(|name| self.kind(name.as_ref())).collect::<Result<Vec<_>>>()?;
         Ok(self.kinds().iter().filter(|kind| named.contains(kind)).collect())
+    }
+
+    pub(crate) fn core_kinds(&self) -> Result<Vec<&KindInfo>> {
+        self.kinds_named(&Vec::from_iter(CORE_KINDS.split_whitespace()))
     }
 
     pub(crate) fn connection_options(&self) -> impl Iterator<Item = &str> {

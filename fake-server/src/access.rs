@@ -5,11 +5,18 @@ use crate::{Caller, Fault, Repo, State};
 /// What an App installation or a fine-grained token can lack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Permission {
+    Actions,
+    Administration,
+    /// Those of all three scanners.
+    Alerts,
+    Checks,
     Deployments,
+    Discussions,
     /// Issue types and issue fields.
     IssueSettings,
     Members,
     Projects,
+    Statuses,
 }
 
 /// Any one of each list will do.

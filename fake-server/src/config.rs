@@ -70,13 +70,17 @@ pub struct GraphqlConfig {
     pub limit_type: &'static str,
     /// Cursors count rows, so paging skips one when an earlier one goes. Otherwise they are positions.
     pub offset_cursors: bool,
-    /// The schema of an older Enterprise Server. It lacks issue types and fields, the event for a
-    /// project's status, `EnterpriseTeam` and `totalCommentsCount`.
+    /// The schema of an older Enterprise Server. It lacks issue types and fields, multi-select
+    /// fields, the event for a project's status, `EnterpriseTeam` and `totalCommentsCount`.
     pub older_schema: bool,
+    /// Answer without a credential, which GitHub never does. For a client that cannot be given one.
+    pub anonymous: bool,
     /// Every query that could return more nodes than this gets a 502.
     pub time_out_above_nodes: u64,
     /// The list of a pull's commits ends here, though its `totalCount` does not.
     pub pull_commits: usize,
+    /// The list of a pull's files ends here, though its `changedFiles` does not.
+    pub pull_files: usize,
 }
 
 impl Default for GraphqlConfig {
@@ -86,8 +90,10 @@ impl Default for GraphqlConfig {
             limit_type: "RATE_LIMITED",
             offset_cursors: false,
             older_schema: false,
+            anonymous: false,
             time_out_above_nodes: u64::MAX,
             pull_commits: 250,
+            pull_files: 3000,
         }
     }
 }
@@ -97,6 +103,7 @@ impl Default for GraphqlConfig {
 pub struct Caps {
     /// Review comments too.
     pub comments: Cap,
+    pub events: Cap,
     pub releases: Cap,
     pub runs: Cap,
     /// Runs asked for with `created` or another filter.
@@ -113,6 +120,7 @@ impl Default for Caps {
     fn default() -> Self {
         Self {
             comments: Cap { rows: 30_000, ending: Ending::SilentThenRefused },
+            events: Cap { rows: 30_000, ending: Ending::SilentThenRefused },
             releases: Cap { rows: 10_000, ending: Ending::Refused },
             runs: Cap { rows: 40_000, ending: Ending::SilentThenRefused },
             filtered_runs: Cap { rows: 1000, ending: Ending::Silent },

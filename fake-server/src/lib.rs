@@ -36,7 +36,7 @@
 //! | Get ready-made data | [`State::add_fixture`], [`State::add_sample`], [`State::generate`], [`State::replay`] |
 //! | Get much of it | [`State::generate_pulls`], [`State::generate_organization`] |
 //! | Serve a real repository to git | [`RepoMut::serve_git`], [`State::git_faults`] |
-//! | Change data | [`RepoMut`], [`Settings`], [`OwnerMut`], [`Store`] |
+//! | Change data | [`RepoMut`], [`Settings`], [`Inventory`], [`OwnerMut`], [`Store`] |
 //! | Learn the truth | [`Repo::truth`], [`Repo::extra_truth`], [`Store::owner_truth`] |
 //! | Set caps, budgets, TLS or Enterprise Server | [`Config`], [`GraphqlConfig`] |
 //! | Make requests fail | [`Fault`], [`GraphqlFault`], [`State::queue_fault`], [`State::set_hook`], [`State::fail_repo`] |
@@ -78,10 +78,12 @@ pub use message::{GraphqlRequest, Reply, Request};
 pub use server::Server;
 pub use state::{Record, State, Traffic};
 pub use store::{
-    Account, Comment, Commit, Deployment, DeploymentStatus, Event, EventType, ExtraKind, ExtraRow,
-    Issue, IssueField, IssueType, Kind, Member, Milestone, Owner, OwnerKind, OwnerMut, Project,
-    Pull, Release, Repo, RepoMut, Review, ReviewComment, Row, Run, Settings, Signature, Store,
-    Team, User, Verbatim, node_id,
+    Account, Alert, AlertState, Asset, ChangedFile, CheckRun, CheckSuite, Checks, Comment, Commit,
+    CommitStatus, Deployment, DeploymentStatus, Discussion, DiscussionComment, Event, EventType,
+    ExtraKind, ExtraRow, Inventory, Issue, IssueField, IssueType, ItemContent, Job, Kind, Label,
+    Member, Milestone, Owner, OwnerKind, OwnerMut, Project, ProjectField, ProjectItem, Pull,
+    Release, Repo, RepoMut, Review, ReviewComment, Row, Run, Scanner, Settings, Signature, Star,
+    Store, Tag, Team, User, Verbatim, Workflow, node_id,
 };
 
 /// Where the links for people lead.

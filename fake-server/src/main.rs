@@ -43,7 +43,7 @@ struct Arguments {
     /// Play acme's next day for each line of the standard input, and print the time that it ends
     #[arg(long, requires = "lifelike")]
     play_days: bool,
-    /// Wait this long before each response
+    /// The least time to each response. The server's own work counts towards it
     #[arg(long, value_name = "MS", default_value_t = 0)]
     latency_ms: u64,
     /// Requests, and GraphQL points, an hour for each caller, anonymous ones too

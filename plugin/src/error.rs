@@ -136,6 +136,8 @@ pub(crate) enum Cause {
     ServerError,
     Unauthorized,
     MissingPermission(String),
+    /// Of a classic token. The message names it.
+    MissingScope,
     /// The account behind the credential needs more than read access.
     MissingRole,
     /// The repository does not have the feature.
@@ -178,6 +180,7 @@ impl Refusal {
             _ if self.exhausted => ErrorCode::RateLimited,
             Cause::Unauthorized => ErrorCode::Unauthorized,
             Cause::MissingPermission(_)
+            | Cause::MissingScope
             | Cause::MissingRole
             | Cause::SwitchedOff
             | Cause::SingleSignOn
@@ -197,6 +200,7 @@ impl Refusal {
             Cause::MissingPermission(needed) => {
                 return Some(format!("give the credential the permission {needed}"));
             }
+            Cause::MissingScope => THAT_SCOPE,
             Cause::MissingRole => MORE_ACCESS,
             Cause::SwitchedOff => SWITCH_ON,
             Cause::SingleSignOn => AUTHORIZE,
@@ -214,6 +218,7 @@ impl Refusal {
 
 const AFTER_THE_RESET: &str = "retrying after the reset";
 const AUTHORIZE: &str = "authorize the token for the organization's SAML single sign-on";
+const THAT_SCOPE: &str = "give the token that scope";
 const MORE_ACCESS: &str = "sign in as someone with write or admin access to the repository";
 const SWITCH_ON: &str = "switch the feature on in the repository's settings, or leave the kind out";
 const CHECK_NAME: &str = "check owner/repo and that the token can see it";
@@ -303,7 +308,7 @@ impl Error {
             Self::Query { fault: Fault::Forbidden, .. } => {
                 "give the credential the kind's permission"
             }
-            Self::Query { fault: Fault::MissingScope, .. } => "give the token that scope",
+            Self::Query { fault: Fault::MissingScope, .. } => THAT_SCOPE,
             Self::Query { fault: Fault::SingleSignOn, .. } | Self::HiddenBySingleSignOn => {
                 AUTHORIZE
             }

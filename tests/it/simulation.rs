@@ -5,13 +5,15 @@ mod offset_pager;
 use std::ops::Range;
 
 use fake_github::Config;
-use pz_github_tests::simulation::{Client, Credential, Promise, Scenario, plugin, run, simulate};
+use pz_github_tests::simulation::{
+    Client, Credential, Promise, SUBJECTS, Scenario, plugin, run, simulate,
+};
 
 const SEEDS: Range<u64> = 0..1000;
 
 #[test]
 fn no_seed_breaks_a_promise_and_every_fault_and_change_occurs() {
-    let summary = simulate(SEEDS);
+    let summary = simulate(SUBJECTS, SEEDS);
     let tally = &summary.tally;
     assert!(summary.failures.is_empty(), "{}", summary.failures.join("\n"));
     assert_eq!(tally.never_happened(), [], "{tally}");
@@ -79,9 +81,11 @@ fn a_watermark_with_no_time_to_settle_is_caught() {
 }
 
 #[test]
-fn runs_with_no_lookback_are_caught() {
-    let runs = scenarios().filter(|it| it.subject.name == "actions/runs");
-    assert_caught(runs, plugin, |it| it.lookback_days = 0);
+fn runs_and_jobs_with_no_lookback_are_caught() {
+    for kind in ["actions/runs", "actions/jobs"] {
+        let runs = scenarios().filter(|it| it.subject.name == kind);
+        assert_caught(runs, plugin, |it| it.lookback_days = 0);
+    }
 }
 
 #[test]

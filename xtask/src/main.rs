@@ -25,6 +25,9 @@ enum Task {
         /// The seed to start with
         #[arg(long, default_value_t = 0)]
         first: u64,
+        /// Give every seed to this kind
+        #[arg(long)]
+        kind: Option<String>,
     },
     /// Write include/pz_plugin.h, docs/kinds.md and docs/options.md
     Generate {
@@ -58,7 +61,7 @@ fn run(task: Task) -> Result<()> {
         Task::Demo => xtask::demo()?,
         Task::Models(settings) => xtask::models(&settings)?,
         Task::Bench(settings) => xtask::bench(&settings)?,
-        Task::Simulate { seeds, first } => xtask::simulate(first, seeds)?,
+        Task::Simulate { seeds, first, kind } => xtask::simulate(first, seeds, kind.as_deref())?,
         Task::Generate { check } => xtask::generate(check)?,
         Task::Package { profile, platform: None } => {
             list(&xtask::package(&Build::native(profile)?, &packages()?)?);

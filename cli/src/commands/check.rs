@@ -17,7 +17,7 @@ pub(crate) fn check(catalog: &Catalog, mut settings: Settings, args: &CheckArgs)
     settings.connection.entry(NO_WAITING.0.to_owned()).or_insert(NO_WAITING.1.to_owned());
     let target = args.target.as_ref().map(|it| Target::parse(it, &settings)).transpose()?;
     let kinds = match &args.kinds[..] {
-        [] => catalog.kinds().iter().collect(),
+        [] => catalog.core_kinds()?,
         names => catalog.kinds_named(names)?,
     };
     let source = Source::connect(catalog, &settings, Meter::start(true))?;

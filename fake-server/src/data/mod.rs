@@ -6,6 +6,7 @@ mod lifelike;
 mod replay;
 mod sample;
 mod sample_activity;
+mod sample_breadth;
 
 pub use lifelike::Lifelike;
 

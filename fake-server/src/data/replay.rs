@@ -5,12 +5,13 @@ use std::{fs, io};
 
 use serde_json::value::RawValue;
 
-use crate::store::Fields;
-use crate::{Kind, State};
+use crate::store::{Fields, RecordedList};
+use crate::{FIXTURE_START, Kind, State};
 
 impl State {
     /// Loads each `NAME.json` in `folder` that holds one of the six kinds as the repository
-    /// `recorded/NAME`, and returns those names with their kinds. Other files are passed over.
+    /// `recorded/NAME`, and returns those names with their kinds. Jobs and issue events are loaded
+    /// likewise, and not returned. Other files are passed over.
     pub fn replay(&mut self, folder: impl AsRef<Path>) -> io::Result<Vec<(String, Kind)>> {
         let mut paths: Vec<_> =
             fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
@@ -24,18 +25,38 @@ impl State {
             let mut items = read_items(&path).map_err(|error| {
                 io::Error::new(error.kind(), format!("{}: {error}", path.display()))
             })?;
-            let Some(kind) = items.first().and_then(|item| kind_of(item)) else { continue };
+            let full_name = format!("recorded/{name}");
+            let Some(kind) = items.first().and_then(|item| kind_of(item)) else {
+                self.replay_list(&full_name, items);
+                continue;
+            };
             if kind == Kind::Commits {
                 // Each becomes the parent of the next, and the log starts at the last.
                 items.reverse();
             }
-            let full_name = format!("recorded/{name}");
             let mut repo = self.create_repo(&full_name);
             repo.public_drafts = true;
             items.iter().for_each(|item| repo.add_raw(kind, item.get()));
             loaded.push((full_name, kind));
         }
         Ok(loaded)
+    }
+
+    fn replay_list(&mut self, full_name: &str, items: Vec<Box<RawValue>>) {
+        let Some(first) = items.first().map(|item| Fields::of(item.get().as_bytes())) else {
+            return;
+        };
+        let run_id = first.get::<u64>("run_id");
+        let (path, wrapper) = match run_id {
+            Some(id) => (format!("actions/runs/{id}/jobs"), Some("jobs")),
+            None if first.has("event") && first.has("issue") => ("issues/events".into(), None),
+            None => return,
+        };
+        let mut repo = self.create_repo(full_name);
+        if let Some(id) = run_id {
+            repo.at(FIXTURE_START).add_run(|run| run.id = id);
+        }
+        repo.recorded.insert(path, RecordedList { wrapper, items });
     }
 }
 
@@ -44,7 +65,8 @@ fn read_items(path: &Path) -> io::Result<Vec<Box<RawValue>>> {
     if body.get().starts_with('[') {
         return Ok(serde_json::from_str(body.get())?);
     }
-    Ok(Fields::of(body.get().as_bytes()).get("workflow_runs").unwrap_or_else(|| vec![body]))
+    let fields = Fields::of(body.get().as_bytes());
+    Ok(fields.get("workflow_runs").or_else(|| fields.get("jobs")).unwrap_or_else(|| vec![body]))
 }
 
 fn kind_of(item: &RawValue) -> Option<Kind> {

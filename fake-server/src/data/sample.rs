@@ -1,6 +1,6 @@
 //! A small repository in which every field has a value somewhere, and so has every known oddity.
 
-use super::{FIXTURE_START, sample_activity};
+use super::{FIXTURE_START, sample_activity, sample_breadth};
 use crate::{Account, DAY, Issue, Kind, Milestone, OwnerMut, RepoMut, State, User};
 
 pub(super) const AWKWARD_TEXT: &str =
@@ -19,7 +19,10 @@ impl State {
             add_rows(&mut repo.at(FIXTURE_START + day * DAY));
         }
         sample_activity::activity(&mut repo.at(FIXTURE_START + 6 * DAY));
-        sample_activity::organization(&mut OwnerMut { now: FIXTURE_START, ..self.owner("sample") });
+        sample_breadth::repository(&mut repo.at(FIXTURE_START + 7 * DAY));
+        let mut owner = OwnerMut { now: FIXTURE_START, ..self.owner("sample") };
+        sample_activity::organization(&mut owner);
+        sample_breadth::organization(&mut owner);
         broken_text(&mut self.create_repo("sample/broken-text"));
     }
 }

@@ -32,6 +32,8 @@ pub(super) struct Connection<'a> {
     edge_field: Option<Box<dyn Fn(usize) -> Value<'a> + 'a>>,
     total: usize,
     descending: bool,
+    /// For history: the commit that it starts from, which its cursors name.
+    tip: Option<&'a str>,
 }
 
 impl<'a> Connection<'a> {
@@ -51,6 +53,7 @@ impl<'a> Connection<'a> {
             edge_field: None,
             total: len,
             descending: false,
+            tip: None,
         }
     }
 
@@ -65,18 +68,21 @@ impl<'a> Connection<'a> {
     }
 
     /// For a list that has no order but its own.
-    pub(super) fn in_order<T>(rows: &'a [T], node: impl Fn(&'a T) -> Value<'a> + 'a) -> Self {
-        let indexes: Vec<_> = (0..rows.len()).collect();
-        Self::of_sorted(
-            indexes,
-            |index| by_number(0, *index as u64),
-            move |index| node(&rows[*index]),
-        )
+    pub(super) fn in_order<T: Copy + 'a>(
+        rows: impl IntoIterator<Item = T>,
+        node: impl Fn(T) -> Value<'a> + 'a,
+    ) -> Self {
+        let rows: Vec<_> = (0..).zip(rows).collect();
+        Self::of_sorted(rows, |(place, _)| by_number(0, *place), move |(_, row)| node(*row))
     }
 
     /// For a `totalCount` that counts rows which are not in the list.
     pub(super) fn out_of(self, total: usize) -> Self {
         Self { total, ..self }
+    }
+
+    pub(super) fn starting_at(self, tip: &'a str) -> Self {
+        Self { tip: Some(tip), ..self }
     }
 
     pub(super) fn descending(self) -> Self {
@@ -139,6 +145,10 @@ impl<'a> Connection<'a> {
 
     /// The place that a cursor points at, which is an empty range if its row has gone or moved.
     fn around(&self, cursor: &str) -> Option<Range<usize>> {
+        if let Some(tip) = self.tip {
+            let place: usize = cursor.strip_prefix(tip)?.trim_start().parse().ok()?;
+            return Some(place..place.checked_add(1)?);
+        }
         let text = String::from_utf8(STANDARD.decode(cursor).ok()?).ok()?;
         let Some(rank) = text.strip_prefix("cursor:v2:") else {
             let passed: usize = text.parse().ok()?;
@@ -180,6 +190,9 @@ impl<'a> Page<'a> {
     }
 
     fn cursor(&self, place: usize) -> String {
+        if let Some(tip) = self.list.tip {
+            return format!("{tip} {place}");
+        }
         STANDARD.encode(if self.cx.state.config.graphql.offset_cursors {
             (place + 1).to_string()
         } else {

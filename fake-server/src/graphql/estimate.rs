@@ -163,7 +163,7 @@ impl<'a> Walk<'a> {
         let needed = match (parent_type, field.name.as_str()) {
             (_, "__typename") => return,
             ("User", "email") => EMAIL_SCOPES,
-            ("Organization", "membersWithRole" | "email") => ORG_SCOPES,
+            ("Organization", "membersWithRole" | "teams" | "email") => ORG_SCOPES,
             (_, "projectsV2")
             | ("ProjectV2" | "ProjectV2Event" | "ProjectV2ItemStatusChangedEvent", _) => {
                 PROJECT_SCOPES

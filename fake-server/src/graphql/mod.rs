@@ -81,7 +81,7 @@ pub(crate) fn answer(
 ) -> (Served, Option<Fault>) {
     state.store.catch_up(state.clock.now());
     let result = match (caller, &request.graphql) {
-        (Caller::Anonymous, _) => {
+        (Caller::Anonymous, _) if !state.config.graphql.anonymous => {
             Err(Reply::error(401, "This endpoint requires you to be authenticated."))
         }
         (Caller::App(_), _) => Err(Reply::bad_credentials()),

@@ -209,4 +209,4 @@ macro_rules! leaves {
     )*};
 }
 
-leaves!(bool, u64, usize, &str, String);
+leaves!(bool, f64, u64, usize, &str, String);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::paging::Page;
 use super::render::{self, array, empty_array, object};
 use super::{Answer, Call};
-use crate::{Cap, Commit, Reply, Repo, Time};
+use crate::{Commit, Reply, Repo, Time};
 
 pub(super) fn list(call: &Call, repo: &mut Repo) -> Answer {
     refuse_if_empty(call, repo)?;
@@ -20,7 +20,7 @@ pub(super) fn list(call: &Call, repo: &mut Repo) -> Answer {
         None => log[..].into(),
     };
     let renderer = call.renderer(repo);
-    Ok(Page::numbered(call, &rows, Cap::NONE, "")?.reply(call, |commit| renderer.commit(commit)))
+    Ok(Page::uncapped(call, &rows)?.reply(call, |commit| renderer.commit(commit)))
 }
 
 pub(super) fn one(call: &Call, repo: &mut Repo, revision: &str) -> Answer {
@@ -44,7 +44,7 @@ pub(super) fn compare(call: &Call, repo: &mut Repo, range: &str) -> Answer {
         _ => "diverged",
     };
     let page = if call.request.param("page").or(call.request.param("per_page")).is_some() {
-        Page::numbered(call, ahead, Cap::NONE, "")?
+        Page::uncapped(call, ahead)?
     } else {
         // Unpaged, the list still ends with the head, so it is the oldest that are left out.
         Page::unlinked(&ahead[ahead.len().saturating_sub(call.config.caps.unpaged_compare)..])

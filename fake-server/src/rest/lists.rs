@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::paging::{PAGINATION_IS_LIMITED, Page, Rank, only_the_first};
 use super::{Answer, Call};
 use crate::store::Rows;
-use crate::{Caller, Cap, Comment, Issue, Kind, Reply, Repo, ReviewComment, Time, digest};
+use crate::{Caller, Comment, Issue, Kind, Reply, Repo, ReviewComment, Time, digest};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Sort {
@@ -17,7 +17,7 @@ enum Sort {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Order {
+pub(super) struct Order {
     sort: Sort,
     descending: bool,
 }
@@ -40,8 +40,13 @@ impl Order {
         }
     }
 
+    pub(super) fn of_alerts(call: &Call) -> Self {
+        let is_by_update = call.request.param("sort") == Some("updated");
+        Self::asked(call, if is_by_update { Sort::Updated } else { Sort::Created }, true)
+    }
+
     /// The id breaks ties, so they keep their order between requests.
-    fn rank(self, id: u64, created_at: Time, updated_at: Time, comments: u64) -> Rank {
+    pub(super) fn rank(self, id: u64, created_at: Time, updated_at: Time, comments: u64) -> Rank {
         let value = match self.sort {
             Sort::Id => 0,
             Sort::Created => created_at,
@@ -87,7 +92,7 @@ pub(super) fn issues(call: &Call, repo: &mut Repo) -> Answer {
     let page = if call.config.issue_cursors {
         Page::by_cursor(call, &rows, |issue| order.rank_issue(issue))?
     } else {
-        Page::numbered(call, &rows, Cap::NONE, "")?
+        Page::uncapped(call, &rows)?
     };
     let renderer = call.renderer(repo);
     Ok(page.reply(call, |issue| renderer.issue(issue)))
@@ -102,16 +107,11 @@ pub(super) fn pulls(call: &Call, repo: &mut Repo) -> Answer {
     };
     let rows = in_state(call, repo, Kind::Pulls, order)?;
     let renderer = call.renderer(repo);
-    Ok(Page::numbered(call, &rows, Cap::NONE, "")?.reply(call, |issue| renderer.pull(issue)))
+    Ok(Page::uncapped(call, &rows)?.reply(call, |issue| renderer.pull(issue)))
 }
 
 fn in_state(call: &Call, repo: &mut Repo, kind: Kind, order: Order) -> Result<Rows<Issue>, Reply> {
-    let closed = match call.request.param("state").unwrap_or("open") {
-        "open" => Some(false),
-        "closed" => Some(true),
-        "all" => None,
-        _ => return Err(Reply::invalid()),
-    };
+    let closed = call.is_closed_param()?;
     Ok(repo.issues.listing.view(call.now, format!("{kind:?} {closed:?} {order:?}"), |issue| {
         let in_state = closed.is_none_or(|closed| closed == issue.closed_at.is_some());
         (in_state && issue.is_listed_in(kind)).then(|| order.rank_issue(issue))
@@ -143,7 +143,7 @@ pub(super) fn deployments(call: &Call, repo: &mut Repo) -> Answer {
     let rows = (repo.deployments.listing)
         .view(call.now, format!("{order:?}"), |it| Some(order.rank(it.id, it.created_at, 0, 0)));
     let renderer = call.renderer(repo);
-    Ok(Page::numbered(call, &rows, Cap::NONE, "")?.reply(call, |it| renderer.deployment(it)))
+    Ok(Page::uncapped(call, &rows)?.reply(call, |it| renderer.deployment(it)))
 }
 
 /// GitHub promises no order, so a client that relies on one should fail here.
@@ -158,7 +158,9 @@ pub(super) fn releases(call: &Call, repo: &mut Repo) -> Answer {
     Ok(page.reply(call, |release| renderer.release(release)))
 }
 
-pub(super) fn teams(call: &Call, repo: &Repo) -> Answer {
-    let page = Page::numbered(call, &repo.teams, Cap::NONE, "")?;
-    Ok(page.reply(call, |team| super::render::team(call.api, &repo.owner, team)))
+pub(super) fn events(call: &Call, repo: &mut Repo) -> Answer {
+    let rows = repo.event_log(call.now);
+    let page = Page::numbered(call, &rows, call.config.caps.events, PAGINATION_IS_LIMITED)?;
+    let renderer = call.renderer(repo);
+    Ok(page.reply(call, |(issue, event)| renderer.event(issue, event)))
 }

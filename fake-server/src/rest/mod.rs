@@ -1,7 +1,9 @@
 //! The REST API over the store: which path means what.
 
+mod alerts;
 mod apps;
 mod commits;
+mod inventory;
 mod lists;
 mod owners;
 mod paging;
@@ -14,12 +16,24 @@ use serde_json::{Map, json};
 
 use crate::access::not_accessible;
 use crate::{
-    Accounts, Caller, Config, Kind, Permission, Reply, Repo, Request, Resource, State, Time, User,
-    parse_time,
+    Accounts, Caller, Config, Permission, Reply, Repo, Request, Resource, Scanner, State, Time,
+    User, parse_time,
 };
+use paging::Page;
 use render::Renderer;
 
 const API_VERSIONS: [&str; 2] = ["2022-11-28", "2026-03-10"];
+
+/// How a path under a repository begins, the permission that it needs, and GitHub's name for that.
+const GUARDED: [(&str, Permission, &str); 7] = [
+    ("actions", Permission::Actions, "actions=read"),
+    ("code-scanning", Permission::Alerts, "security_events=read"),
+    ("dependabot", Permission::Alerts, "vulnerability_alerts=read"),
+    ("deployments", Permission::Deployments, "deployments=read"),
+    ("secret-scanning", Permission::Alerts, "secret_scanning_alerts=read"),
+    ("teams", Permission::Administration, "administration=read"),
+    ("traffic", Permission::Administration, "administration=read"),
+];
 
 /// A refusal is a reply too; `Err` only lets it leave early.
 type Answer = Result<Reply, Reply>;
@@ -153,6 +167,13 @@ impl Call<'_> {
         }
     }
 
+    fn require_credential(&self) -> Result<(), Reply> {
+        match self.caller {
+            Caller::Anonymous => Err(Reply::error(401, "Requires authentication")),
+            _ => Ok(()),
+        }
+    }
+
     /// `name` is written as in GitHub's header: `deployments=read`.
     fn require(
         &self,
@@ -169,6 +190,16 @@ impl Call<'_> {
 
     fn renderer<'a>(&'a self, repo: &'a Repo) -> Renderer<'a> {
         Renderer::new(self.api, repo, self.config.slim, has_legacy_fields(self.request))
+    }
+
+    /// None for all states.
+    fn is_closed_param(&self) -> Result<Option<bool>, Reply> {
+        match self.request.param("state").unwrap_or("open") {
+            "open" => Ok(Some(false)),
+            "closed" => Ok(Some(true)),
+            "all" => Ok(None),
+            _ => Err(Reply::invalid()),
+        }
     }
 
     fn time_param(&self, name: &str) -> Result<Option<Time>, Reply> {
@@ -225,24 +256,48 @@ fn repository(
     let Some(rest) = rest.strip_prefix('/') else {
         return Ok(render::reply(call.renderer(repo).repository()));
     };
-    match (Kind::ALL.into_iter().find(|kind| kind.path() == rest), rest.split_once('/')) {
-        (Some(Kind::Issues), _) => lists::issues(&call, repo),
-        (Some(Kind::Pulls), _) => lists::pulls(&call, repo),
-        (Some(Kind::Comments), _) => lists::comments(&call, repo),
-        (Some(Kind::Releases), _) => lists::releases(&call, repo),
-        (Some(Kind::Runs), _) => runs::list(&call, repo),
-        (Some(Kind::Commits), _) => commits::list(&call, repo),
-        (None, Some(("pulls", "comments"))) => lists::review_comments(&call, repo),
-        (None, Some(("pulls", below))) => pulls::children(&call, repo, below),
-        (None, None) if rest == "deployments" => {
-            call.require(&state.accounts, Permission::Deployments, "deployments=read")?;
-            lists::deployments(&call, repo)
+    if let Some((_, permission, name)) = GUARDED.iter().find(|(path, ..)| rest.starts_with(path)) {
+        call.require(&state.accounts, *permission, name)?;
+    }
+    if let Some(list) = repo.recorded.get(rest) {
+        let page = Page::uncapped(&call, &list.items)?;
+        return Ok(match list.wrapper {
+            Some(name) => page.wrapped(&call, name, list.items.len(), |it| render::verbatim(it)),
+            None => page.reply(&call, |it| render::verbatim(it)),
+        });
+    }
+    below_repository(&call, repo, rest)
+}
+
+fn below_repository(call: &Call, repo: &mut Repo, path: &str) -> Answer {
+    match path.split_once('/').map_or((path, None), |(first, rest)| (first, Some(rest))) {
+        ("issues", None) => lists::issues(call, repo),
+        ("issues", Some("comments")) => lists::comments(call, repo),
+        ("issues", Some("events")) => lists::events(call, repo),
+        ("pulls", None) => lists::pulls(call, repo),
+        ("pulls", Some("comments")) => lists::review_comments(call, repo),
+        ("pulls", Some(below)) => pulls::children(call, repo, below),
+        ("releases", None) => lists::releases(call, repo),
+        ("deployments", None) => lists::deployments(call, repo),
+        ("actions", Some(below)) => runs::answer(call, repo, below),
+        ("commits", None) => commits::list(call, repo),
+        ("commits", Some(revision)) if !revision.is_empty() => commits::one(call, repo, revision),
+        ("compare", Some(range)) => commits::compare(call, repo, range),
+        ("labels", None) => inventory::labels(call, repo),
+        ("milestones", None) => inventory::milestones(call, repo),
+        ("teams", None) => inventory::teams(call, repo),
+        ("collaborators", None) => inventory::collaborators(call, repo),
+        ("languages", None) => inventory::languages(repo),
+        ("properties", Some("values")) => inventory::properties(repo),
+        ("traffic", Some(it @ "views")) => {
+            inventory::traffic(call, repo, it, &repo.inventory.views)
         }
-        (None, None) if rest == "teams" => lists::teams(&call, repo),
-        (None, Some(("commits", revision))) if !revision.is_empty() => {
-            commits::one(&call, repo, revision)
+        ("traffic", Some(it @ "clones")) => {
+            inventory::traffic(call, repo, it, &repo.inventory.clones)
         }
-        (None, Some(("compare", range))) => commits::compare(&call, repo, range),
+        ("dependabot", Some("alerts")) => alerts::list(call, repo, Scanner::Dependabot),
+        ("code-scanning", Some("alerts")) => alerts::list(call, repo, Scanner::Code),
+        ("secret-scanning", Some("alerts")) => alerts::list(call, repo, Scanner::Secrets),
         _ => Err(Reply::not_found()),
     }
 }

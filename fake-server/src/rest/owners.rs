@@ -6,7 +6,7 @@ use super::paging::Page;
 use super::render::{self, array, object};
 use super::{Answer, Call};
 use crate::access::{ORG_SCOPES, partial_results};
-use crate::{Caller, Cap, Owner, Permission, Reply, Repo, State};
+use crate::{Caller, Owner, Permission, Reply, Repo, State};
 
 #[derive(Debug)]
 pub(crate) enum Route {
@@ -66,27 +66,36 @@ pub(super) fn answer(state: &State, route: &Route, call: Call) -> Answer {
             organization_repos(state, &call.at(&format!("/organizations/{id}/repos")), owner)
         }
         (Some("repos"), false) => user_repos(state, &call.at(&format!("/user/{id}/repos")), owner),
+        (Some("teams"), true) => {
+            let call = call.at(&format!("/organizations/{id}/teams"));
+            admit_member(state, &call, Permission::Members, "members=read")?;
+            let page = Page::uncapped(&call, &owner.teams)?;
+            Ok(page.reply(&call, |team| render::team(call.api, &owner.account.login, team)))
+        }
         (Some("issue-types"), true) => {
-            admit_to_issue_settings(state, &call, "issue_types=read")?;
+            admit_member(state, &call, Permission::IssueSettings, "issue_types=read")?;
             Ok(render::reply(array(owner.issue_types.iter().map(render::issue_type))))
         }
         (Some("issue-fields"), true) => {
-            admit_to_issue_settings(state, &call, "issue_fields=read")?;
+            admit_member(state, &call, Permission::IssueSettings, "issue_fields=read")?;
             Ok(render::reply(array(owner.issue_fields.iter().map(render::issue_field))))
         }
         _ => Err(Reply::not_found()),
     }
 }
 
-fn admit_to_issue_settings(state: &State, call: &Call, permission: &str) -> Result<(), Reply> {
-    if *call.caller == Caller::Anonymous {
-        return Err(Reply::error(401, "Requires authentication"));
-    }
+fn admit_member(
+    state: &State,
+    call: &Call,
+    permission: Permission,
+    name: &str,
+) -> Result<(), Reply> {
+    call.require_credential()?;
     if state.accounts.scopes(call.request).is_some_and(|scopes| !scopes.cover(ORG_SCOPES)) {
         return Err(Reply::error(403, "You need at least read:org scope to read this resource.")
             .with_header("x-accepted-oauth-scopes", "admin:org, read:org, write:org"));
     }
-    call.require(&state.accounts, Permission::IssueSettings, permission)
+    call.require(&state.accounts, permission, name)
 }
 
 fn organization_repos(state: &State, call: &Call, owner: &Owner) -> Answer {
@@ -161,7 +170,7 @@ fn installation_repos(state: &State, call: &Call) -> Answer {
                    repositories for an installation.";
     let installation = installation.ok_or_else(|| Reply::error(403, message))?;
     let listed = Listed::of(state, call, state.store.repos_of(&installation.account));
-    let page = Page::numbered(call, &listed.repos, Cap::NONE, "")?;
+    let page = Page::uncapped(call, &listed.repos)?;
     let body = object(|o| {
         o.put("total_count", listed.repos.len());
         o.put("repository_selection", "all");
@@ -204,7 +213,7 @@ impl<'a> Listed<'a> {
     }
 
     fn reply(&self, call: &Call) -> Answer {
-        let page = Page::numbered(call, &self.repos, Cap::NONE, "")?;
+        let page = Page::uncapped(call, &self.repos)?;
         Ok(self.confess_in(page.reply(call, |it| call.renderer(it).into_repository())))
     }
 

@@ -12,6 +12,7 @@ pub(super) const PAGINATION_IS_LIMITED: &str =
     "In order to keep the API fast for everyone, pagination is limited for this resource.";
 const USE_CURSORS: &str = "Pagination with the page parameter is not supported for large datasets, \
                            please use cursor based pagination (after/before)";
+const NO_PAGE_NUMBERS: &str = "Pagination using the `page` parameter is not supported.";
 
 /// A row's place in a list: its sort value, then its id.
 pub(super) type Rank = (i64, i64);
@@ -22,12 +23,23 @@ pub(super) fn only_the_first(cap: Cap) -> String {
 
 pub(super) struct Page<'a, T> {
     pub rows: &'a [T],
-    links: Vec<String>,
+    links: Vec<Link>,
+}
+
+struct Link {
+    relation: &'static str,
+    number: Option<usize>,
+    /// `after` or `before`, and the row that it points at.
+    cursor: Option<(&'static str, Rank)>,
 }
 
 impl<'a, T> Page<'a, T> {
     pub(super) fn unlinked(rows: &'a [T]) -> Self {
         Self { rows, links: Vec::new() }
+    }
+
+    pub(super) fn uncapped(call: &Call, all: &'a [T]) -> Result<Self, Reply> {
+        Self::numbered(call, all, Cap::NONE, "")
     }
 
     /// An offset into the list as it is now. `refusal` is the message of a 422 beyond the cap.
@@ -46,14 +58,14 @@ impl<'a, T> Page<'a, T> {
         let last = reachable.div_ceil(size).max(1);
         let mut page = Self::unlinked(&all[start.min(reachable)..(start + size).min(reachable)]);
         if number < last || (cap.ending == Ending::Refused && all.len() > reachable) {
-            page.link(call, "next", number + 1, None);
+            page.link("next", number + 1, None);
         }
         if number != last {
-            page.link(call, "last", last, None);
+            page.link("last", last, None);
         }
         if number > 1 {
-            page.link(call, "prev", number - 1, None);
-            page.link(call, "first", 1, None);
+            page.link("prev", number - 1, None);
+            page.link("first", 1, None);
         }
         Ok(page)
     }
@@ -84,12 +96,41 @@ impl<'a, T> Page<'a, T> {
         };
         let mut page = Self::unlinked(&all[start.min(all.len())..end.min(all.len())]);
         if let Some(last) = page.rows.last().filter(|_| end < all.len()) {
-            page.link(call, "next", number + 1, Some(("after", rank(last))));
+            page.link("next", number + 1, Some(("after", rank(last))));
         }
         if let Some(first) = page.rows.first().filter(|_| start > 0) {
-            page.link(call, "prev", (number - 1).max(1), Some(("before", rank(first))));
+            page.link("prev", (number - 1).max(1), Some(("before", rank(first))));
         }
         Ok(page)
+    }
+
+    /// For a list that refuses `page`, and has none in its links.
+    pub(super) fn by_cursor_alone(
+        call: &Call,
+        all: &'a [T],
+        rank: impl Fn(&T) -> Rank,
+    ) -> Result<Self, Reply> {
+        if call.request.param("page").is_some() {
+            return Err(Reply::error(400, NO_PAGE_NUMBERS));
+        }
+        let mut page = Self::by_cursor(call, all, rank)?;
+        page.links.iter_mut().for_each(|link| link.number = None);
+        Ok(page)
+    }
+
+    /// The page as the member `name` of an object that also counts the whole list.
+    pub(super) fn wrapped<J: Json>(
+        &self,
+        call: &Call,
+        name: &str,
+        total: usize,
+        item: impl FnMut(&'a T) -> J,
+    ) -> Reply {
+        let body = render::object(|o| {
+            o.put("total_count", total);
+            o.put(name, render::array(self.rows.iter().map(item)));
+        });
+        self.reply_with(call, body)
     }
 
     /// The page as a bare array.
@@ -102,21 +143,32 @@ impl<'a, T> Page<'a, T> {
         if self.links.is_empty() {
             return reply;
         }
-        let mut links = self.links.clone();
+        let mut links: Vec<_> = self.links.iter().map(|link| link.text(call)).collect();
         let turn =
             digest::shuffled(call.config.seed, call.request.page() as u64) as usize % links.len();
         links.rotate_left(turn);
         reply.with_header("link", links.join(", "))
     }
 
-    fn link(&mut self, call: &Call, relation: &str, number: usize, cursor: Option<(&str, Rank)>) {
+    fn link(
+        &mut self,
+        relation: &'static str,
+        number: usize,
+        cursor: Option<(&'static str, Rank)>,
+    ) {
+        self.links.push(Link { relation, number: Some(number), cursor });
+    }
+}
+
+impl Link {
+    fn text(&self, call: &Call) -> String {
         let mut query = Serializer::new(String::new());
         query.extend_pairs(
             call.request.params().filter(|(name, _)| !matches!(*name, "page" | "after" | "before")),
         );
-        query.append_pair("page", &number.to_string());
-        query.extend_pairs(cursor.map(|(name, rank)| (name, encode(rank))));
-        self.links.push(format!("<{}?{}>; rel=\"{relation}\"", call.url, query.finish()));
+        query.extend_pairs(self.number.map(|number| ("page", number.to_string())));
+        query.extend_pairs(self.cursor.map(|(name, rank)| (name, encode(rank))));
+        format!("<{}?{}>; rel=\"{}\"", call.url, query.finish(), self.relation)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::paging::Page;
 use super::{Answer, Call};
-use crate::{Cap, Reply, Repo};
+use crate::{Reply, Repo};
 
 /// `path` is `NUMBER/reviews` or `NUMBER/commits`.
 pub(super) fn children(call: &Call, repo: &Repo, path: &str) -> Answer {
@@ -11,11 +11,11 @@ pub(super) fn children(call: &Call, repo: &Repo, path: &str) -> Answer {
     let found = issue.and_then(|issue| Some((issue.number, issue.pull.as_ref()?)));
     let ((number, pull), renderer) = (found.ok_or_else(Reply::not_found)?, call.renderer(repo));
     match list {
-        "reviews" => Ok(Page::numbered(call, &pull.reviews, Cap::NONE, "")?
+        "reviews" => Ok(Page::uncapped(call, &pull.reviews)?
             .reply(call, |review| renderer.review(number, review))),
         "commits" => {
             let listed = &pull.commits[..pull.commits.len().min(call.config.graphql.pull_commits)];
-            Ok(Page::numbered(call, listed, Cap::NONE, "")?.reply(call, |it| renderer.commit(it)))
+            Ok(Page::uncapped(call, listed)?.reply(call, |it| renderer.commit(it)))
         }
         _ => Err(Reply::not_found()),
     }

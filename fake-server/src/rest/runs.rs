@@ -1,10 +1,10 @@
-//! Workflow runs: the plain list, and the filtered one that comes from a search index.
+//! Workflows, their runs, and the jobs and attempts of those.
 
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 use super::paging::{PAGINATION_IS_LIMITED, Page, only_the_first};
-use super::render::{array, object};
+use super::render;
 use super::{Answer, Call};
 use crate::{DAY, Reply, Repo, Run, Time, parse_time};
 
@@ -21,7 +21,44 @@ const FILTERS: [(&str, Filter); 6] = [
     ("check_suite_id", |run, value| value.parse() == Ok(run.check_suite_id)),
 ];
 
-pub(super) fn list(call: &Call, repo: &mut Repo) -> Answer {
+/// `path` is what follows `actions/`.
+pub(super) fn answer(call: &Call, repo: &mut Repo, path: &str) -> Answer {
+    match path.split('/').collect::<Vec<_>>()[..] {
+        ["runs"] => list(call, repo, None),
+        ["runs", id, "jobs"] => jobs(call, repo, run(repo, id)?),
+        ["runs", id, "attempts", number] => {
+            let attempt = run(repo, id)?.attempts().find(|it| number.parse() == Ok(it.run_attempt));
+            Ok(render::reply(call.renderer(repo).run(attempt.ok_or_else(Reply::not_found)?)))
+        }
+        ["workflows"] => {
+            let (page, renderer) = (Page::uncapped(call, &repo.workflows)?, call.renderer(repo));
+            Ok(page.wrapped(call, "workflows", repo.workflows.len(), |it| renderer.workflow(it)))
+        }
+        ["workflows", key, "runs"] => {
+            let found =
+                repo.workflows.iter().find(|it| it.file() == key || key.parse() == Ok(it.id));
+            let id = found.ok_or_else(Reply::not_found)?.id;
+            list(call, repo, Some(id))
+        }
+        _ => Err(Reply::not_found()),
+    }
+}
+
+/// As it is now, though the list may still show an older version.
+fn run<'a>(repo: &'a Repo, id: &str) -> Result<&'a Run, Reply> {
+    id.parse().ok().and_then(|id| repo.run(id)).ok_or_else(Reply::not_found)
+}
+
+fn jobs(call: &Call, repo: &Repo, run: &Run) -> Answer {
+    let wants_all = call.request.param("filter") == Some("all");
+    let mut jobs = Vec::from_iter(&run.jobs);
+    jobs.retain(|job| wants_all || job.run_attempt == run.run_attempt);
+    let (page, renderer) = (Page::uncapped(call, &jobs)?, call.renderer(repo));
+    Ok(page.wrapped(call, "jobs", jobs.len(), |job| renderer.job(run, job)))
+}
+
+/// The plain list, or with a filter the one that comes from a search index.
+fn list(call: &Call, repo: &mut Repo, workflow: Option<u64>) -> Answer {
     let caps = call.config.caps;
     let created = call.request.param("created");
     let filters: Vec<_> = FILTERS
@@ -33,8 +70,9 @@ pub(super) fn list(call: &Call, repo: &mut Repo) -> Answer {
     } else {
         (&mut repo.runs.listing, caps.runs, PAGINATION_IS_LIMITED.into())
     };
-    let all = listing
-        .view(call.now, "newest first".into(), |run| Some(Reverse((run.created_at, run.id))));
+    let all = listing.view(call.now, format!("newest first of {workflow:?}"), |run| {
+        workflow.is_none_or(|id| id == run.workflow_id).then_some(Reverse((run.created_at, run.id)))
+    });
 
     let mut rows = &all[..];
     if let Some(created) = created {
@@ -54,11 +92,8 @@ pub(super) fn list(call: &Call, repo: &mut Repo) -> Answer {
 
     let page = Page::numbered(call, rows, cap, &refusal)?;
     let renderer = call.renderer(repo);
-    let body = object(|o| {
-        o.put("total_count", rows.len().min(caps.total_count));
-        o.put("workflow_runs", array(page.rows.iter().map(|run| renderer.run(run))));
-    });
-    Ok(page.reply_with(call, body))
+    let total = rows.len().min(caps.total_count);
+    Ok(page.wrapped(call, "workflow_runs", total, |run| renderer.run(run)))
 }
 
 /// Reads GitHub's search syntax for dates, in which a bare date stands for its whole day.

@@ -67,6 +67,9 @@ pub struct Event {
     pub review_id: Option<u64>,
     /// One of the owner's projects. Any other number shows as a deleted project.
     pub project_number: Option<u64>,
+    pub sub_issue: Option<u64>,
+    /// The slug of the App that acted.
+    pub app: Option<String>,
 }
 
 impl Event {
@@ -112,6 +115,8 @@ pub enum EventType {
     Subscribed,
     Unsubscribed,
     Pinned,
+    /// Only REST shows it here.
+    SubIssueAdded,
 }
 
 impl EventType {
@@ -158,6 +163,18 @@ impl EventType {
     /// `RenamedTitleEvent` for `RenamedTitle`.
     pub fn type_name(self) -> String {
         format!("{self:?}Event")
+    }
+
+    /// `RENAMED_TITLE_EVENT` for `RenamedTitle`.
+    pub(crate) fn item_type(self) -> String {
+        let mut name = String::new();
+        for letter in self.type_name().chars() {
+            if letter.is_ascii_uppercase() && !name.is_empty() {
+                name.push('_');
+            }
+            name.push(letter.to_ascii_uppercase());
+        }
+        name
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Commit, Event, Review, Verbatim, id_of_name, node_id};
+use super::{Commit, Event, Job, Review, Verbatim, id_of_name, node_id};
 use crate::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -162,6 +162,16 @@ pub struct Pull {
     pub reviews: Vec<Arc<Review>>,
     /// Oldest first.
     pub commits: Vec<Arc<Commit>>,
+    pub files: Vec<Arc<ChangedFile>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ChangedFile {
+    pub path: String,
+    /// `ADDED`, `DELETED`, `MODIFIED` and so on.
+    pub change_type: &'static str,
+    pub additions: u64,
+    pub deletions: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -193,7 +203,16 @@ pub struct Release {
     pub updated_at: Option<Time>,
     /// It is a draft while this is `None`.
     pub published_at: Option<Time>,
+    pub assets: Vec<Asset>,
     pub verbatim: Option<Verbatim>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Asset {
+    pub id: u64,
+    pub name: String,
+    pub download_count: u64,
+    pub created_at: Time,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -218,10 +237,19 @@ pub struct Run {
     pub created_at: Time,
     pub updated_at: Time,
     pub run_started_at: Time,
+    /// Those of all attempts.
+    pub jobs: Vec<Arc<Job>>,
+    /// The run as it was before each re-run.
+    pub earlier_attempts: Vec<Arc<Run>>,
     pub verbatim: Option<Verbatim>,
 }
 
 impl Run {
+    /// The first is the earliest, and the last the run itself.
+    pub fn attempts(&self) -> impl Iterator<Item = &Self> {
+        self.earlier_attempts.iter().map(Arc::as_ref).chain([self])
+    }
+
     pub fn complete(&mut self, conclusion: &str) {
         self.status = Some("completed".into());
         self.conclusion = Some(conclusion.into());

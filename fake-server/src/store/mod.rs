@@ -1,9 +1,15 @@
 //! What GitHub holds, typed, with no knowledge of how an API shows it.
 
+mod actions;
 mod activity;
+mod alerts;
+mod boards;
+mod checks;
+mod discussions;
 mod edit;
 mod graph;
 mod ids;
+mod inventory;
 mod items;
 mod owner;
 mod people;
@@ -15,21 +21,27 @@ mod verbatim;
 
 use std::collections::BTreeMap;
 
+pub use actions::{Job, Workflow};
 pub use activity::{Deployment, DeploymentStatus, Event, EventType, Review, ReviewComment};
+pub use alerts::{Alert, AlertState, Scanner};
+pub use boards::{ItemContent, ProjectField, ProjectItem};
+pub use checks::{CheckRun, CheckSuite, Checks, CommitStatus};
+pub use discussions::{Discussion, DiscussionComment};
 pub use edit::RepoMut;
 pub use graph::{Account, Commit, Signature};
 pub use ids::node_id;
 pub(crate) use ids::{id_of_name, parse_node_id};
+pub use inventory::{Inventory, Label, Tag};
 pub(crate) use items::association;
-pub use items::{Comment, Issue, Kind, Milestone, Pull, Release, Run, User};
+pub use items::{Asset, ChangedFile, Comment, Issue, Kind, Milestone, Pull, Release, Run, User};
 pub use owner::{IssueField, IssueType, Member, Owner, OwnerMut, Project};
-pub use people::Team;
+pub use people::{Star, Team};
 pub use repo::{Repo, Row};
 pub use settings::Settings;
 pub(crate) use table::Rows;
 pub use truth::{ExtraKind, ExtraRow, OwnerKind};
-pub(crate) use verbatim::Fields;
 pub use verbatim::Verbatim;
+pub(crate) use verbatim::{Fields, RecordedList};
 
 use crate::Time;
 
@@ -141,6 +153,9 @@ impl Store {
             repo.comments.listing.at(now);
             repo.deployments.listing.at(now);
             repo.graph.branches.listing.at(now);
+            repo.checks.listing.at(now);
+            repo.discussions.listing.at(now);
+            repo.stargazers.listing.at(now);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{User, id_of_name, node_id};
+use super::{ProjectField, ProjectItem, Team, User, id_of_name, node_id};
 use crate::Time;
 
 #[derive(Debug)]
@@ -13,6 +13,7 @@ pub struct Owner {
     /// lists that lack them say so in `x-github-sso`.
     pub saml_protected: bool,
     pub members: Vec<Member>,
+    pub teams: Vec<Team>,
     pub projects: Vec<Project>,
     pub issue_types: Vec<IssueType>,
     pub issue_fields: Vec<IssueField>,
@@ -25,6 +26,7 @@ pub struct Member {
     pub role: &'static str,
     pub name: Option<String>,
     pub company: Option<String>,
+    pub location: Option<String>,
     /// A hidden address shows as an empty one.
     pub email: Option<String>,
     pub created_at: Time,
@@ -42,6 +44,9 @@ pub struct Project {
     pub created_at: Time,
     pub updated_at: Time,
     pub closed_at: Option<Time>,
+    pub fields: Vec<ProjectField>,
+    /// In the order of their positions.
+    pub items: Vec<ProjectItem>,
 }
 
 #[derive(Clone, Debug)]
@@ -78,6 +83,7 @@ impl Owner {
             created_at: now,
             saml_protected: false,
             members: Vec::new(),
+            teams: Vec::new(),
             projects: Vec::new(),
             issue_types: Vec::new(),
             issue_fields: Vec::new(),
@@ -125,6 +131,7 @@ impl OwnerMut<'_> {
             role: "MEMBER",
             name: Some(format!("{login} v1")),
             company: None,
+            location: None,
             email: Some(format!("{login}@example.com")),
             created_at: self.now,
             updated_at: self.now,
@@ -146,6 +153,8 @@ impl OwnerMut<'_> {
             created_at: self.now,
             updated_at: self.now,
             closed_at: None,
+            fields: Vec::new(),
+            items: Vec::new(),
         };
         adjust(&mut project);
         let number = project.number;

@@ -4,12 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::graph::Graph;
-use super::table::{Listing, Table};
+use super::table::{Listing, Rows, Table};
 use super::{
-    Comment, Commit, Deployment, Issue, Kind, Pull, Release, ReviewComment, Run, Settings, Team,
-    User,
+    Alert, Checks, Comment, Commit, Deployment, Discussion, Event, Inventory, Issue, Kind, Pull,
+    RecordedList, Release, ReviewComment, Run, Settings, Star, Team, User, Workflow,
 };
 use crate::Time;
+
+/// Events with their items, the highest id first.
+pub(crate) type EventLog = Arc<[(Arc<Issue>, Arc<Event>)]>;
 
 #[derive(Debug)]
 pub struct Repo {
@@ -25,6 +28,8 @@ pub struct Repo {
     pub run_index_lag: Time,
     pub settings: Settings,
     pub teams: Vec<Team>,
+    pub workflows: Vec<Workflow>,
+    pub inventory: Inventory,
     pub(crate) id: u64,
     pub(crate) owner: String,
     pub(super) owned_by_user: bool,
@@ -37,6 +42,18 @@ pub struct Repo {
     pub(crate) runs: Table<Run>,
     pub(crate) run_index: Listing<Run>,
     pub(crate) graph: Graph,
+    /// By sha.
+    pub(crate) checks: Table<Checks, String>,
+    /// By number.
+    pub(crate) discussions: Table<Discussion>,
+    /// By the user's id.
+    pub(crate) stargazers: Table<Star>,
+    /// For each scanner, by number.
+    pub(crate) alerts: [Table<Alert>; 3],
+    /// By path.
+    pub(crate) recorded: BTreeMap<String, RecordedList>,
+    /// With the view of the issues that it was made from.
+    event_log: (Rows<Issue>, EventLog),
     /// What git is served from.
     pub(crate) git_dir: Option<std::path::PathBuf>,
     /// Issue ids by number and by being a pull, since imported rows may give a number to both.
@@ -47,6 +64,7 @@ pub struct Repo {
     pub(super) last_id: u64,
     pub(super) last_number: u64,
     pub(super) last_run_number: u64,
+    pub(super) last_alert_numbers: [u64; 3],
 }
 
 /// What a complete read must deliver for one row.
@@ -78,6 +96,8 @@ impl Repo {
             run_index_lag: 0,
             settings: Settings::default(),
             teams: Vec::new(),
+            workflows: Vec::new(),
+            inventory: Inventory::default(),
             id,
             owned_by_user: false,
             owner: String::new(),
@@ -90,6 +110,12 @@ impl Repo {
             runs: Table::new(),
             run_index: Listing::new(),
             graph: Graph::new(),
+            checks: Table::new(),
+            discussions: Table::new(),
+            stargazers: Table::new(),
+            alerts: std::array::from_fn(|_| Table::new()),
+            recorded: BTreeMap::new(),
+            event_log: Default::default(),
             git_dir: None,
             issue_ids: BTreeMap::new(),
             issue_ids_of_pulls: BTreeMap::new(),
@@ -97,6 +123,7 @@ impl Repo {
             last_id: first_item_id,
             last_number: 0,
             last_run_number: 0,
+            last_alert_numbers: [0; 3],
         };
         repo.set_full_name(full_name);
         repo
@@ -224,6 +251,20 @@ impl Repo {
             if is_latest { &self.comments.current } else { self.comments.listing.shown() };
         let ids = self.pull_comment_ids.range((pull.number, 0)..=(pull.number, u64::MAX));
         ids.filter_map(|(_, id)| comments.get(id).map(Arc::as_ref)).collect()
+    }
+
+    /// The events of the items that are shown at `now`.
+    pub(crate) fn event_log(&mut self, now: Time) -> EventLog {
+        let items = self.issues.listing.view(now, "by id".into(), |it| Some(it.id));
+        if !Arc::ptr_eq(&items, &self.event_log.0) {
+            let mut log = Vec::new();
+            for item in items.iter() {
+                log.extend(item.events.iter().map(|it| (Arc::clone(item), Arc::clone(it))));
+            }
+            log.sort_by_key(|(_, event)| std::cmp::Reverse(event.id));
+            self.event_log = (items, log.into());
+        }
+        Arc::clone(&self.event_log.1)
     }
 
     pub(crate) fn is_named(&self, full_name: &str) -> bool {

@@ -1,6 +1,6 @@
 //! What a repository says about itself.
 
-use crate::Time;
+use crate::{Scanner, Time};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -12,6 +12,10 @@ pub struct Settings {
     pub disabled: bool,
     /// If not, `issues` is 410 in REST and empty in GraphQL.
     pub has_issues: bool,
+    /// These refuse their list of alerts.
+    pub scanners_off: Vec<Scanner>,
+    /// Every caller has read access alone: too little for alerts, collaborators, stargazers and traffic.
+    pub is_read_only: bool,
     pub fork: bool,
     pub archived: bool,
     /// Its visibility is `internal`, provided that it is private.
@@ -44,6 +48,8 @@ impl Default for Settings {
             blocked: false,
             disabled: false,
             has_issues: true,
+            scanners_off: Vec::new(),
+            is_read_only: false,
             fork: false,
             archived: false,
             internal: false,

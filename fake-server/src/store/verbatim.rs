@@ -16,6 +16,14 @@ pub struct Verbatim {
     pub json: Bytes,
 }
 
+/// A recorded list that is served as it is, whatever else the store holds.
+#[derive(Debug)]
+pub(crate) struct RecordedList {
+    /// The member that holds the items, if they come in an object.
+    pub wrapper: Option<&'static str>,
+    pub items: Vec<Box<RawValue>>,
+}
+
 impl RepoMut<'_> {
     /// Adds an item whose bytes are served unchanged, even if they are not valid JSON.
     ///

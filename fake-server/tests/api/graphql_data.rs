@@ -28,6 +28,7 @@ fn everything(types: &[Value], name: &str, depth: usize) -> String {
         let arguments = match field_name {
             "refs" => r#"(first: 9, refPrefix: "refs/heads/")"#,
             "timelineItems" => "(first: 50)",
+            "avatarUrl" => "(size: 40)",
             "repositories" | "projectsV2" | "membersWithRole" | "edges" | "repository" => continue,
             _ if type_name.ends_with("Connection") => "(first: 9)",
             _ if field["args"] != json!([]) => continue,

@@ -89,7 +89,8 @@ pub(super) static CODE_SCANNING: Kind = Kind {
     ..Kind::DEFAULT
 };
 
-/// `updated_at` may be null, and nothing says where such an alert sorts, so the list is read whole.
+/// `updated_at` may be null, and nothing says where such an alert sorts. So the list is read whole,
+/// and that is not the cursor, behind which a host would drop the alert.
 /// A server that does not know `hide_secret` sends the secret all the same.
 const SECRET_LIST: List = List::new("secret-scanning/alerts", Method::Whole)
     .query(&[("hide_secret", "true"), ("sort", "created"), ("direction", "asc")])
@@ -101,7 +102,7 @@ pub(super) static SECRET_SCANNING: Kind = Kind {
     permission: "Secret scanning alerts, as an admin of the repository",
     list: SECRET_LIST,
     key: &["repo_id", "number"],
-    cursor: Some("updated_at"),
+    cursor: Some("created_at"),
     columns: &[
         int32("number", "number"),
         text("state", "state"),

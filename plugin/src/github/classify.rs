@@ -72,6 +72,7 @@ fn cause(response: &Response, body: &ErrorBody, exhausted: bool) -> Cause {
         403 | 404 if FEATURES.into_iter().any(says) && NOT_IN_USE.into_iter().any(says) => {
             Cause::SwitchedOff
         }
+        403 if says(" scope") => Cause::MissingScope,
         403 if says("must have push access") || says("must have admin") => Cause::MissingRole,
         403 => (permission.filter(|_| says("not accessible")))
             .map_or(Cause::Forbidden, |needed| Cause::MissingPermission(needed.to_owned())),
@@ -146,6 +147,7 @@ mod tests {
             (403, &[], "Code Security must be enabled", SwitchedOff, false, None),
             (404, &[], "no analysis found", SwitchedOff, false, None),
             (404, &[], "Rate limiting is not enabled.", NotFound, false, None),
+            (403, &[], "You need at least read:org scope.", MissingScope, false, None),
             (403, &[], "Must have push access to repository", MissingRole, false, None),
             (409, &[], "Git Repository is empty.", EmptyRepository, false, None),
             (409, &[], "Git Repository is unavailable.", Other, false, None),

@@ -162,7 +162,11 @@ impl Scan<'_> {
     }
 
     fn is_in_bounds(&self, row: Row<'_>) -> bool {
-        self.is_time_in_bounds(row.time(self.job.bounds().map(|bounds| bounds.column)))
+        let time = row.time(self.job.bounds().map(|bounds| bounds.column));
+        // A row that gets its cursor when it ends is above every bound until then.
+        let is_to_come =
+            time.is_none() && self.job.own_bounds().is_some() && self.is_unfinished(row);
+        !is_to_come && self.is_time_in_bounds(time)
     }
 
     fn is_time_in_bounds(&self, time: Option<Time>) -> bool {

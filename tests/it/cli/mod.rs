@@ -1,6 +1,7 @@
 //! The real `pz-github`, run as people and scripts run it.
 
 mod describe;
+mod every_kind;
 mod folder;
 mod git;
 mod kills;

@@ -2,43 +2,54 @@
 
 use std::collections::BTreeSet;
 
-use fake_github::{ExtraKind, Kind, OwnerKind};
+use fake_github::{ExtraKind, ExtraRow, FIXTURE_START, Kind, OwnerKind};
 use pz_github_plugin::GitHub;
 use pz_github_tests::{Outcome, Rig};
 use pz_plugin_abi::client::Plugin;
 use pz_plugin_abi::{KindInfo, ReadSpec};
 use serde_json::Value;
 
-/// Each kind with all its columns, and the keys that the server has for it.
-fn kinds(rig: &Rig) -> Vec<(KindInfo, ReadSpec, Vec<String>)> {
+/// The last column of each row's key, and the value of one further column. Sorted.
+type Truth = Vec<(String, String)>;
+
+/// Each kind with all its columns, and the rows that the server has for it.
+fn kinds(rig: &Rig) -> Vec<(KindInfo, ReadSpec, Truth)> {
     let mut state = rig.server.state();
     state.config.slim = false;
     state.add_sample();
+    (0..3).for_each(|_| state.repo("sample/repo").at(FIXTURE_START).add_extra(ExtraKind::Assets));
     let repo = state.store.get("sample/repo").unwrap();
-    let plain =
-        Kind::ALL.map(|it| (it.path(), repo.truth(it).into_iter().map(|row| row.key).collect()));
-    let extra = ExtraKind::ALL
-        .map(|it| (it.path(), repo.extra_truth(it).into_iter().map(|row| row.key).collect()));
-    let owned = OwnerKind::ALL.map(|it| {
-        (it.path(), state.store.owner_truth("sample", it).into_iter().map(|row| row.key).collect())
-    });
+    let of = |rows: Vec<ExtraRow>| rows.into_iter().map(|it| (it.key, it.marker)).collect();
+    let plain = Kind::ALL
+        .map(|it| (it.path(), repo.truth(it).into_iter().map(|it| (it.key, it.marker)).collect()));
+    let extra = ExtraKind::ALL.map(|it| (it.path(), of(repo.extra_truth(it))));
+    let owned = OwnerKind::ALL.map(|it| (it.path(), of(state.store.owner_truth("sample", it))));
     let mut described = Plugin::linked::<GitHub>().describe().unwrap().kinds;
     described.retain(|kind| kind.source.starts_with("GET ") || kind.source.starts_with("GraphQL "));
-    let truths: Vec<(&str, Vec<String>)> = plain.into_iter().chain(extra).chain(owned).collect();
+    let truths: Vec<(&str, Truth)> = plain.into_iter().chain(extra).chain(owned).collect();
     let with_truth = |kind: KindInfo| {
-        let (_, keys) = truths.iter().find(|(name, _)| *name == kind.name).unwrap();
+        let (_, truth) = truths.iter().find(|(name, _)| *name == kind.name).unwrap();
         let subject = if kind.name.starts_with("-/") { "sample" } else { "sample/repo" };
         let columns: Vec<_> = kind.columns.iter().map(|column| column.name.clone()).collect();
         let spec = ReadSpec::named(format!("{subject}/{}", kind.name)).option("columns", columns);
-        (kind, spec, keys.clone())
+        (kind, spec, sorted(truth.iter().cloned()))
     };
-    described.retain(|kind| truths.iter().any(|(name, _)| *name == kind.name));
     assert_eq!(described.len(), truths.len());
     described.into_iter().map(with_truth).collect()
 }
 
 fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort();
+    items
 }
 
 fn keys(kind: &KindInfo, outcome: &Outcome) -> BTreeSet<Vec<String>> {
@@ -52,20 +63,27 @@ fn keys(kind: &KindInfo, outcome: &Outcome) -> BTreeSet<Vec<String>> {
 #[test]
 fn every_kind_gives_the_servers_rows_in_every_way_of_reading() {
     let rig = Rig::default();
-    for (kind, spec, mut truth) in kinds(&rig) {
-        truth.sort();
+    for (kind, spec, truth) in kinds(&rig) {
         let mut ways = vec![spec.clone(), spec.clone().option("per_page", 2)];
         if let Some(cursor) = &kind.cursor {
             ways.push(spec.clone().option("per_page", 2).option("feed", true));
-            // The sample has commits dated in the future, which a watermark holds back.
-            ways.extend((kind.name != "commits").then(|| spec.clone().option("cursor", &**cursor)));
+            // A watermark holds back commits dated in the future, and checks that have not ended.
+            let is_held = matches!(&*kind.name, "commits" | "commits/check-runs");
+            ways.extend((!is_held).then(|| spec.clone().option("cursor", &**cursor)));
         }
         for spec in ways {
             let outcome = rig.read(&spec).ok();
-            let mut found: Vec<_> =
-                keys(&kind, &outcome).into_iter().map(|mut key| key.pop().unwrap()).collect();
-            found.sort();
-            assert!(!truth.is_empty() && found == truth, "{spec:?}: {found:?} {truth:?}");
+            let found = sorted(keys(&kind, &outcome).into_iter().map(|mut key| key.pop().unwrap()));
+            assert!(!truth.is_empty(), "{}", kind.name);
+            assert_eq!(found, Vec::from_iter(truth.iter().map(|it| it.0.clone())), "{spec:?}");
+
+            let keys = outcome.column(kind.key.last().unwrap());
+            let has_markers = kind.columns.iter().any(|column| {
+                let values = outcome.column(&column.name);
+                sorted(keys.iter().map(text).zip(values.iter().map(text))) == truth
+            });
+            // An event's value is in one of two columns.
+            assert!(has_markers || kind.name.ends_with("/timeline"), "{spec:?}: {truth:?}");
         }
     }
 }

@@ -10,17 +10,7 @@ use pz_github_tests::{NOW, Outcome, REPO, Rig};
 use pz_plugin_abi::{ErrorCode, ReadSpec};
 use serde_json::{Value, json};
 
-use super::{SETTLED, assert_mentions, before_request, change};
-
-fn spec(kind: &str) -> ReadSpec {
-    ReadSpec::named(format!("{REPO}/{kind}"))
-}
-
-fn feed(kind: &str, prior: Option<&Outcome>) -> ReadSpec {
-    let mut spec = spec(kind).option("feed", true);
-    spec.prior_token = prior.map(Outcome::token);
-    spec
-}
+use super::{SETTLED, assert_mentions, before_request, change, feed, spec, truth};
 
 fn with(graphql: GraphqlConfig) -> Rig {
     Rig::new(Config { graphql, gzip: false, ..Config::default() })
@@ -37,10 +27,6 @@ fn reviewed(graphql: GraphqlConfig, reviews: &[usize]) -> Rig {
         }
     });
     rig
-}
-
-fn truth(rig: &Rig, kind: ExtraKind) -> BTreeSet<String> {
-    change(rig, |repo| repo.extra_truth(kind).into_iter().map(|row| row.key).collect())
 }
 
 fn sample(graphql: GraphqlConfig) -> Rig {

@@ -1,7 +1,9 @@
 //! The plugin's behaviour, through its table and against the fake server.
 
+mod actions;
 mod baseline_defects;
 mod catalogue;
+mod checks;
 mod columns;
 mod errors;
 mod feeds;
@@ -9,17 +11,36 @@ mod graphql;
 mod hostile_servers;
 mod limits;
 mod options;
+mod planning;
+mod refusals;
 mod scans;
 mod sign_in;
 mod tokens;
 mod watermarks;
 mod wildcards;
 
-use fake_github::{HOUR, Kind, RepoMut, Request, Time};
-use pz_github_tests::{NOW, REPO, Rig};
+use std::collections::BTreeSet;
+
+use fake_github::{ExtraKind, HOUR, Kind, RepoMut, Request, Time};
+use pz_github_tests::{NOW, Outcome, REPO, Rig};
+use pz_plugin_abi::ReadSpec;
 
 /// Long enough ago for a feed to count it as settled.
 const SETTLED: Time = NOW - 2 * HOUR;
+
+fn spec(kind: &str) -> ReadSpec {
+    ReadSpec::named(format!("{REPO}/{kind}"))
+}
+
+fn feed(kind: &str, prior: Option<&Outcome>) -> ReadSpec {
+    let mut spec = spec(kind).option("feed", true);
+    spec.prior_token = prior.map(Outcome::token);
+    spec
+}
+
+fn truth(rig: &Rig, kind: ExtraKind) -> BTreeSet<String> {
+    change(rig, |repo| repo.extra_truth(kind).into_iter().map(|row| row.key).collect())
+}
 
 /// Adds settled rows to the rig's repository, `per_second` of them with each timestamp.
 fn fill(rig: &Rig, kind: Kind, rows: usize, per_second: usize) {

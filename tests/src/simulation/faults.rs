@@ -86,7 +86,13 @@ pub(super) static FAULTS: &[Mishap] = &[
         it.state.accounts.revoke_tokens(it.caller);
         Strike::State
     }),
-    mishap("spurious 404", Class::NotFound, |_| Strike::Reply(Fault::not_found())),
+    mishap("spurious 404", Class::NotFound, |it| {
+        if it.has_just_been_singled_out() {
+            Strike::Miss
+        } else {
+            Strike::Reply(Fault::not_found())
+        }
+    }),
 ];
 
 /// These happen only to GraphQL queries, besides the others.
@@ -106,7 +112,7 @@ pub(super) static QUERY_FAULTS: &[Mishap] = &[
     }),
 ];
 
-const CONNECTIONS: [&str; 9] = [
+const CONNECTIONS: [&str; 16] = [
     "pullRequests",
     "issues",
     "deployments",
@@ -116,6 +122,13 @@ const CONNECTIONS: [&str; 9] = [
     "commits",
     "timelineItems",
     "statuses",
+    "files",
+    "history",
+    "checkSuites",
+    "checkRuns",
+    "discussions",
+    "replies",
+    "stargazers",
 ];
 
 impl Target<'_> {
@@ -138,6 +151,15 @@ impl Target<'_> {
         self.rng
             .choice(fields)
             .map_or(Strike::Miss, |field| Strike::Reply(fault(field, error_type).into()))
+    }
+
+    /// What is under a run and answers 404 both before and after another request counts as deleted.
+    fn has_just_been_singled_out(&self) -> bool {
+        let (path, records) = (self.request.path(), &self.state.traffic.records);
+        let since =
+            records.iter().rposition(|it| it.request.path() == path && it.status == Some(404));
+        path.contains("/actions/runs/")
+            && since.is_some_and(|at| records[at..].iter().any(|it| it.request.path() != path))
     }
 
     fn primary(&mut self, status: u16) -> Strike {

@@ -24,7 +24,7 @@ use rayon::prelude::*;
 
 pub use client::{Client, Delivery, plugin};
 pub use history::{Fact, Key};
-pub use kinds::Subject;
+pub use kinds::{SUBJECTS, Subject};
 pub use oracle::{Breach, Promise};
 pub use run::{Report, run};
 pub use scenario::{Credential, Scenario};
@@ -38,17 +38,19 @@ pub struct Summary {
     pub failures: Vec<String>,
 }
 
-/// Runs the plugin through these seeds, on all cores.
-pub fn simulate(seeds: Range<u64>) -> Summary {
+/// Runs the plugin through these seeds, on all cores. Each seed picks one of the subjects.
+pub fn simulate(subjects: &[&'static Subject], seeds: Range<u64>) -> Summary {
     let one = |seed| {
-        let (tally, failure) = match catch_unwind(|| run(Scenario::new(seed), plugin)) {
+        let scenario = Scenario::among(subjects, seed);
+        let kind = scenario.subject.name;
+        let (tally, failure) = match catch_unwind(|| run(scenario, plugin)) {
             Ok(report) => (report.tally, report.breach.map(|breach| breach.to_string())),
             Err(_) => (Tally::default(), Some("panicked".to_owned())),
         };
-        let replay = format!("cargo xtask simulate --seeds 1 --first {seed}");
+        let replay = format!("cargo xtask simulate --seeds 1 --first {seed} --kind {kind}");
         (tally, failure.map(|failure| format!("seed {seed}: {failure}\n  replay: {replay}")))
     };
-    let mut summary = Summary { tally: Tally::of_nothing(), failures: Vec::new() };
+    let mut summary = Summary { tally: Tally::of_nothing(subjects), failures: Vec::new() };
     for (tally, failure) in seeds.into_par_iter().map(one).collect::<Vec<_>>() {
         summary.tally.absorb(tally);
         summary.failures.extend(failure);

@@ -116,7 +116,7 @@ pub(super) fn check_any(world: &World, read: &Read) -> Verdict {
             Some(parent) => is_child_among(fact, &own, world.parents.versions(&parent)),
             None => own.contains(&fact),
         };
-        if !is_real || fact.cursor() < world.start_date {
+        if !is_real || fact.cursor().is_some_and(|time| Some(time) < world.start_date) {
             return Promise::OnlyRowsAskedFor.broken(format_args!("{key:?} as {fact:?}"));
         }
     }
@@ -230,11 +230,9 @@ pub(super) fn excuse(world: &World, read: &Read, error: &Error) -> Verdict<&'sta
         server.budget.is_some_and(|budget| budget < 100 || server.graphql.budget.is_some());
     let is_capped = || {
         let after_outage = count(faults, Class::Outage) >= ATTEMPTS;
-        (world.scenario.subject.is_capped)(
-            &world.scenario.server.caps,
-            &world.history,
-            after_outage,
-        )
+        let subject = world.scenario.subject;
+        let listed = if subject.family.is_some() { &world.parents } else { &world.history };
+        (subject.is_capped)(&server.caps, listed, after_outage)
     };
     let is_open_window = || {
         let upper = read.spec.upper_bound.as_deref().and_then(super::ways::parse_bound);

@@ -28,7 +28,7 @@ pub(super) static UPHEAVALS: &[Upheaval] = &[
 /// Gives its name.
 pub(super) fn add(state: &mut State) -> String {
     let name = format!("{OWNER}/repo-{}", state.store.repos().count());
-    state.create_repo(&name);
+    state.create_repo(&name).settings.has_discussions = true;
     name
 }
 

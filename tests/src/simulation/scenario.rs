@@ -42,9 +42,14 @@ pub struct Scenario {
 
 impl Scenario {
     pub fn new(seed: u64) -> Self {
+        Self::among(SUBJECTS, seed)
+    }
+
+    pub fn among(subjects: &[&'static Subject], seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let per_page = pick(&mut rng, &[1, 2, 3, 4, 5, 7, 10, 10, 10, 20, 30, 100]);
-        let subject = pick(&mut rng, SUBJECTS);
+        // One draw however many there are, so that a seed replays with its own kind alone.
+        let subject = subjects[rng.u32(..) as usize % subjects.len()];
         let way = &WAYS[if subject.times.is_empty() { 0 } else { rng.usize(..WAYS.len()) }];
         let is_wildcard = one_in(&mut rng, 3);
         // Whether a cap excuses a failure is judged by all rows of the history.
@@ -118,5 +123,6 @@ fn small_caps(rng: &mut Rng, per_page: usize) -> Caps {
         issues_without_cursor: comments.rows,
         unpaged_compare: 5,
         total_count: pick(rng, &[filtered_runs.rows + 5, Caps::default().total_count]),
+        ..Caps::default()
     }
 }

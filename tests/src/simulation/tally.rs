@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::faults::{FAULTS, QUERY_FAULTS};
-use super::kinds::SUBJECTS;
+use super::kinds::Subject;
 use super::repositories::UPHEAVALS;
 use super::ways::WAYS;
 
@@ -14,14 +14,14 @@ pub struct Tally(BTreeMap<(&'static str, &'static str), u64>);
 
 impl Tally {
     /// A zero for all that is declared, so that what never happens stands out.
-    pub(super) fn of_nothing() -> Self {
-        let names = (SUBJECTS.iter())
+    pub(super) fn of_nothing(subjects: &[&Subject]) -> Self {
+        let names = (subjects.iter())
             .flat_map(|subject| subject.changes.iter().map(|change| (subject.name, change.name)))
             .chain(UPHEAVALS.iter().map(|upheaval| ("between syncs", upheaval.name)))
             .chain(UPHEAVALS.iter().map(|upheaval| ("during a read", upheaval.name)))
             .chain(FAULTS.iter().chain(QUERY_FAULTS).map(|fault| ("fault", fault.name)))
-            .chain(SUBJECTS.iter().map(|subject| ("kind", subject.name)))
-            .chain(SUBJECTS.iter().map(|subject| ("wildcard", subject.name)))
+            .chain(subjects.iter().map(|subject| ("kind", subject.name)))
+            .chain(subjects.iter().map(|subject| ("wildcard", subject.name)))
             .chain(WAYS.iter().map(|way| ("way", way.name)));
         Self(names.map(|name| (name, 0)).collect())
     }

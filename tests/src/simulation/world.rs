@@ -22,7 +22,7 @@ pub(super) struct World {
     pub(super) scenario: Scenario,
     pub(super) rng: Rng,
     pub(super) history: History,
-    /// Empty unless the kind has a `parent_key`.
+    /// Empty unless the kind has a `Family`.
     pub(super) parents: History,
     pub(super) tally: Tally,
     /// All that has happened, in order.
@@ -81,6 +81,7 @@ impl World {
         };
         state.clock.set(BEGINNING);
         state.repo(REPO).run_index_lag = world.scenario.run_index_lag;
+        state.repo(REPO).settings.has_discussions = true;
         if world.scenario.is_wildcard {
             (0..world.rng.u32(..4)).for_each(|_| drop(repositories::add(state)));
         }

@@ -14,18 +14,25 @@ const SDL: &str = concat!(
     include_str!("repository.graphql"),
     include_str!("items.graphql"),
     include_str!("timeline.graphql"),
+    include_str!("checks.graphql"),
+    include_str!("discussions.graphql"),
+    include_str!("boards.graphql"),
     include_str!("connections.graphql"),
 );
 
 /// How the names of the types and enum values that an older server lacks begin.
-const NEWER_NAMES: [&str; 9] = [
+const NEWER_NAMES: [&str; 13] = [
     "EnterpriseTeam",
     "IssueField",
     "ISSUE_FIELD",
     "IssueType",
     "ISSUE_TYPE",
     "ProjectV2Event",
+    "ProjectV2IssueField",
+    "ProjectV2ItemFieldMultiSelect",
+    "ProjectV2ItemIssueField",
     "ProjectV2ItemStatusChanged",
+    "ProjectV2MultiSelect",
     "PROJECT_V2_ITEM_STATUS_CHANGED",
     "TeamReviewRequestable",
 ];

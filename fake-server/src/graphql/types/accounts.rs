@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::repository;
+use super::boards::Board;
+use super::{people, repository};
 use crate::graphql::Context;
 use crate::graphql::connection::{Connection, by_number, by_text};
 use crate::graphql::value::{Field, Value, big_int, object, time};
@@ -33,12 +34,14 @@ fn account_with_profile<'a>(cx: &'a Context, user: User, profile: Option<&'a Mem
             "repository" => repository::by_name(cx, &user.login, field),
             "repositories" => repositories(cx, &user.login, field),
             "membersWithRole" => members(cx, owner().map_or(&[], |it| &it.members), field),
+            "teams" => people::teams(cx, owner(), field),
+            "members" => people::team_members(cx, user.id, field),
             "projectsV2" => projects(cx, owner(), field),
             "name" if user.account_type.ends_with("Team") => (&user.login).into(),
             "createdAt" | "updatedAt" if profile().is_none() => {
                 time(owner().map_or(0, |it| it.created_at))
             }
-            "name" | "company" | "email" | "createdAt" | "updatedAt" => {
+            "name" | "company" | "location" | "email" | "createdAt" | "updatedAt" => {
                 profile_field(profile(), field)
             }
             _ => identity_field(&user, field),
@@ -67,6 +70,7 @@ fn profile_field<'a>(member: Option<&Member>, field: &Field) -> Value<'a> {
     match field.name {
         "name" => member.and_then(|it| it.name.as_ref()).into(),
         "company" => member.and_then(|it| it.company.as_ref()).into(),
+        "location" => member.and_then(|it| it.location.as_ref()).into(),
         "email" => member.and_then(|it| it.email.as_deref()).unwrap_or_default().into(),
         "createdAt" => member.map(|it| time(it.created_at)).into(),
         "updatedAt" => member.map(|it| time(it.updated_at)).into(),
@@ -148,6 +152,13 @@ pub(super) fn project_by_id<'a>(cx: &'a Context, id: u64) -> Option<Value<'a>> {
     Some(cx.if_permitted(Permission::Projects, || project(cx, owner, found)))
 }
 
+pub(super) fn project_item_by_id<'a>(cx: &'a Context, id: u64) -> Option<Value<'a>> {
+    cx.state.store.owners().flat_map(with_projects).find_map(|(owner, project)| {
+        let item = project.items.iter().find(|it| it.id == id)?;
+        Some(cx.if_permitted(Permission::Projects, || Board { cx, owner, project }.item(item)))
+    })
+}
+
 fn with_projects(owner: &Owner) -> impl Iterator<Item = (&Owner, &Project)> {
     owner.projects.iter().map(move |project| (owner, project))
 }
@@ -164,6 +175,8 @@ pub(super) fn project<'a>(cx: &'a Context, owner: &'a Owner, project: &'a Projec
         "closed" => project.closed_at.is_some().into(),
         "closedAt" => project.closed_at.map(time).into(),
         "creator" => actor(cx, &project.creator),
+        "fields" => Board { cx, owner, project }.fields(field),
+        "items" => Board { cx, owner, project }.items(field),
         "createdAt" => time(project.created_at),
         "updatedAt" => time(project.updated_at),
         "url" => {

@@ -1,12 +1,12 @@
-//! Issues and pulls, with their reviews, conversation and commits.
+//! Issues and pulls, with their reviews, conversation, commits and files.
 
 use std::sync::Arc;
 
 use super::{InRepo, accounts, git, repository, timeline};
-use crate::graphql::connection::{Connection, Rank, by_number};
+use crate::graphql::connection::{Connection, Rank, by_number, by_text};
 use crate::graphql::value::{Field, Value, big_int, not_found, object, time};
 use crate::store::{association, id_of_name, node_id};
-use crate::{Comment, Commit, Issue, Pull, Review, Time, User};
+use crate::{ChangedFile, Comment, Commit, Issue, Pull, Review, Time, User};
 
 /// `issues` or `pullRequests`.
 pub(super) fn items<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
@@ -63,18 +63,18 @@ fn url(at: InRepo, issue: &Issue) -> String {
     format!("{}/{list}/{}", at.url(), issue.number)
 }
 
-/// What issues, pulls, reviews and comments have alike.
-struct Post<'a> {
-    id_prefix: &'static str,
-    id: u64,
-    author: &'a Option<User>,
-    body: &'a str,
-    created_at: Time,
-    updated_at: Time,
+/// What issues, pulls, discussions, reviews and comments have alike.
+pub(super) struct Post<'a> {
+    pub id_prefix: &'static str,
+    pub id: u64,
+    pub author: &'a Option<User>,
+    pub body: &'a str,
+    pub created_at: Time,
+    pub updated_at: Time,
 }
 
 impl Post<'_> {
-    fn field<'a>(&self, at: InRepo<'a>, field: &Field) -> Value<'a> {
+    pub(super) fn field<'a>(&self, at: InRepo<'a>, field: &Field) -> Value<'a> {
         match field.name {
             "id" => node_id(self.id_prefix, self.id).into(),
             "databaseId" => self.id.into(),
@@ -161,7 +161,21 @@ fn pull_field<'a>(
                 .out_of(pull.commits.len())
                 .serve(at.cx, field)
         }
+        "files" => {
+            let listed = pull.files.iter().take(at.cx.state.config.graphql.pull_files);
+            Connection::of(listed, |it| by_text(&it.path, 0), |it| file(it)).serve(at.cx, field)
+        }
         _ => return None,
+    })
+}
+
+fn file(file: &ChangedFile) -> Value<'_> {
+    object("PullRequestChangedFile", move |field| match field.name {
+        "path" => (&file.path).into(),
+        "changeType" => file.change_type.into(),
+        "additions" => file.additions.into(),
+        "deletions" => file.deletions.into(),
+        _ => Value::Unresolved,
     })
 }
 

@@ -1,15 +1,19 @@
 //! The resolvers: one function for each type of the schema. This file has the root.
 
 mod accounts;
+mod boards;
+mod checks;
 mod deployments;
+mod discussions;
 mod git;
 mod items;
+mod people;
 mod repository;
 mod timeline;
 
 use super::Context;
-use super::value::{Object, Value, failed, list, not_found, object, time};
-use crate::store::parse_node_id;
+use super::value::{Object, Value, big_int, failed, list, not_found, object, time};
+use crate::store::{id_of_name, node_id, parse_node_id};
 use crate::{Caller, Repo, Usage, User};
 
 /// Where an item is.
@@ -73,6 +77,21 @@ fn find_node<'a>(cx: &'a Context, global_id: &str) -> Option<Value<'a>> {
         "R" => repository::asked_for(cx, store.repo_by_id(id)?),
         "O" | "U" => store.owner_by_id(id).map(|it| accounts::account(cx, it.account.clone())),
         "PVT" => accounts::project_by_id(cx, id),
+        "PVTI" => accounts::project_item_by_id(cx, id),
+        "T" => people::team_by_id(cx, id).map(|(_, it)| accounts::account(cx, it.account())),
+        "C" => in_some_repo(&|at| git::commit_by_id(at, id)),
+        "CS" => in_some_repo(&|at| {
+            let mut suites = at.repo.checks.listing.shown().values().flat_map(|it| &it.suites);
+            suites.find(|it| it.id == id).map(|it| checks::suite(at, it))
+        }),
+        "D" => in_some_repo(&|at| {
+            let found = at.repo.discussions.listing.shown().values().find(|it| it.id == id);
+            found.map(|it| discussions::discussion(at, it))
+        }),
+        "DC" => in_some_repo(&|at| {
+            let mut parents = at.repo.discussions.listing.shown().values();
+            parents.find_map(|it| discussions::comment_by_id(at, it, id))
+        }),
         "I" => in_some_repo(&|at| {
             let issue = at.repo.issues.listing.shown().get(&id)?;
             issue.pull.is_none().then(|| items::item(at, issue))
@@ -93,6 +112,17 @@ fn rate_limit<'a>(cx: &'a Context, usage: Usage) -> Value<'a> {
         "remaining" => usage.remaining().min(i32::MAX as u64).into(),
         "used" => usage.used.into(),
         "resetAt" => time(usage.reset),
+        _ => Value::Unresolved,
+    })
+}
+
+/// Something that the store knows by its name.
+fn named<'a>(type_name: &'a str, id_prefix: &'a str, name: &'a str) -> Value<'a> {
+    object(type_name, move |field| match field.name {
+        "id" => node_id(id_prefix, id_of_name(name)).into(),
+        "databaseId" => id_of_name(name).into(),
+        "fullDatabaseId" => big_int(id_of_name(name)),
+        "name" | "slug" | "title" => name.into(),
         _ => Value::Unresolved,
     })
 }

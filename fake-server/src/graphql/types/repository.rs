@@ -1,6 +1,6 @@
 //! A repository, and how its refusals look in GraphQL.
 
-use super::{InRepo, accounts, deployments, git, items};
+use super::{InRepo, accounts, deployments, discussions, git, items, people};
 use crate::graphql::Context;
 use crate::graphql::value::{Failure, Field, Value, object, time};
 use crate::store::{Fields, node_id};
@@ -113,6 +113,8 @@ pub(super) fn repository(at: InRepo) -> Value {
         "isFork" => settings.fork.into(),
         "isPrivate" => repo.private.into(),
         "hasIssuesEnabled" => settings.has_issues.into(),
+        "hasDiscussionsEnabled" => settings.has_discussions.into(),
+        "stargazerCount" => repo.stargazers.listing.shown().len().into(),
         "createdAt" => time(repo.created_at),
         "updatedAt" => time(repo.updated_at()),
         "pushedAt" => repo.pushed_at.map(time).into(),
@@ -123,6 +125,8 @@ pub(super) fn repository(at: InRepo) -> Value {
             "object" => git::revision(at, field),
             "issue" | "pullRequest" => items::by_number_asked(at, field),
             "issues" | "pullRequests" => items::items(at, field),
+            "discussions" => discussions::discussions(at, field),
+            "stargazers" => people::stargazers(at, field),
             "deployments" => deployments::deployments(at, field),
             _ => Value::Unresolved,
         }),

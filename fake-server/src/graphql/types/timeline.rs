@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{InRepo, accounts, git, items};
+use super::{InRepo, accounts, git, items, named};
 use crate::graphql::connection::{Connection, by_number};
-use crate::graphql::value::{Field, Value, big_int, list, object, time};
-use crate::store::{id_of_name, node_id};
+use crate::graphql::value::{Field, Value, list, object, time};
 use crate::{Event, EventType, Issue, Permission};
 
 pub(super) fn timeline<'a>(at: InRepo<'a>, issue: &'a Issue, field: &Field) -> Value<'a> {
@@ -21,7 +20,7 @@ pub(super) fn timeline<'a>(at: InRepo<'a>, issue: &'a Issue, field: &Field) -> V
         .collect();
     let total = known.len();
     let rows = known.into_iter().filter(|it| {
-        let item_type = screaming_snake_case(&it.event_type.type_name());
+        let item_type = it.event_type.item_type();
         since.is_none_or(|since| it.created_at >= since)
             && item_types.as_ref().is_none_or(|types| types.contains(&item_type.as_str()))
     });
@@ -34,17 +33,6 @@ pub(super) fn timeline<'a>(at: InRepo<'a>, issue: &'a Issue, field: &Field) -> V
     Connection::of(rows, |it| by_number(it.created_at, it.id), node)
         .out_of(total)
         .serve(at.cx, field)
-}
-
-fn screaming_snake_case(type_name: &str) -> String {
-    let mut name = String::new();
-    for letter in type_name.chars() {
-        if letter.is_ascii_uppercase() && !name.is_empty() {
-            name.push('_');
-        }
-        name.push(letter.to_ascii_uppercase());
-    }
-    name
 }
 
 /// The schema decides which of these fields each type of event has.
@@ -114,14 +102,4 @@ fn issue_field<'a>(at: InRepo, name: &'a str) -> Value<'a> {
 
 fn options(names: &[String]) -> Value<'_> {
     list(names.iter().map(|name| named("IssueFieldTimelineOption", "", name)))
-}
-
-/// Something that the store knows by its name.
-fn named<'a>(type_name: &'a str, id_prefix: &'a str, name: &'a str) -> Value<'a> {
-    object(type_name, move |field| match field.name {
-        "id" => node_id(id_prefix, id_of_name(name)).into(),
-        "fullDatabaseId" => big_int(id_of_name(name)),
-        "name" => name.into(),
-        _ => Value::Unresolved,
-    })
 }

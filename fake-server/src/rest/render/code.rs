@@ -2,7 +2,7 @@
 
 use super::json::{Json, Object, array, empty_array, object, raw_or, time};
 use super::{Renderer, in_url, node_id};
-use crate::{Account, Commit, Release, Run, Signature};
+use crate::{Account, Asset, Commit, Release, Run, Signature, User};
 
 impl Renderer<'_> {
     pub(in crate::rest) fn commit(&self, commit: &Commit) -> impl Json {
@@ -52,7 +52,28 @@ impl Renderer<'_> {
                 "zipball_url",
                 format_args!("{}/zipball/{}", self.url, in_url(&release.tag_name)),
             );
-            o.fixed(r#""immutable":false,"assets":[]"#);
+            o.put("immutable", false);
+            o.put("assets", array(release.assets.iter().map(|it| self.asset(release, it))));
+        })
+    }
+
+    fn asset(&self, release: &Release, asset: &Asset) -> impl Json {
+        object(|o| {
+            let (tag, name) = (in_url(&release.tag_name), in_url(&asset.name));
+            o.put("id", asset.id);
+            o.put("node_id", node_id("RA", asset.id));
+            o.put("url", format_args!("{}/releases/assets/{}", self.url, asset.id));
+            o.put("name", &asset.name);
+            o.put("uploader", self.user(&User::numbered(1)));
+            o.put("digest", format!("sha256:{:064x}", asset.id));
+            o.put("download_count", asset.download_count);
+            o.put("created_at", time(asset.created_at));
+            o.put("updated_at", time(asset.created_at));
+            let download = format!("{}/releases/download/{tag}/{name}", self.html_url);
+            o.put("browser_download_url", download);
+            o.fixed(
+                r#""label":"","state":"uploaded","content_type":"application/zip","size":4096"#,
+            );
         })
     }
 

@@ -1,9 +1,9 @@
-//! Issues, pulls and comments.
+//! Issues and pulls, with their comments, labels and milestones.
 
 use super::json::{Json, Object, array, object, time};
 use super::{Renderer, in_url, node_id};
 use crate::store::{association, id_of_name};
-use crate::{Comment, Issue, Milestone, Pull, User};
+use crate::{Comment, Issue, Label, Milestone, Pull, Time, User};
 
 impl Renderer<'_> {
     pub(in crate::rest) fn issue(&self, issue: &Issue) -> impl Json {
@@ -197,28 +197,70 @@ impl Renderer<'_> {
         object(move |o| {
             o.put("name", name);
             if !self.slim {
-                put_ids(o, "LA", name);
-                o.put("url", format_args!("{}/labels/{}", self.url, in_url(name)));
-                o.fixed(r#""color":"ededed","default":false,"description":null"#);
+                self.put_label_identity(o, name);
+                o.fixed(r#""description":null"#);
             }
         })
     }
 
+    pub(in crate::rest) fn listed_label(&self, label: &Label) -> impl Json {
+        object(|o| {
+            o.put("name", &label.name);
+            self.put_label_identity(o, &label.name);
+            o.put("description", &label.description);
+            o.put("archived_at", label.archived_at.map(time));
+            o.fixed(r#""archived_by":null"#);
+        })
+    }
+
+    fn put_label_identity(&self, o: &mut Object, name: &str) {
+        put_ids(o, "LA", name);
+        o.put("url", format_args!("{}/labels/{}", self.url, in_url(name)));
+        o.fixed(r#""color":"ededed","default":false"#);
+    }
+
     fn milestone(&self, milestone: &Milestone) -> impl Json {
         object(|o| {
-            o.put("number", milestone.number);
-            o.put("title", &milestone.title);
+            self.put_milestone(o, milestone, self.slim);
             if !self.slim {
-                put_ids(o, "MI", &milestone.title);
-                let url = format!("{}/milestones/{}", self.url, milestone.number);
-                o.urls(&url, &[("url", ""), ("labels_url", "/labels")]);
-                o.put("html_url", format_args!("{}/milestone/{}", self.html_url, milestone.number));
-                o.put("creator", self.user(&User::numbered(0)));
-                o.put("created_at", time(self.repo.created_at));
-                o.put("updated_at", time(self.repo.created_at));
                 o.fixed(r#""description":null,"state":"open","due_on":null,"closed_at":null"#);
             }
         })
+    }
+
+    pub(in crate::rest) fn listed_milestone(
+        &self,
+        milestone: &Milestone,
+        closed_at: Option<Time>,
+    ) -> impl Json {
+        let count = move |closed: bool| {
+            let items =
+                self.repo.issues.current.values().filter(|it| it.closed_at.is_some() == closed);
+            items.flat_map(|it| &it.milestone).filter(|it| it.number == milestone.number).count()
+        };
+        object(move |o| {
+            self.put_milestone(o, milestone, false);
+            o.put("description", format!("about {}", milestone.title));
+            o.put("state", if closed_at.is_some() { "closed" } else { "open" });
+            o.put("open_issues", count(false));
+            o.put("closed_issues", count(true));
+            o.put("due_on", closed_at.map(time));
+            o.put("closed_at", closed_at.map(time));
+        })
+    }
+
+    fn put_milestone(&self, o: &mut Object, milestone: &Milestone, slim: bool) {
+        o.put("number", milestone.number);
+        o.put("title", &milestone.title);
+        if !slim {
+            put_ids(o, "MI", &milestone.title);
+            let url = format!("{}/milestones/{}", self.url, milestone.number);
+            o.urls(&url, &[("url", ""), ("labels_url", "/labels")]);
+            o.put("html_url", format_args!("{}/milestone/{}", self.html_url, milestone.number));
+            o.put("creator", self.user(&User::numbered(0)));
+            o.put("created_at", time(self.repo.created_at));
+            o.put("updated_at", time(self.repo.created_at));
+        }
     }
 
     pub(super) fn reactions(&self, count: u64, list: &str, key: u64) -> impl Json {
@@ -235,7 +277,7 @@ impl Renderer<'_> {
     }
 }
 
-fn issue_type(name: &str) -> impl Json {
+pub(super) fn issue_type(name: &str) -> impl Json {
     object(move |o| {
         put_ids(o, "IT", name);
         o.put("name", name);
@@ -253,7 +295,7 @@ fn field_value((name, value): &(String, String)) -> impl Json {
 }
 
 /// A team or an App.
-fn slugged(node_prefix: &str, slug: &str) -> impl Json {
+pub(super) fn slugged(node_prefix: &str, slug: &str) -> impl Json {
     object(move |o| {
         put_ids(o, node_prefix, slug);
         o.put("slug", slug);

@@ -1,7 +1,10 @@
 //! Rows as REST shows them. This file has the parts that several kinds embed.
 
+mod actions;
 mod activity;
+mod alerts;
 mod code;
+mod events;
 mod issues;
 mod json;
 mod owners;
@@ -9,10 +12,10 @@ mod people;
 
 use std::cell::OnceCell;
 
-pub(super) use json::{Json, array, empty_array, object};
-use json::{Object, raw, raw_or, time, to_bytes};
+pub(super) use json::{Json, array, empty_array, object, time};
+use json::{Object, raw, raw_or, to_bytes};
 pub(super) use owners::{issue_field, issue_type, owner};
-pub(super) use people::team;
+pub(super) use people::{collaborator, team};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
 use crate::store::node_id;
@@ -73,6 +76,10 @@ const REPO_URLS: &[(&str, &str)] = &[
 
 pub(super) fn reply(body: impl Json) -> Reply {
     Reply::json(200, to_bytes(body))
+}
+
+pub(super) fn verbatim(item: &serde_json::value::RawValue) -> impl Json {
+    raw(item.get().as_bytes())
 }
 
 /// Renders the rows of one page.
@@ -213,22 +220,24 @@ impl<'a> Renderer<'a> {
 }
 
 pub(super) fn user(api: &str, user: &User, slim: bool) -> impl Json {
-    object(move |o| {
-        o.put("login", &user.login);
-        o.put("id", user.id);
-        o.put("type", user.account_type);
-        if !slim {
-            let login = in_url(&user.login);
-            o.put("node_id", user.node_id());
-            o.put(
-                "avatar_url",
-                format_args!("https://avatars.githubusercontent.com/u/{}?v=4", user.id),
-            );
-            o.put("html_url", format_args!("{WEB}/{login}"));
-            o.urls(&format!("{api}/users/{login}"), USER_URLS);
-            o.fixed(r#""gravatar_id":"","user_view_type":"public","site_admin":false"#);
-        }
-    })
+    object(move |o| put_user(o, api, user, slim))
+}
+
+fn put_user(o: &mut Object, api: &str, user: &User, slim: bool) {
+    o.put("login", &user.login);
+    o.put("id", user.id);
+    o.put("type", user.account_type);
+    if !slim {
+        let login = in_url(&user.login);
+        o.put("node_id", user.node_id());
+        o.put(
+            "avatar_url",
+            format_args!("https://avatars.githubusercontent.com/u/{}?v=4", user.id),
+        );
+        o.put("html_url", format_args!("{WEB}/{login}"));
+        o.urls(&format!("{api}/users/{login}"), USER_URLS);
+        o.fixed(r#""gravatar_id":"","user_view_type":"public","site_admin":false"#);
+    }
 }
 
 fn license(spdx_id: &str) -> impl Json {

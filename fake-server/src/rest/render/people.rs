@@ -1,7 +1,16 @@
-//! Teams.
+//! Teams and collaborators.
 
 use super::json::{Json, Object, object};
-use crate::{Team, WEB};
+use super::put_user;
+use crate::{Team, User, WEB};
+
+pub(in crate::rest) fn collaborator(api: &str, login: &str) -> impl Json {
+    object(move |o| {
+        put_user(o, api, &User::named(login), false);
+        o.put("role_name", "write");
+        o.fixed(r#""permissions":{"admin":false,"maintain":false,"push":true,"triage":true,"pull":true}"#);
+    })
+}
 
 pub(in crate::rest) fn team(api: &str, owner: &str, team: &Team) -> impl Json {
     object(move |o| {

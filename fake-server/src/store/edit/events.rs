@@ -97,6 +97,8 @@ impl RepoMut<'_> {
             closing_pull: None,
             review_id: latest_review.filter(|_| event_type == ReviewDismissed),
             project_number: is(&[ProjectV2ItemStatusChanged]).then_some(1),
+            sub_issue: None,
+            app: None,
         }
     }
 }

@@ -3,6 +3,7 @@
 mod commits;
 mod deployments;
 mod events;
+mod extras;
 mod issues;
 mod mirror;
 mod pulls;
@@ -11,10 +12,10 @@ mod runs;
 
 use std::ops::{Deref, DerefMut};
 
-use super::{EventType, ExtraKind, Kind, Repo};
+use super::{Kind, Repo};
 use crate::{Time, digest};
 
-const AUTHORS: u64 = 20;
+pub(super) const AUTHORS: u64 = 20;
 
 /// A repository, and the time at which changes to it happen.
 ///
@@ -69,50 +70,7 @@ impl<'a> RepoMut<'a> {
         }
     }
 
-    /// Adds a plain row. A child goes under the newest possible parent, which is made if need be.
-    pub fn add_extra(&mut self, kind: ExtraKind) {
-        let parent = match kind {
-            ExtraKind::PullStats
-            | ExtraKind::Branches
-            | ExtraKind::Deployments
-            | ExtraKind::Teams => 0,
-            ExtraKind::DeploymentStatuses => {
-                let newest = self.deployments.current.keys().next_back().copied();
-                newest.unwrap_or_else(|| self.add_deployment(|_| {}))
-            }
-            ExtraKind::IssueTimeline => {
-                self.newest(false).unwrap_or_else(|| self.add_issue(|_| {}))
-            }
-            _ => self.newest(true).unwrap_or_else(|| self.add_pull(|_, _| {})),
-        };
-        match kind {
-            ExtraKind::Reviews => _ = self.add_review(parent, |_| {}),
-            ExtraKind::ReviewComments => _ = self.add_review_comment(parent, |_| {}),
-            ExtraKind::Conversation => _ = self.add_comment(parent, |_| {}),
-            ExtraKind::PullCommits => _ = self.add_pull_commit(parent, |_| {}),
-            ExtraKind::PullStats => self.add(Kind::Pulls),
-            ExtraKind::PullTimeline | ExtraKind::IssueTimeline => {
-                _ = self.add_event(parent, EventType::Labeled, |_| {})
-            }
-            ExtraKind::Branches => {
-                let name = format!("branch-{}", self.next_id());
-                self.add_commit(&name, |_| {});
-            }
-            ExtraKind::Teams => {
-                let slug = format!("team-{}", self.next_id());
-                self.add_team(&slug, |_| {});
-            }
-            ExtraKind::Deployments => _ = self.add_deployment(|_| {}),
-            ExtraKind::DeploymentStatuses => _ = self.add_deployment_status(parent, |_| {}),
-        }
-    }
-
-    fn newest(&self, is_pull: bool) -> Option<u64> {
-        let mut items = self.issues.current.values();
-        items.rfind(|issue| issue.pull.is_some() == is_pull).map(|issue| issue.number)
-    }
-
-    fn next_id(&mut self) -> u64 {
+    pub(super) fn next_id(&mut self) -> u64 {
         self.last_id += 1;
         self.last_id
     }
@@ -121,13 +79,13 @@ impl<'a> RepoMut<'a> {
         digest::hex(&[&self.next_id().to_be_bytes()])
     }
 
-    fn due(&self, lag: Time) -> Option<Time> {
+    pub(super) fn due(&self, lag: Time) -> Option<Time> {
         (self.delay + lag > 0).then_some(self.now + self.delay + lag)
     }
 }
 
 /// Turns `… v1` into `… v2`, so that two versions of a row from one second can be told apart.
-fn raise_version(marker: &mut String) {
+pub(super) fn raise_version(marker: &mut String) {
     if let Some((text, version)) = marker.rsplit_once(" v")
         && let Ok(version) = version.parse::<u64>()
     {

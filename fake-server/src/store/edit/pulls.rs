@@ -1,9 +1,9 @@
-//! Changes to the reviews, review comments and commits of a pull.
+//! Changes to the reviews, review comments, commits and files of a pull.
 
 use std::sync::Arc;
 
 use super::{AUTHORS, RepoMut, raise_version};
-use crate::{Commit, EventType, Issue, Pull, Review, ReviewComment, User};
+use crate::{ChangedFile, Commit, EventType, Issue, Pull, Review, ReviewComment, User};
 
 /// Reviews, by the pull's number and their id.
 impl RepoMut<'_> {
@@ -174,7 +174,7 @@ impl RepoMut<'_> {
     }
 }
 
-/// The commits of a pull, which are on no branch. Each change moves the pull's `updated_at`.
+/// The files of a pull, and its commits, which are on no branch. Each change moves the pull's `updated_at`.
 impl RepoMut<'_> {
     /// Pushes a commit and adds its lines to the pull's. Returns the sha, or `None` if there is
     /// no such pull.
@@ -196,6 +196,18 @@ impl RepoMut<'_> {
             pull.commits.push(Arc::new(commit));
         });
         Some(sha)
+    }
+
+    /// False if there is no such pull.
+    pub fn add_pull_file(&mut self, number: u64, adjust: impl FnOnce(&mut ChangedFile)) -> bool {
+        // Anywhere in the order of paths.
+        let path = format!("src/{}.rs", &self.next_sha()[..12]);
+        let mut file = ChangedFile { path, change_type: "MODIFIED", additions: 1, deletions: 2 };
+        adjust(&mut file);
+        self.edit_pull(number, |_, pull| {
+            pull.files.push(Arc::new(file));
+            pull.changed_files = pull.files.len() as u64;
+        })
     }
 
     /// Replaces all commits with `commits` new ones, at least one, and adds the event.

@@ -9,6 +9,9 @@ use crate::{Run, Time, User};
 impl RepoMut<'_> {
     /// Starts a run on the default branch; it is in progress. Returns the id.
     pub fn add_run(&mut self, adjust: impl FnOnce(&mut Run)) -> u64 {
+        if self.workflows.is_empty() {
+            self.add_workflow("ci.yml", "CI");
+        }
         self.last_run_number += 1;
         let number = self.last_run_number;
         let head_commit = self.graph.find(&self.default_branch);
@@ -19,8 +22,8 @@ impl RepoMut<'_> {
             display_title: format!("run {number}"),
             run_number: number,
             run_attempt: 1,
-            workflow_id: self.id + 1,
-            workflow_path: ".github/workflows/ci.yml".into(),
+            workflow_id: self.workflows[0].id,
+            workflow_path: self.workflows[0].path.clone(),
             check_suite_id: self.next_id(),
             event: "push".into(),
             status: Some("in_progress".into()),
@@ -42,9 +45,16 @@ impl RepoMut<'_> {
 
     /// Moves `updated_at`, and not `created_at`.
     pub fn edit_run(&mut self, id: u64, change: impl FnOnce(&mut Run)) -> bool {
+        let now = self.now;
+        self.edit_run_quietly(id, |run| {
+            run.updated_at = now;
+            run.name.iter_mut().for_each(raise_version);
+            change(run);
+        })
+    }
+
+    pub fn edit_run_quietly(&mut self, id: u64, change: impl FnOnce(&mut Run)) -> bool {
         let Some(mut run) = self.run(id).cloned() else { return false };
-        run.updated_at = self.now;
-        run.name.iter_mut().for_each(raise_version);
         change(&mut run);
         self.write_run(id, Some(run));
         true
@@ -56,7 +66,9 @@ impl RepoMut<'_> {
 
     /// Starts another attempt, which keeps the id and the run's place in the list.
     pub fn rerun(&mut self, id: u64) -> bool {
+        let before = self.runs.current.get(&id).cloned();
         self.edit_run(id, |run| {
+            run.earlier_attempts.extend(before);
             run.run_attempt += 1;
             run.run_started_at = run.updated_at;
             run.triggering_actor = Some(User::numbered(AUTHORS + run.run_attempt));

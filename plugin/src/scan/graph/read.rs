@@ -106,8 +106,15 @@ impl Pass {
             self.old_in_a_row = if Some(date) <= bottom { self.old_in_a_row + 1 } else { 0 };
             self.last_date = Some(date);
         }
-        let bookmark = |edge| Bookmark { edge, offset: None, cursor: parents.cursor() };
-        (self.old_in_a_row >= OLD_COMMITS_IN_A_ROW, self.last_date.map(bookmark))
+        // A later run counts from its bookmark, so it must not start among the old commits.
+        let begun = scan.position.sweep.as_ref().map(|sweep| sweep.bookmark.clone());
+        let bookmark = match self.old_in_a_row {
+            0 => {
+                self.last_date.map(|edge| Bookmark { edge, offset: None, cursor: parents.cursor() })
+            }
+            _ => begun,
+        };
+        (self.old_in_a_row >= OLD_COMMITS_IN_A_ROW, bookmark)
     }
 
     async fn run(mut self, mut parents: Parents, scan: &mut Scan<'_>) -> Result<()> {

@@ -110,16 +110,24 @@ async fn unless_gone<F: Future<Output = Result<Vec<Page>>>>(
     read: impl Fn() -> F,
 ) -> Result<Vec<Page>> {
     match read().await {
-        Err(error) if error.is(&Cause::NotFound) => {}
+        Err(error) if is_missing(&error) => {}
         result => return result,
     }
     scan.pager(&[]).limited_to(1).fetch(scan.job, scan.session, At::Offset(0), None).await?;
     match read().await {
-        Err(error) if error.is(&Cause::NotFound) => {
+        Err(error) if is_missing(&error) => {
             scan.log(LogLevel::Warning, format_args!("GitHub no longer has {}", url.path()));
             Ok(Vec::new())
         }
         result => result,
+    }
+}
+
+/// Also where there was no time left to ask again.
+fn is_missing(error: &Error) -> bool {
+    match error {
+        Error::OutOfTime(cause) => cause.is(&Cause::NotFound),
+        error => error.is(&Cause::NotFound),
     }
 }
 

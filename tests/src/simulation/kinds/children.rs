@@ -1,24 +1,17 @@
 //! The kinds that are read under a pull or an issue, and come again whenever it changes.
 
-use fake_github::ExtraKind::{Conversation, IssueTimeline, PullCommits, PullTimeline, Reviews};
-use fake_github::Kind::{Issues, Pulls};
-use fake_github::{EventType, ExtraKind, Kind, Repo, RepoMut};
+use std::sync::Arc;
 
+use fake_github::ExtraKind::{
+    Conversation, IssueTimeline, PullCommits, PullFiles, PullTimeline, Reviews,
+};
+use fake_github::{EventType, ExtraKind, Repo, RepoMut};
+
+use super::family::{Family, ISSUES, PULLS, Parents};
 use super::{Change, Edit, Subject, Truth, change, one_in};
 use crate::simulation::history::{Fact, child_key};
 
-/// How a kind hangs on its parents.
-#[derive(Debug)]
-pub(in crate::simulation) struct Family {
-    /// The column that has the parent's number.
-    pub(in crate::simulation) column: &'static str,
-    pub(in crate::simulation) parents: Kind,
-    children: ExtraKind,
-    /// Takes the parent's number.
-    add: fn(&mut RepoMut<'_>, u64) -> Option<()>,
-}
-
-const CHILD: Subject =
+pub(super) const CHILD: Subject =
     Subject { needs_credential: true, takes_refresh_open: true, ..Subject::PLAIN };
 
 pub(super) static REVIEWS: Subject = Subject {
@@ -27,7 +20,7 @@ pub(super) static REVIEWS: Subject = Subject {
     times: &["pull_updated_at", "submitted_at"],
     family: Some(Family {
         column: "pull_number",
-        parents: Pulls,
+        parents: PULLS,
         children: Reviews,
         add: |repo, number| repo.add_review(number, |_| {}).map(drop),
     }),
@@ -49,7 +42,7 @@ pub(super) static CONVERSATION: Subject = Subject {
     times: &["pull_updated_at", "created_at"],
     family: Some(Family {
         column: "pull_number",
-        parents: Pulls,
+        parents: PULLS,
         children: Conversation,
         add: |repo, number| {
             repo.add_comment(number, |_| {});
@@ -73,7 +66,7 @@ pub(super) static COMMITS: Subject = Subject {
     times: &["pull_updated_at", "authored_at"],
     family: Some(Family {
         column: "pull_number",
-        parents: Pulls,
+        parents: PULLS,
         children: PullCommits,
         add: |repo, number| repo.add_pull_commit(number, |_| {}).map(drop),
     }),
@@ -93,10 +86,46 @@ pub(super) static COMMITS: Subject = Subject {
     ..CHILD
 };
 
+pub(super) static FILES: Subject = Subject {
+    name: "pulls/files",
+    key: "path",
+    marker: "additions",
+    times: &["pull_updated_at"],
+    family: Some(Family {
+        column: "pull_number",
+        parents: PULLS,
+        children: PullFiles,
+        add: |repo, number| repo.add_pull_file(number, |_| {}).then_some(()),
+    }),
+    truth: |repo| {
+        let mut rows = children(repo, PullFiles);
+        rows.iter_mut().for_each(|(_, row)| row.fact.times.truncate(1));
+        rows
+    },
+    changes: &with_common(
+        change("files changed again", |it| {
+            let number = parent_of_any_child(it)?;
+            let edited = it.repo.edit_pull(number, |_, pull| {
+                pull.files.iter_mut().for_each(|file| Arc::make_mut(file).additions += 1)
+            });
+            edited.then_some(())
+        }),
+        change("files reverted", |it| {
+            let (number, count) = (parent_of_any_child(it)?, it.rng.usize(1..=4));
+            let edited = it.repo.edit_pull(number, |_, pull| {
+                pull.files.truncate(pull.files.len().saturating_sub(count));
+                pull.changed_files = pull.files.len() as u64;
+            });
+            edited.then_some(())
+        }),
+    ),
+    ..CHILD
+};
+
 pub(super) static PULL_TIMELINE: Subject = Subject {
     name: "pulls/timeline",
     times: &["pull_updated_at", "created_at"],
-    family: Some(timeline(Pulls, PullTimeline)),
+    family: Some(timeline(PULLS, PullTimeline)),
     truth: |repo| children(repo, PullTimeline),
     ..TIMELINE
 };
@@ -104,7 +133,7 @@ pub(super) static PULL_TIMELINE: Subject = Subject {
 pub(super) static ISSUE_TIMELINE: Subject = Subject {
     name: "issues/timeline",
     times: &["issue_updated_at", "created_at"],
-    family: Some(timeline(Issues, IssueTimeline)),
+    family: Some(timeline(ISSUES, IssueTimeline)),
     truth: |repo| children(repo, IssueTimeline),
     ..TIMELINE
 };
@@ -127,7 +156,7 @@ const TIMELINE: Subject = Subject {
     ..CHILD
 };
 
-const fn timeline(parents: Kind, children: ExtraKind) -> Family {
+const fn timeline(parents: Parents, children: ExtraKind) -> Family {
     let add = |repo: &mut RepoMut<'_>, number| {
         // This is no row, but `totalCount` counts it.
         if number % 2 == 0 {
@@ -139,7 +168,7 @@ const fn timeline(parents: Kind, children: ExtraKind) -> Family {
 }
 
 /// What can happen in any family, and two changes of the kind's own.
-const fn with_common(first: Change, second: Change) -> [Change; 8] {
+pub(super) const fn with_common(first: Change, second: Change) -> [Change; 8] {
     [
         change("child added", |it| {
             let known = parent_of_any_child(it).filter(|_| !one_in(it.rng, 3));
@@ -147,28 +176,24 @@ const fn with_common(first: Change, second: Change) -> [Change; 8] {
             add_under(it, number)
         }),
         change("children added over a page", |it| {
-            let number = it.rng.choice(it.repo.truth(family(it).parents))?.handle;
+            let number = any_parent(it)?;
             let count = it.scenario.per_page.min(30) + it.rng.usize(1..=4);
             (0..count).try_for_each(|_| add_under(it, number))
         }),
         change("parents tied over a page", |it| {
             it.more_than_a_page(|it| new_parent(it).and_then(|number| add_under(it, number)))
         }),
-        change("parent edited", |it| {
-            it.any(family(it).parents, |repo, number| repo.edit_issue(number, |_| {}))
-        }),
-        change("parent closed", |it| {
-            it.any(family(it).parents, |repo, number| repo.close_issue(number))
-        }),
+        change("parent edited", |it| change_parent(it, family(it).parents.edit)),
+        change("parent closed", |it| change_parent(it, family(it).parents.close)),
         change("parents deleted", |it| {
-            it.delete_some(family(it).parents, |repo, number| repo.delete_issue(number))
+            it.several(|it| change_parent(it, family(it).parents.delete))
         }),
         first,
         second,
     ]
 }
 
-fn children(repo: &Repo, kind: ExtraKind) -> Vec<(String, Truth)> {
+pub(super) fn children(repo: &Repo, kind: ExtraKind) -> Vec<(String, Truth)> {
     let rows = repo.extra_truth(kind).into_iter().map(|row| {
         let times = vec![Some(row.updated_at), Some(row.created_at)];
         (child_key(row.parent.unwrap(), &row.key), Fact { marker: row.marker, times }.into())
@@ -181,9 +206,17 @@ fn family(edit: &Edit<'_>) -> &'static Family {
 }
 
 fn new_parent(edit: &mut Edit<'_>) -> Option<u64> {
-    let parents = family(edit).parents;
-    edit.add(parents)?;
-    Some(edit.repo.truth(parents).last()?.handle)
+    Some((family(edit).parents.add)(&mut edit.repo))
+}
+
+fn any_parent(edit: &mut Edit<'_>) -> Option<u64> {
+    let rows = (family(edit).parents.rows)(&edit.repo);
+    Some(edit.rng.choice(rows)?.handle)
+}
+
+fn change_parent(edit: &mut Edit<'_>, change: fn(&mut RepoMut<'_>, u64) -> bool) -> Option<()> {
+    let number = any_parent(edit)?;
+    change(&mut edit.repo, number).then_some(())
 }
 
 fn add_under(edit: &mut Edit<'_>, number: u64) -> Option<()> {
@@ -199,7 +232,7 @@ fn parent_of_any_child(edit: &mut Edit<'_>) -> Option<u64> {
 type ChildChange = fn(&mut RepoMut<'_>, u64, u64) -> bool;
 
 /// Several of one parent, which is more than the overlap of two pages makes up for.
-fn delete_some(edit: &mut Edit<'_>, delete: ChildChange) -> Option<()> {
+pub(super) fn delete_some(edit: &mut Edit<'_>, delete: ChildChange) -> Option<()> {
     let (number, kind) = (parent_of_any_child(edit)?, family(edit).children);
     for _ in 0..edit.rng.u32(1..=4) {
         edit.any_extra(
@@ -211,7 +244,7 @@ fn delete_some(edit: &mut Edit<'_>, delete: ChildChange) -> Option<()> {
     Some(())
 }
 
-fn quietly(edit: &mut Edit<'_>, change: ChildChange) -> Option<()> {
+pub(super) fn quietly(edit: &mut Edit<'_>, change: ChildChange) -> Option<()> {
     let child = edit.rng.choice(edit.repo.extra_truth(family(edit).children))?;
     let number = child.parent.filter(|number| edit.sees_quiet_changes_to(*number))?;
     change(&mut edit.repo, number, child.handle).then_some(())

@@ -6,8 +6,8 @@ use fake_github::{DAY, Repo, Time};
 
 use super::{Change, Edit, Subject, Truth, change, extra_truth, one_in, truth};
 
-const MAIN: &str = "main";
-const SIDE: &str = "side";
+pub(super) const MAIN: &str = "main";
+pub(super) const SIDE: &str = "side";
 /// A scan with a floor ends after this many commits in a row at or below it.
 const OLD_COMMITS_IN_A_ROW: usize = 50;
 
@@ -68,7 +68,7 @@ fn commit_dated(edit: &mut Edit<'_>, branch: &str, error: Time) -> Option<()> {
 }
 
 /// Points a branch at one of the latest commits.
-fn branch_off(edit: &mut Edit<'_>, branch: &str) -> Option<()> {
+pub(super) fn branch_off(edit: &mut Edit<'_>, branch: &str) -> Option<()> {
     let base = edit.rng.choice(edit.repo.log(MAIN).into_iter().take(6))?;
     edit.repo.set_branch(branch, &base.sha).then_some(())
 }

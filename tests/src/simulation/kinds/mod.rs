@@ -1,9 +1,14 @@
 //! The kinds under test. Each declares its columns, its truth and what can happen to its rows.
 
+mod alerts;
+mod checks;
 mod children;
 mod code;
 mod deployments;
+mod discussions;
+mod family;
 mod issues;
+mod logs;
 mod runs;
 
 use std::ops::Range;
@@ -14,9 +19,9 @@ use pz_plugin_abi::ReadSpec;
 
 use super::history::{Fact, History, Truth};
 use super::{Scenario, one_in};
-use children::Family;
+use family::Family;
 
-pub(super) static SUBJECTS: &[&Subject] = &[
+pub static SUBJECTS: &[&Subject] = &[
     &issues::ISSUES,
     &issues::PULLS,
     &issues::COMMENTS,
@@ -33,6 +38,18 @@ pub(super) static SUBJECTS: &[&Subject] = &[
     &deployments::DEPLOYMENTS,
     &deployments::STATUSES,
     &code::BRANCHES,
+    &runs::JOBS,
+    &runs::ATTEMPTS,
+    &checks::CHECK_RUNS,
+    &checks::STATUSES,
+    &logs::EVENTS,
+    &logs::STARGAZERS,
+    &children::FILES,
+    &discussions::DISCUSSIONS,
+    &discussions::COMMENTS,
+    &alerts::DEPENDABOT,
+    &alerts::CODE,
+    &alerts::SECRETS,
 ];
 
 #[derive(Debug)]
@@ -43,9 +60,8 @@ pub struct Subject {
     pub marker: &'static str,
     /// Columns that may be a cursor, the kind's own first. With none, it is only read in full.
     pub times: &'static [&'static str],
-    /// Set if the kind has a `parent_key`.
+    /// Set if the kind's cursor is its parent's.
     pub(super) family: Option<Family>,
-    /// It comes from GraphQL.
     pub(super) needs_credential: bool,
     pub(super) takes_refresh_open: bool,
     pub(super) truth: fn(&Repo) -> Vec<(String, Truth)>,
@@ -53,7 +69,8 @@ pub struct Subject {
     pub(super) changes: &'static [Change],
     /// Adds the options that only this kind takes.
     pub(super) options: fn(ReadSpec, &Scenario) -> ReadSpec,
-    /// Whether no query can get past a cap, given whether an outage has outlasted the retries.
+    /// Whether no query can get past a cap, given the history of the list's own items, and whether
+    /// an outage has outlasted the retries.
     pub(super) is_capped: fn(&Caps, &History, bool) -> bool,
 }
 
@@ -72,11 +89,16 @@ impl Subject {
         is_capped: |_, _, _| false,
     };
 
+    pub fn named(name: &str) -> Option<&'static Self> {
+        SUBJECTS.iter().copied().find(|subject| subject.name == name)
+    }
+
     /// By number, with their update time as the cursor.
     pub(super) fn parents(&self, repo: &Repo) -> Vec<(String, Truth)> {
-        let rows = self.family.iter().flat_map(|family| repo.truth(family.parents));
+        let rows = self.family.iter().flat_map(|family| (family.parents.rows)(repo));
         let one = |row: Row| {
-            let fact = Fact { marker: row.marker, times: vec![Some(row.updated_at)] };
+            let times = vec![Some(row.updated_at), Some(row.created_at)];
+            let fact = Fact { marker: row.marker, times };
             (row.handle.to_string(), fact.into())
         };
         rows.map(one).collect()
@@ -175,9 +197,10 @@ impl Edit<'_> {
         self.scenario.way.is_feed.then(|| reach..self.oldest_to_change())
     }
 
-    /// Whether the reads promise a change to this issue or pull that moves no timestamp.
+    /// Whether the reads promise a change to this parent or pull that moves no timestamp.
     fn sees_quiet_changes_to(&self, number: u64) -> bool {
-        let is_open = self.repo.issue(number).is_some_and(|issue| issue.closed_at.is_none());
+        let family = self.scenario.subject.family.as_ref();
+        let is_open = (family.map_or(&family::PULLS, |it| &it.parents).is_open)(&self.repo, number);
         self.scenario.way.is_full() || (self.scenario.refresh_open && is_open)
     }
 }

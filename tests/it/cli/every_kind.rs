@@ -1,0 +1,85 @@
+//! `sync` and `check` with the kinds that are read only when they are named.
+
+use std::fs;
+
+use fake_github::{Alert, Config, DAY, ExtraKind, HOUR, OwnerKind, Scanner};
+use pz_github_tests::REPO;
+
+use super::Shell;
+use super::folder::{files, select};
+
+fn rows_in(shell: &Shell, kind: &str) -> usize {
+    let (folder, first_column) = match kind {
+        "-/teams" => ("owner_teams", "owner"),
+        _ => kind.strip_prefix("-/").map_or((kind, "repo"), |name| (name, "owner")),
+    };
+    select(&shell.path("lake").join(folder.replace('/', "_")), [first_column]).len()
+}
+
+#[test]
+fn every_kind_is_synced_and_follows_additions_with_no_key_twice() {
+    // This server sends secrets.
+    let shell = Shell::serving(Config::enterprise());
+    shell.rig.server.state().config.slim = false;
+    shell.rig.server.state().add_sample();
+    let kinds = [&ExtraKind::ALL.map(ExtraKind::path)[..], &OwnerKind::ALL.map(OwnerKind::path)];
+    let first =
+        format!("sync sample/* --to lake --set repos=repo --kinds {}", kinds.concat().join(","));
+    for line in [&first, "sync --to lake", "sync --to lake --full"] {
+        for kind in ExtraKind::ALL {
+            shell.rig.server.state().repo("sample/repo").add_extra(kind);
+        }
+        shell.rig.advance(HOUR / 2);
+        shell.ok(line);
+        let mut state = shell.rig.server.state();
+        let of_repo =
+            ExtraKind::ALL.map(|it| (it.path(), state.repo("sample/repo").extra_truth(it)));
+        let of_owner = OwnerKind::ALL.map(|it| (it.path(), state.store.owner_truth("sample", it)));
+        for (kind, truth) in of_repo.into_iter().chain(of_owner) {
+            assert_eq!(rows_in(&shell, kind), truth.len(), "{kind} after {line}");
+        }
+    }
+}
+
+#[test]
+fn the_leaked_secret_reaches_no_file_and_no_terminal() {
+    let shell = Shell::serving(Config::enterprise());
+    shell.rig.server.state().repo(REPO).add_extra(ExtraKind::SecretAlerts);
+    let raw = "--set extra_columns=raw";
+    let synced = shell.ok(&format!("sync {REPO} --to lake --kinds secret-scanning/alerts {raw}"));
+    let read = shell.ok(&format!("read {REPO}/secret-scanning/alerts {raw}")).prints("example_key");
+    let cells = select(&shell.path("lake/secret-scanning_alerts"), ["raw"]);
+    let stored = files(&shell.path("lake")).into_iter().map(|path| fs::read(path).unwrap());
+    let stored: String = stored.map(|it| String::from_utf8_lossy(&it).into_owned()).collect();
+    assert!(!format!("{synced:?}{read:?}{}{stored}", cells[0][0]).contains(Alert::SECRET));
+}
+
+#[test]
+fn traffic_outlives_githubs_two_weeks_and_alerts_outlive_their_feature() {
+    let shell = Shell::new();
+    for kind in [ExtraKind::Views, ExtraKind::CodeAlerts] {
+        shell.rig.server.state().repo(REPO).add_extra(kind);
+    }
+    shell.ok("sync acme/app --to lake --kinds traffic/views,code-scanning/alerts");
+    shell.rig.advance(20 * DAY);
+    {
+        let mut state = shell.rig.server.state();
+        let mut repo = state.repo(REPO);
+        repo.inventory.views.clear();
+        repo.add_extra(ExtraKind::Views);
+        repo.settings.scanners_off.push(Scanner::Code);
+    }
+    assert_ne!(shell.run("sync --to lake --full").says("no analysis found").status, Some(0));
+    assert_eq!((rows_in(&shell, "traffic/views"), rows_in(&shell, "code-scanning/alerts")), (2, 1));
+}
+
+#[test]
+fn unless_they_are_named_sync_and_check_leave_out_the_kinds_that_need_more_access() {
+    let shell = Shell::new();
+    shell.rig.server.state().repo(REPO).settings.is_read_only = true;
+    shell.ok("sync acme/app --to lake");
+    assert_eq!(fs::read_dir(shell.path("lake")).unwrap().count(), 13 + 2);
+    let unnamed = shell.run("check acme/app").prints("-/issue-fields").stdout;
+    assert!(!unnamed.contains("alerts") && !unnamed.contains("Missing permissions"), "{unnamed}");
+    shell.run("check acme/app --kinds traffic/views").exits(1).prints("Missing permissions");
+}
