@@ -20,7 +20,7 @@ impl Tree {
     pub(super) fn spawn(command: Command) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
         // A console of its own, unseen, also keeps the host's Ctrl-C from it.
-        command.wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(KillOnDrop).wrap(JobObject);
+        command.wrap(CreationFlags(CREATE_NO_WINDOW.0)).wrap(JobObject).wrap(KillOnDrop);
         command.spawn().map(Self)
     }
 
