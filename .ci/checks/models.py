@@ -139,7 +139,10 @@ class Models(unittest.TestCase):
             for folder, source in sources.items():
                 self.dbt.invoke(command, folder, **source, now=evening(day))
                 days = query(folder, "select distinct snapshot_date from snapshot_pull_requests")
-                self.assertEqual({it: snapshot(folder, it) for (it,) in days}, expected, source)
+                self.assertCountEqual([it for (it,) in days], expected)
+                for stored, tables in expected.items():
+                    label = f"{stored} {folder.name} on {day}"
+                    self.assert_same_rows(snapshot(folder, stored), tables, label)
             return landed
 
         first = take(FIRST_DAY, SNAPSHOT)
@@ -202,11 +205,15 @@ class Models(unittest.TestCase):
         self.assertCountEqual(query(folder, columns), query(new, columns))
         tables = {it for (it,) in query(new, "show tables")} - set(SNAPSHOT_TABLES)
         # A deleted comment stays in `issues/comments` until a full read.
-        for table, rows in contents(new, sorted(tables - {"pull_comments"})).items():
-            with self.subTest(table, source=folder.name):
-                found = contents(folder, [table])[table]
-                self.assertTrue(rows)
-                self.assertEqual((list(found - rows), list(rows - found)), ([], []))
+        compared = sorted(tables - {"pull_comments"})
+        expected = contents(new, compared)
+        self.assertEqual([table for table, rows in expected.items() if not rows], [])
+        self.assert_same_rows(contents(folder, compared), expected, folder.name)
+
+    def assert_same_rows(self, found: Tables, expected: Tables, label: str) -> None:
+        for table, rows in expected.items():
+            extra, missing = list(found[table] - rows), list(rows - found[table])
+            self.assertEqual((extra, missing), ([], []), f"{table}, {label}")
 
     def assert_exported(self, folder: Path, day: date) -> None:
         for name, columns in GITHUB_ETL.items():
