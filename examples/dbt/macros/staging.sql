@@ -61,3 +61,19 @@ where not exists (
 qualify {{ cursor }} = max({{ cursor }}) over (partition by repo_id, {{ parent }})
 {%- endif %}
 {% endmacro %}
+
+{# The two timelines have the same columns, but for the name of the cursor. #}
+{% macro timeline(kind, cursor) %}
+with landed as (
+    {{ read_kind(kind, key=['repo_id', 'number', 'node_id'], cursor=cursor, columns={
+        'repo': 'text', 'repo_id': 'bigint', 'number': 'integer', 'node_id': 'text',
+        'event': 'text', 'created_at': 'timestamp', 'actor': 'text', 'actor_id': 'bigint',
+        'target': 'text', 'target_id': 'bigint', 'target_type': 'text', 'label': 'text',
+        'state_reason': 'text', 'project_number': 'integer', 'field': 'text',
+        'field_node_id': 'text', 'value': 'text', 'options': 'text', 'previous_value': 'text',
+        'previous_options': 'text', cursor: 'timestamp'
+    }) }}
+)
+
+{{ current_children('landed', 'number', cursor) }}
+{% endmacro %}
