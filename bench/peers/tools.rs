@@ -20,6 +20,8 @@ const PACKAGES: [(&str, &str); 3] = [
 ];
 const DLT_SOURCE: &str = include_str!("dlt_source.py");
 const STATE: &str = "state.json";
+/// Its default.
+const AIRBYTE_WORKERS: u8 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tool {
@@ -168,6 +170,7 @@ impl Tools {
             "repositories": [task.repositories],
             "credentials": {"personal_access_token": TOKEN},
             "page_size_for_large_streams": 100,
+            "num_workers": AIRBYTE_WORKERS,
         });
         let configured = |stream: &Stream| {
             let mode = if *stream == Stream::Commits { "full_refresh" } else { "incremental" };

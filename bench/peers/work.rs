@@ -135,8 +135,11 @@ pub(crate) fn losses(tools: &Tools) -> Result<()> {
 }
 
 fn start(latency: Duration) -> Result<Server> {
-    let budget = Some(1_000_000);
-    Ok(Server::start(Config { latency, budget, record: false, ..Config::default() })?)
+    let mut config =
+        Config { latency, budget: Some(1_000_000), record: false, ..Config::default() };
+    // For Meltano.
+    config.graphql.anonymous = true;
+    Ok(Server::start(config)?)
 }
 
 fn task<'a>(url: &'a str, repositories: &'a str, streams: &'a [Stream]) -> Task<'a> {

@@ -8,11 +8,11 @@ use arrow_array::{
     TimestampMicrosecondArray,
 };
 use arrow_schema::{Schema, SchemaRef};
-use serde::de::DeserializeSeed;
 use serde::{Deserialize, Serialize};
 
 use super::column::UTC;
 use super::leaf::{self, NULL};
+use super::page::List;
 use super::{Column, Row, Shape, Shapes, Slot, Source, Type, path};
 use crate::error::Result;
 
@@ -170,13 +170,19 @@ fn first<'a, 'p>(places: &'p [Place], row: Row<'a>) -> Option<(&'a str, Option<&
 
 /// A compact list of one field of each element. A label may be its bare name instead.
 fn pluck(list: &str, element: &Shape) -> Option<String> {
-    let field = |item: &serde_json::value::RawValue| {
-        let mut cell = [if item.get().starts_with('{') { NULL } else { item.get() }];
-        if item.get().starts_with('{') {
-            element.fill(&mut cell).deserialize(item).ok()?;
+    let mut fields = List::parse(list, element, None).ok()?.cells;
+    if fields.contains(&"") {
+        for (field, item) in fields.iter_mut().zip(leaf::list(list)?).filter(|it| it.0.is_empty()) {
+            *field = if item.get().starts_with('{') { NULL } else { item.get() };
         }
-        Some(leaf::text(cell[0]).map_or_else(|| cell[0].to_owned(), |text| leaf::quote(&text)))
-    };
-    let fields = leaf::list(list)?.into_iter().map(field).collect::<Option<Vec<_>>>()?;
-    Some(format!("[{}]", fields.join(",")))
+    }
+    let mut compact = String::from("[");
+    for (index, field) in fields.into_iter().enumerate() {
+        compact.push_str(if index == 0 { "" } else { "," });
+        match leaf::text(field) {
+            Some(Cow::Owned(unescaped)) => compact.push_str(&leaf::quote(&unescaped)),
+            _ => compact.push_str(field),
+        }
+    }
+    Some(compact + "]")
 }

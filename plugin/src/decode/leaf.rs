@@ -16,14 +16,15 @@ pub(super) fn text(json: &str) -> Option<Cow<'_, str>> {
     if !inner.contains('\\') {
         return Some(Cow::Borrowed(inner));
     }
-    // As a string, serde_json would refuse a lone surrogate. As bytes, it encodes one like any
-    // other character.
-    serde_json::Deserializer::from_str(json).deserialize_bytes(Unescaped).ok().map(Cow::Owned)
+    // As a string, serde_json refuses a lone surrogate. As bytes, which is slower, it encodes one
+    // like any other character.
+    let as_bytes = |_| serde_json::Deserializer::from_str(json).deserialize_bytes(Unescaped);
+    serde_json::from_str(json).or_else(as_bytes).ok().map(Cow::Owned)
 }
 
 /// GitHub quotes some ids.
 pub(super) fn integer<T: FromStr>(json: &str) -> Option<T> {
-    json.trim_matches('"').parse().ok()
+    json.parse().ok().or_else(|| text(json)?.parse().ok())
 }
 
 pub(super) fn time(json: &str) -> Option<Time> {

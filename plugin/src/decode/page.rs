@@ -64,10 +64,7 @@ pub(crate) enum Key {
 impl Page {
     /// Takes a bare list also where a wrapper is expected.
     pub(crate) fn parse(text: String, shape: &Shape, wrapper: Option<Wrapper>) -> Result<Self> {
-        let mut list = List { shape, wrapper, cells: Vec::new(), total: None };
-        let mut deserializer = serde_json::Deserializer::from_str(&text);
-        deserializer.deserialize_any(&mut list)?;
-        deserializer.end()?;
+        let list = List::parse(&text, shape, wrapper)?;
         let place = |cell: &&str| match cell.len() {
             0 => 0..0,
             length => {
@@ -154,11 +151,26 @@ impl fmt::Display for Key {
     }
 }
 
-struct List<'a, 'de> {
+pub(super) struct List<'a, 'de> {
     shape: &'a Shape,
     wrapper: Option<Wrapper>,
-    cells: Vec<&'de str>,
+    /// Row after row; an empty text is a missing value.
+    pub(super) cells: Vec<&'de str>,
     total: Option<usize>,
+}
+
+impl<'a, 'de> List<'a, 'de> {
+    pub(super) fn parse(
+        json: &'de str,
+        shape: &'a Shape,
+        wrapper: Option<Wrapper>,
+    ) -> Result<Self> {
+        let mut list = Self { shape, wrapper, cells: Vec::new(), total: None };
+        let mut deserializer = serde_json::Deserializer::from_str(json);
+        deserializer.deserialize_any(&mut list)?;
+        deserializer.end()?;
+        Ok(list)
+    }
 }
 
 impl<'de> DeserializeSeed<'de> for &mut List<'_, 'de> {

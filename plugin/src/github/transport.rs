@@ -1,12 +1,11 @@
 //! One HTTP exchange, with a bounded body. Redirects and retries are the session's.
 
 use std::error::Error as _;
-use std::io::Read;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use flate2::read::GzDecoder;
+use flate2::{Decompress, FlushDecompress, Status};
 use reqwest::header::{
     ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, DATE, IF_NONE_MATCH,
 };
@@ -22,6 +21,11 @@ use crate::time::Time;
 /// Later versions drop `merge_commit_sha`. GitHub supports this one until March 2028.
 const API_VERSION: &str = "2022-11-28";
 const USER_AGENT: &str = concat!("pz-connector-github/", env!("CARGO_PKG_VERSION"));
+const WINDOW_BITS: u8 = 15;
+/// How much room a body gets at a time, whatever size it claims.
+const MOST_ON_TRUST: usize = 4 << 20;
+/// zlib's fast loop stops short of the end of its room.
+const SLACK: usize = 512;
 
 #[derive(Debug)]
 pub(super) struct Transport {
@@ -84,23 +88,34 @@ impl Transport {
         let wire_bytes = body.len();
         // Inflated here and not by reqwest, which would hide the size on the wire.
         if wire_bytes > 0 && head.header(CONTENT_ENCODING.as_str()) == Some("gzip") {
-            let mut inflated = Vec::new();
-            (GzDecoder::new(&body[..]).take(self.max_bytes() + 1).read_to_end(&mut inflated))
-                .map_err(|error| Error::Garbled(error.to_string()))?;
-            self.check_size(inflated.len())?;
-            body = inflated;
+            body = self.inflate(&body)?;
         }
         let body = String::from_utf8(body)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         Ok((Response { body, ..head }, wire_bytes))
     }
 
-    fn max_bytes(&self) -> u64 {
-        self.max_response_mb << 20
+    /// gzip ends with the inflated size. With that much room it takes one call, which neither zeroes
+    /// nor moves the output, as a reader would.
+    fn inflate(&self, packed: &[u8]) -> Result<Vec<u8>> {
+        let claimed = packed.last_chunk().map_or(0, |size| u32::from_le_bytes(*size));
+        let mut room = (claimed as usize).min(MOST_ON_TRUST);
+        let (mut gzip, mut body) = (Decompress::new_gzip(WINDOW_BITS), Vec::new());
+        loop {
+            body.reserve_exact(room + SLACK);
+            let rest = &packed[gzip.total_in() as usize..];
+            let status = gzip.decompress_vec(rest, &mut body, FlushDecompress::None);
+            self.check_size(body.len())?;
+            match status.map_err(|error| Error::Garbled(error.to_string()))? {
+                Status::StreamEnd => return Ok(body),
+                _ if body.len() == body.capacity() => room = MOST_ON_TRUST,
+                _ => return Err(Error::Garbled("the compressed body is cut short".to_owned())),
+            }
+        }
     }
 
     fn check_size(&self, bytes: usize) -> Result<()> {
-        if bytes as u64 > self.max_bytes() {
+        if bytes as u64 > self.max_response_mb << 20 {
             return Err(Error::TooLarge { megabytes: self.max_response_mb });
         }
         Ok(())
