@@ -9,8 +9,10 @@ mod cli;
 #[cfg(target_os = "linux")]
 mod ffi;
 mod git;
+mod live;
 mod package;
 mod plugin;
 mod regressions;
 mod shim;
 mod simulation;
+mod sizes;

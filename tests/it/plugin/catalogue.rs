@@ -13,7 +13,7 @@ use serde_json::Value;
 type Truth = Vec<(String, String)>;
 
 /// Each kind with all its columns, and the rows that the server has for it.
-fn kinds(rig: &Rig) -> Vec<(KindInfo, ReadSpec, Truth)> {
+pub(super) fn kinds(rig: &Rig) -> Vec<(KindInfo, ReadSpec, Truth)> {
     let mut state = rig.server.state();
     state.config.slim = false;
     state.add_sample();

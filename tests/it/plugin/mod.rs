@@ -12,6 +12,7 @@ mod hostile_servers;
 mod limits;
 mod options;
 mod planning;
+mod properties;
 mod refusals;
 mod scans;
 mod sign_in;
