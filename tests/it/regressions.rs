@@ -67,3 +67,17 @@ fn a_query_that_times_out_can_spend_the_last_points() {
     assert_eq!((outcome.rows(), rig.traffic().while_limited, outcome.stats.throttled), (1, 0, 0));
     assert!(rig.host.events().waits.iter().any(|wait| *wait > HOUR.unsigned_abs() / 2));
 }
+
+#[test]
+fn a_wildcard_with_no_time_to_ask_again_skips_a_repository_that_is_not_found() {
+    let rig = Rig::default().with("concurrency", 1);
+    rig.server.state().create_repo("acme/site").add(Kind::Comments);
+    rig.server.state().fail_repo(REPO, Fault::not_found());
+    let spec = ReadSpec::named("acme/*/issues/comments").option("feed", true);
+    rig.server.state().set_hook(|state, request| {
+        state.clock.advance(request.path().ends_with("comments").into());
+        None
+    });
+    let outcome = rig.read(&spec.option("max_seconds", 1)).ok();
+    assert_eq!((outcome.rows(), outcome.stats.skipped), (1, 1));
+}

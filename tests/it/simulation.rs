@@ -9,7 +9,7 @@ use pz_github_tests::simulation::{
     Client, Credential, Promise, SUBJECTS, Scenario, plugin, run, simulate,
 };
 
-const SEEDS: Range<u64> = 0..1000;
+const SEEDS: Range<u64> = 0..1750;
 
 #[test]
 fn no_seed_breaks_a_promise_and_every_fault_and_change_occurs() {

@@ -9,7 +9,7 @@ pub(crate) struct List {
     pub(crate) path: &'static str,
     pub(crate) method: Method,
     pub(super) query: &'static [(&'static str, &'static str)],
-    pub(super) wrapper: Option<Wrapper>,
+    pub(crate) wrapper: Option<Wrapper>,
     /// Items with a value at this path belong to another kind.
     pub(super) foreign: Option<&'static str>,
     /// The lengths at which GitHub is known to end a query, perhaps without a word.

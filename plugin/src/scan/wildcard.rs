@@ -39,6 +39,8 @@ pub(crate) struct Wildcard {
 pub(crate) struct Partition {
     /// When the plan was made, so that all its partitions share one ceiling.
     pub(crate) began: Time,
+    /// The ids mean nothing elsewhere, and the names may be private.
+    pub(crate) server: Option<String>,
     pub(crate) repositories: Vec<Listed>,
 }
 
@@ -207,6 +209,8 @@ async fn visit(reading: &Reading<'_>, due: Due) -> Result<Visit> {
     let error = match result {
         Ok(()) => return Ok(Visit::Done),
         Err(Error::Stopped) => return Ok(Visit::Stopped),
+        // Or a repository that is not found would end every short run.
+        Err(Error::OutOfTime(cause)) if cause.is(&Cause::NotFound) => *cause,
         Err(error @ (Error::OutOfTime(_) | Error::Cancelled)) => return Err(error),
         Err(error) => error,
     };

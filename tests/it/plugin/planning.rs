@@ -48,16 +48,20 @@ fn archived_project_items_and_their_values_come_whole() {
 
 #[test]
 fn an_item_that_is_dragged_onto_a_page_already_read_is_not_lost() {
-    let rig = board();
-    let mut requests = 0;
-    rig.server.state().set_hook(move |state, _| {
-        requests += 1;
-        if requests == 2 {
-            state.owner("acme").projects[0].items.rotate_right(1);
-        }
-        None
-    });
-    assert_has_every_item(&rig, &rig.read(&ReadSpec::named(ITEMS)).ok(), "node_id");
+    // One that is deleted meanwhile makes the count come out right.
+    for deleted in [0, 1] {
+        let (rig, mut requests) = (board(), 0);
+        rig.server.state().set_hook(move |state, _| {
+            requests += 1;
+            if requests == 2 {
+                let items = &mut state.owner("acme").projects[0].items;
+                items.drain(..deleted);
+                items.rotate_right(1);
+            }
+            None
+        });
+        assert_has_every_item(&rig, &rig.read(&ReadSpec::named(ITEMS)).ok(), "node_id");
+    }
 }
 
 #[test]
@@ -186,4 +190,21 @@ fn an_imported_event_that_keeps_its_old_date_hides_no_other() {
     assert_eq!(second.rows(), 7);
     let full = rig.read(&spec(EVENTS).option("per_page", 5)).ok();
     assert_eq!(full.keys(), truth(&rig, ExtraKind::Events));
+}
+
+#[test]
+fn whole_pages_of_imported_events_hide_no_other_and_are_passed_once() {
+    let rig = Rig::default();
+    add_events(&rig, 60);
+    let read = |prior| rig.read(&feed(EVENTS, prior).option("per_page", 5)).ok();
+    let first = read(None);
+    change(&rig, |repo| {
+        (0..7).for_each(|_| repo.add_extra(ExtraKind::Events));
+        (0..12).for_each(|nth| repo.at(nth).add_extra(ExtraKind::Events));
+    });
+    rig.advance(fake_github::DAY);
+    let second = read(Some(&first));
+    assert_eq!(second.rows(), 7);
+    let third = read(Some(&second));
+    assert!(second.stats.requests < 10 && third.stats.requests <= 2, "{:?}", third.stats);
 }

@@ -70,10 +70,8 @@ impl Read {
     /// The requests that got data with no fault, by position.
     fn answered(&self, world: &World) -> impl DoubleEndedIterator<Item = usize> {
         (0..self.records.len()).filter(|index| {
-            let Record { request, status, points, .. } = &self.records[*index];
-            // GraphQL says with a 200 that its budget is spent.
-            let is_refused = request.graphql.is_some() && *points == 0;
-            let is_spoiled = is_refused || world.trouble.faults[*index].is_some();
+            let record @ Record { request, status, .. } = &self.records[*index];
+            let is_spoiled = is_refused_query(record) || world.trouble.faults[*index].is_some();
             !is_spoiled && asks_for_data(request) && matches!(status, Some(200 | 304))
         })
     }
@@ -97,6 +95,11 @@ impl Read {
     pub(super) fn rows(&self) -> BTreeMap<Key, Fact> {
         self.delivery.rows.iter().cloned().collect()
     }
+}
+
+/// GraphQL says with a 200 that its budget is spent.
+pub(super) fn is_refused_query(record: &Record) -> bool {
+    record.request.graphql.is_some() && record.points == 0
 }
 
 fn has_met_a_404(world: &World) -> bool {

@@ -118,6 +118,7 @@ impl Simulation {
         let read = self.read(pipeline);
         self.with(|world, _| {
             journal(world, &read);
+            world.had_a_query_refused = read.records.iter().any(oracle::is_refused_query);
             oracle::check_any(world, &read)?;
             match &read.delivery.error {
                 None => {

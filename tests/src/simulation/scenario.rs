@@ -1,11 +1,17 @@
 //! All that a seed decides before the first request.
 
+use std::ops::Range;
+
 use fake_github::{Cap, Caps, Config, DAY, Ending, GraphqlConfig, Time};
 use fastrand::Rng;
 
 use super::kinds::{SUBJECTS, Subject};
 use super::ways::{WAYS, Way};
 use super::{one_in, pick};
+
+/// In points.
+pub(super) const DEAREST_QUERY: u64 = 6;
+const SMALL_BUDGETS: Range<u64> = DEAREST_QUERY..30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Credential {
@@ -61,14 +67,14 @@ impl Scenario {
             limit_status: pick(&mut rng, &[403, 429]),
             caps: if has_small_caps { small_caps(&mut rng, per_page) } else { Caps::default() },
             graphql: GraphqlConfig {
-                budget: one_in(&mut rng, 5).then(|| rng.u64(5..30)),
+                budget: one_in(&mut rng, 5).then(|| rng.u64(SMALL_BUDGETS)),
                 limit_type: pick(&mut rng, &["RATE_LIMITED", "RATE_LIMIT"]),
                 offset_cursors: rng.bool(),
                 ..GraphqlConfig::default()
             },
             ..match rng.u32(..4) {
                 0 => Config::enterprise(),
-                1 => Config { budget: Some(rng.u64(5..30)), ..Config::default() },
+                1 => Config { budget: Some(rng.u64(SMALL_BUDGETS)), ..Config::default() },
                 _ => Config::default(),
             }
         };

@@ -11,6 +11,7 @@ use super::faults::{Class, FAULTS, Mishap, QUERY_FAULTS, Strike, Target};
 use super::history::{History, Truth};
 use super::kinds::{Change, Edit};
 use super::repositories::{self, UPHEAVALS};
+use super::scenario::DEAREST_QUERY;
 use super::{Scenario, Tally, one_in, pick};
 use crate::REPO;
 
@@ -31,6 +32,8 @@ pub(super) struct World {
     /// Nothing changes or fails any more.
     pub(super) is_calm: bool,
     pub(super) trouble: Trouble,
+    /// The last read may have been told to wait for points although a few were left.
+    pub(super) had_a_query_refused: bool,
     caller: Caller,
     weather: Weather,
     limited_until: Time,
@@ -75,6 +78,7 @@ impl World {
             start_date: None,
             is_calm: false,
             trouble: Trouble::default(),
+            had_a_query_refused: false,
             caller,
             weather: Weather::default(),
             limited_until: 0,
@@ -121,7 +125,10 @@ impl World {
     pub(super) fn before_read(&mut self, state: &mut State) {
         // A new connection cannot know what the last one was told.
         let budgets = [Resource::Core, Resource::Graphql].map(|it| state.usage(&self.caller, it));
-        let spent = budgets.into_iter().flatten().filter(|usage| usage.remaining() == 0);
+        let spent = budgets.into_iter().flatten().filter(|usage| {
+            usage.remaining() == 0
+                || (self.had_a_query_refused && usage.remaining() < DEAREST_QUERY)
+        });
         let free_at = spent.map(|usage| usage.reset).fold(self.limited_until, Time::max);
         state.clock.set(free_at.max(state.clock.now()));
         self.weather = Weather::default();

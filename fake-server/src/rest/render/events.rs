@@ -4,6 +4,7 @@ use super::Renderer;
 use super::issues::{issue_type, slugged};
 use super::json::{Json, Object, object, time};
 use super::people::team;
+use crate::store::id_of_name;
 use crate::{Event, EventType, Issue, Team};
 
 impl Renderer<'_> {
@@ -66,7 +67,7 @@ impl Renderer<'_> {
             }
             (Locked, _) => o.put("lock_reason", &issue.lock_reason),
             (IssueTypeAdded | IssueTypeChanged, _) => {
-                o.put("issue_type", value.as_deref().map(issue_type));
+                o.put("issue_type", value.as_deref().map(short_issue_type));
             }
             (SubIssueAdded, _) => {
                 let sub_issue = event.sub_issue.and_then(|number| self.repo.issue(number));
@@ -85,4 +86,11 @@ impl Renderer<'_> {
             o.put("issue_type", issue.issue_type.as_deref().map(issue_type));
         })
     }
+}
+
+fn short_issue_type(name: &str) -> impl Json {
+    object(move |o| {
+        o.put("id", id_of_name(name));
+        o.put("name", name);
+    })
 }

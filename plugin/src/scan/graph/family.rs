@@ -25,6 +25,8 @@ struct Children {
     members: Vec<Family>,
     trail: Trail,
     total: Option<usize>,
+    /// A row that was read may be gone, and so hide from the count one that was not.
+    has_shrunk: bool,
     has_gap: bool,
     restarts: u32,
     /// The node was deleted before all were read.
@@ -119,9 +121,10 @@ impl Family {
                 && children.trail.after.is_some()
                 && children.restarts < MOST_RECOUNTS;
             let new = children.trail.advance(&page)?;
+            children.has_shrunk |= page.total < children.total;
             (children.total, children.has_gap) = (page.total, children.has_gap || page.has_gap);
             children.members.extend(Self::of(page, new)?);
-            let is_short = children.total > Some(children.members.len());
+            let is_short = children.has_shrunk || children.total > Some(children.members.len());
             if !(children.trail.is_finished && is_short && may_recount) {
                 return Ok(());
             }

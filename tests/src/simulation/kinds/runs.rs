@@ -114,11 +114,11 @@ fn child_adder(edit: &Edit<'_>) -> fn(&mut RepoMut<'_>, u64) -> Option<()> {
     edit.scenario.subject.family.as_ref().map_or(|_, _| Some(()), |family| family.add)
 }
 
-/// Most runs with children end at once, or a feed would ask for all of them every time.
+/// Half the runs with jobs end at once, or a feed would ask for all of them every time.
 fn start(edit: &mut Edit<'_>) -> Option<()> {
     let id = (PARENTS.add)(&mut edit.repo);
     child_adder(edit)(&mut edit.repo, id)?;
-    if edit.scenario.subject.family.is_some() && edit.rng.u32(..3) > 0 {
+    if edit.scenario.subject.name == JOBS.name && edit.rng.bool() {
         (PARENTS.close)(&mut edit.repo, id);
     }
     Some(())
