@@ -106,8 +106,9 @@ pub(crate) fn requests(tools: &Tools) -> Result<()> {
 pub(crate) fn losses(tools: &Tools) -> Result<()> {
     const ROWS: u64 = 2000;
     header(&["Read", "Tool", "Missing after the run", "After the next run too"]);
-    for ((stream, kind), tool) in LISTS.into_iter().flat_map(|it| Tool::ALL.map(|tool| (it, tool)))
-    {
+    let ways = [&[(Tool::Ours, false)][..], &Tool::ALL.map(|tool| (tool, true))].concat();
+    let cases = LISTS.into_iter().flat_map(|list| ways.iter().map(move |way| (list, *way)));
+    for ((stream, kind), (tool, is_incremental)) in cases {
         let (server, home) = (start(Duration::ZERO)?, TempDir::new()?);
         server.state().generate(REPOSITORY, &[kind], ROWS);
         // A stride that shares no factor with the number of rows visits each once.
@@ -121,7 +122,7 @@ pub(crate) fn losses(tools: &Tools) -> Result<()> {
             None
         });
         let (url, streams) = (server.url(), [stream]);
-        let task = Task { is_incremental: true, ..task(&url, REPOSITORY, &streams) };
+        let task = Task { is_incremental, ..task(&url, REPOSITORY, &streams) };
         let first = tools.run(tool, &task, home.path())?;
         server.state().clear_hook();
         let mut missing = truth(&server, REPOSITORY, &streams);
@@ -129,7 +130,8 @@ pub(crate) fn losses(tools: &Tools) -> Result<()> {
             run.rows.iter().for_each(|row| _ = missing.remove(row));
             missing.len()
         });
-        row![format!("{ROWS} {}", stream.kind()), tool.name(), counts[0], counts[1]];
+        let way = if is_incremental { "incremental" } else { "full" };
+        row![format!("{ROWS} {}, {way}", stream.kind()), tool.name(), counts[0], counts[1]];
     }
     Ok(())
 }

@@ -9,15 +9,18 @@
 //! | `output` | The formats of `read`, and where they go |
 //! | `sync` | Which feed runs when, and what its rows change |
 //! | `folder` | The files of a synced folder |
+//! | `disk`, `parquet_writer` | Writing files, for both |
 //! | `terminal` | Progress, tables, and text that is safe to show |
 
 mod args;
 mod catalog;
 mod commands;
 mod credentials;
+mod disk;
 mod exit;
 mod folder;
 mod output;
+mod parquet_writer;
 mod settings;
 mod source;
 mod sync;

@@ -3,11 +3,11 @@
 
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::Profile;
 use crate::artifacts::cargo;
+use crate::{Profile, run};
 
 const ALL_WORK: &str = "cost,latency,requests,losses";
 
@@ -51,10 +51,5 @@ pub fn bench(settings: &BenchSettings) -> Result<()> {
         peers.args(settings.pulls.iter().map(|rows| format!("--rows={rows}")));
         run(peers.args(["--work", settings.peers.as_deref().unwrap_or(ALL_WORK)]))?;
     }
-    Ok(())
-}
-
-fn run(command: &mut Command) -> Result<()> {
-    ensure!(command.status()?.success(), "the benchmark failed");
     Ok(())
 }

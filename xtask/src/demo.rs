@@ -4,11 +4,9 @@
 use std::fs;
 use std::process::Command;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use arrow_array::Array;
-use arrow_array::cast::AsArray;
-use arrow_array::types::{Int32Type, Int64Type, TimestampMicrosecondType};
-use arrow_schema::{DataType, TimeUnit};
+use arrow_cast::display::array_value_to_string;
 use comfy_table::{Table, presets};
 use pz_plugin_abi::ReadSpec;
 use pz_plugin_abi::client::Connection;
@@ -79,20 +77,9 @@ fn show(connection: &Connection, kind: &str, columns: &[&str]) -> Result<()> {
     Ok(())
 }
 
+/// Anyone can write GitHub's text, and a control character can command the terminal.
 fn cell(column: &dyn Array, row: usize) -> Result<String> {
-    Ok(match column.data_type() {
-        _ if column.is_null(row) => String::new(),
-        DataType::Boolean => column.as_boolean().value(row).to_string(),
-        DataType::Int32 => column.as_primitive::<Int32Type>().value(row).to_string(),
-        DataType::Int64 => column.as_primitive::<Int64Type>().value(row).to_string(),
-        // Anyone can write GitHub's text, and a control character can command the terminal.
-        DataType::Utf8 => column.as_string::<i32>().value(row).replace(char::is_control, " "),
-        DataType::Timestamp(TimeUnit::Microsecond, _) => {
-            let time = column.as_primitive::<TimestampMicrosecondType>().value_as_datetime(row);
-            time.map(|time| time.to_string()).unwrap_or_default()
-        }
-        other => bail!("the demo cannot show a column of type {other}"),
-    })
+    Ok(array_value_to_string(column, row)?.replace(char::is_control, " "))
 }
 
 #[cfg(test)]

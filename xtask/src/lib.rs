@@ -11,6 +11,9 @@ mod package;
 mod simulate;
 
 use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
 
 pub use artifacts::{Artifacts, Profile, build, target_dir};
 pub use bench::{BenchSettings, bench};
@@ -25,4 +28,12 @@ pub use simulate::simulate;
 pub fn workspace_root() -> &'static Path {
     let package = Path::new(env!("CARGO_MANIFEST_DIR"));
     package.parent().unwrap_or(package)
+}
+
+/// With this process's own output.
+fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let status = command.status().with_context(|| format!("cannot start {program}"))?;
+    ensure!(status.success(), "{program} failed");
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde_json::json;
 
 use crate::{Artifacts, FakeServer, Profile, build, workspace_root};
@@ -77,8 +77,5 @@ fn sync(artifacts: &Artifacts, project: &Path, home: &Path) -> Result<()> {
 
 fn run(step: &str, command: &mut Command) -> Result<()> {
     println!("\n== {step}");
-    let program = command.get_program().display().to_string();
-    let status = command.status().with_context(|| format!("cannot start {program}"))?;
-    ensure!(status.success(), "{program} failed");
-    Ok(())
+    crate::run(command)
 }

@@ -12,9 +12,9 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use tempfile::NamedTempFile;
 
-use super::disk::{self, Disk, cannot_write, if_present};
 use super::layout::REPO;
-use crate::output::ParquetWriter;
+use crate::disk::{self, Disk, cannot_write, if_present};
+use crate::parquet_writer::ParquetWriter;
 
 /// A file's next content. Dropping it leaves the file as it was.
 pub(super) struct Draft {

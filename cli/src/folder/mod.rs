@@ -2,7 +2,6 @@
 //! or a crash never meets half a file.
 
 mod data_file;
-mod disk;
 mod keys;
 mod layout;
 mod merge;
@@ -22,9 +21,9 @@ pub(crate) use seen::Seen;
 pub(crate) use shelf::Shelf;
 pub(crate) use state::{Feed, State};
 
+use crate::disk::{self, Disk};
 use crate::exit::usage;
 use crate::settings::Settings;
-use disk::Disk;
 
 /// Raise it for any change that an older build would misread, and keep reading the older ones.
 const FORMAT: u32 = 1;

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::disk::{self, cannot_write, if_present};
 use super::{Key, Place};
+use crate::disk::{self, cannot_write, if_present};
 
 const EXTENSION: &str = "keys";
 

@@ -12,11 +12,11 @@ use arrow_select::concat::concat_batches;
 use pz_plugin_abi::KindInfo;
 
 use super::data_file::{Draft, damaged, has_other_name, open_parquet};
-use super::disk::{self, cannot_write, if_present};
 use super::layout::{Layout, REPO};
 use super::merge::Merge;
 use super::{Folder, Key, Place, Seen, State};
 use crate::catalog::folder_name;
+use crate::disk::{self, cannot_write, if_present};
 
 /// Has no rows. It fixes the columns and the layout, and lets a query of an empty kind succeed.
 const SCHEMA_FILE: &str = "schema.parquet";

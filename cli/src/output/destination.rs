@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
+use crate::disk::{self, cannot_write, temporary_in};
+
 #[derive(Debug)]
 pub(crate) enum Destination {
     Stdout,
@@ -18,17 +20,10 @@ pub(crate) enum Destination {
     Special(File),
 }
 
-/// With the permissions of an ordinary new file, which it is to become.
-pub(crate) fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
-    // tempfile's own would be private on Unix, and marked as temporary on Windows.
-    let create = |path: &Path| File::create_new(path);
-    tempfile::Builder::new().prefix(".pz-github-").make_in(folder, create)
-}
-
 impl Destination {
     pub(crate) fn open(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path else { return Ok(Self::Stdout) };
-        Self::file(path).with_context(|| format!("cannot write {}", path.display()))
+        Self::file(path).with_context(|| cannot_write(path))
     }
 
     fn file(path: &Path) -> Result<Self> {
@@ -64,8 +59,7 @@ impl Destination {
 
     pub(crate) fn finish(self) -> Result<()> {
         if let Self::File { draft, path } = self {
-            let done = draft.as_file().sync_all().and_then(|()| Ok(draft.persist(&path)?));
-            done.with_context(|| format!("cannot write {}", path.display()))?;
+            disk::publish(draft, &path).with_context(|| cannot_write(&path))?;
         }
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! Batches to bytes. Arrow's writers fill a buffer, so that a closed pipe stays a plain I/O error.
 
-use std::io::Write;
 use std::mem::take;
 
 use anyhow::Result;
@@ -8,36 +7,10 @@ use arrow_array::RecordBatch;
 use arrow_ipc::writer::{FileWriter, StreamWriter};
 use arrow_json::writer::LineDelimited;
 use arrow_schema::SchemaRef;
-use parquet::arrow::ArrowWriter;
-use parquet::basic::Compression;
-use parquet::file::properties::WriterProperties;
 
 use super::{Destination, Format, guard};
+use crate::parquet_writer::ParquetWriter;
 use crate::terminal;
-
-/// A row group is held in memory until it is written.
-const ROW_GROUP_BYTES: usize = 32 << 20;
-
-pub(crate) struct ParquetWriter<W: Write + Send>(ArrowWriter<W>);
-
-impl<W: Write + Send> ParquetWriter<W> {
-    pub(crate) fn new(sink: W, schema: SchemaRef) -> Result<Self> {
-        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-        Ok(Self(ArrowWriter::try_new(sink, schema, Some(properties))?))
-    }
-
-    pub(crate) fn write(&mut self, batch: &RecordBatch) -> Result<()> {
-        self.0.write(batch)?;
-        if self.0.memory_size() > ROW_GROUP_BYTES {
-            self.0.flush()?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn finish(self) -> Result<W> {
-        Ok(self.0.into_inner()?)
-    }
-}
 
 pub(crate) enum Encoder {
     Table {

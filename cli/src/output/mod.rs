@@ -9,8 +9,8 @@ use std::path::Path;
 use anyhow::Result;
 use clap::ValueEnum;
 
-pub(crate) use destination::{Destination, temporary_in};
-pub(crate) use encoder::{Encoder, ParquetWriter};
+pub(crate) use destination::Destination;
+pub(crate) use encoder::Encoder;
 
 use crate::exit::usage;
 

@@ -1,5 +1,6 @@
 //! `sync`: a plan of reads, which take turns to bring their kinds up to date.
 
+mod alarm;
 mod full;
 mod pending;
 mod plan;

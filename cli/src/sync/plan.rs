@@ -7,7 +7,8 @@ use arrow_schema::SchemaRef;
 use pz_plugin_abi::{ErrorCode, KindInfo, ReadSpec};
 use url::Url;
 
-use super::schedule::{Clock, with_alarm};
+use super::alarm::with_alarm;
+use super::schedule::Clock;
 use crate::args::SyncArgs;
 use crate::catalog::{Catalog, is_of_owner, takes};
 use crate::exit::usage;

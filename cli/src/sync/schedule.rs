@@ -1,10 +1,6 @@
 //! Shares `--max-time` among the reads. Time that one does not use goes to the others.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
-
-use pz_plugin_abi::client::Reader;
 
 use super::Job;
 use super::turn::{Ending, Turn};
@@ -62,21 +58,4 @@ pub(super) fn run(source: &Source, jobs: &mut [Job<'_>], clock: &Clock) {
         }
         shares = if has_worked { 1 } else { shares * 2 };
     }
-}
-
-/// Cancels the reader if `work` takes longer than `time`.
-pub(super) fn with_alarm<T>(
-    reader: &Reader,
-    time: Option<Duration>,
-    work: impl FnOnce() -> T,
-) -> T {
-    let Some(time) = time else { return work() };
-    let (_working, ended) = mpsc::channel::<()>();
-    let reader = reader.clone();
-    thread::spawn(move || {
-        if ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
-            reader.cancel();
-        }
-    });
-    work()
 }

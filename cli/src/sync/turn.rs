@@ -7,10 +7,10 @@ use arrow_array::RecordBatch;
 use pz_plugin_abi::client::Reader;
 use pz_plugin_abi::{self as abi, ErrorCode, Part, PartOutcome, ReadSpec, ReadState};
 
+use super::alarm::with_alarm;
 use super::full::Reach;
 use super::pending::Pending;
 use super::plan::Read;
-use super::schedule::with_alarm;
 use super::summary::Tally;
 use crate::catalog::is_of_owner;
 use crate::folder::{Feed, Shelf};

@@ -13,31 +13,29 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::output::temporary_in;
-
 #[derive(Debug)]
-pub(super) struct Disk {
+pub(crate) struct Disk {
     /// Outside every kind's folder, so that no query meets a draft.
     drafts: PathBuf,
 }
 
 impl Disk {
     /// Clears away what a killed run left.
-    pub(super) fn new(drafts: PathBuf) -> Result<Self> {
+    pub(crate) fn new(drafts: PathBuf) -> Result<Self> {
         remove_all(&drafts)?;
         fs::create_dir(&drafts).with_context(|| cannot_write(&drafts))?;
         Ok(Self { drafts })
     }
 
-    pub(super) fn draft(&self) -> io::Result<NamedTempFile> {
+    pub(crate) fn draft(&self) -> io::Result<NamedTempFile> {
         temporary_in(&self.drafts)
     }
 
-    pub(super) fn draft_folder(&self) -> io::Result<TempDir> {
+    pub(crate) fn draft_folder(&self) -> io::Result<TempDir> {
         tempfile::tempdir_in(&self.drafts)
     }
 
-    pub(super) fn put_json(&self, path: &Path, value: &impl Serialize) -> Result<()> {
+    pub(crate) fn put_json(&self, path: &Path, value: &impl Serialize) -> Result<()> {
         let text = serde_json::to_string_pretty(value)? + "\n";
         if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
             return Ok(());
@@ -50,7 +48,14 @@ impl Disk {
     }
 }
 
-pub(super) fn publish(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+/// With the permissions of an ordinary new file, which it is to become.
+pub(crate) fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
+    // tempfile's own would be private on Unix, and marked as temporary on Windows.
+    let create = |path: &Path| fs::File::create_new(path);
+    tempfile::Builder::new().prefix(".pz-github-").make_in(folder, create)
+}
+
+pub(crate) fn publish(draft: NamedTempFile, path: &Path) -> io::Result<()> {
     draft.as_file().sync_all()?;
     create_parents(path)?;
     // Unlike `persist`, this can replace a file that a query has open on Windows.
@@ -65,7 +70,7 @@ fn rename(from: &Path, to: &Path) -> io::Result<()> {
     sync_parent(to)
 }
 
-pub(super) fn create_parents(path: &Path) -> io::Result<()> {
+pub(crate) fn create_parents(path: &Path) -> io::Result<()> {
     let Some(folder) = path.parent().filter(|folder| !folder.is_dir()) else { return Ok(()) };
     create_parents(folder)?;
     fs::create_dir(folder)?;
@@ -73,13 +78,13 @@ pub(super) fn create_parents(path: &Path) -> io::Result<()> {
 }
 
 /// Without this, a power cut could keep a token and lose the rename that came before it.
-pub(super) fn sync_parent(path: &Path) -> io::Result<()> {
+pub(crate) fn sync_parent(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), system::sync_folder)
 }
 
 /// Puts the folder `new` in the place of `old`, in one step if the file system can. If not, `new`
 /// first goes to `waiting`, from where [`finish_replacing`] takes it, also after a crash.
-pub(super) fn replace_folder(old: &Path, new: &Path, waiting: &Path) -> io::Result<()> {
+pub(crate) fn replace_folder(old: &Path, new: &Path, waiting: &Path) -> io::Result<()> {
     if system::exchange(new, old)? { sync_parent(old) } else { replace_in_steps(old, new, waiting) }
 }
 
@@ -91,7 +96,7 @@ fn replace_in_steps(old: &Path, new: &Path, waiting: &Path) -> io::Result<()> {
 }
 
 /// If `old` is still there, the replacement had not begun, and it may have changed since.
-pub(super) fn finish_replacing(old: &Path, waiting: &Path) -> io::Result<()> {
+pub(crate) fn finish_replacing(old: &Path, waiting: &Path) -> io::Result<()> {
     match (waiting.try_exists()?, old.try_exists()?) {
         (true, false) => rename(waiting, old),
         (true, true) => fs::remove_dir_all(waiting),
@@ -99,25 +104,25 @@ pub(super) fn finish_replacing(old: &Path, waiting: &Path) -> io::Result<()> {
     }
 }
 
-pub(super) fn remove_all(folder: &Path) -> Result<()> {
+pub(crate) fn remove_all(folder: &Path) -> Result<()> {
     if_present(fs::remove_dir_all(folder)).map(drop).with_context(|| cannot_write(folder))
 }
 
-pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         result => result.map(Some),
     }
 }
 
-pub(super) fn read_json<T: DeserializeOwned>(path: &Path, fix: &str) -> Result<Option<T>> {
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, fix: &str) -> Result<Option<T>> {
     let shown = path.display();
     let bytes = if_present(fs::read(path)).with_context(|| format!("cannot read {shown}"))?;
     let value = bytes.map(|bytes| serde_json::from_slice(&bytes)).transpose();
     value.map_err(|error| anyhow!("{shown} is damaged ({error}); {fix}"))
 }
 
-pub(super) fn cannot_write(path: &Path) -> String {
+pub(crate) fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
