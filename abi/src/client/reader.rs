@@ -90,7 +90,7 @@ impl Reader {
         unsafe { (self.handle.connection.plugin().table.reader_cancel)(self.handle.pointer) }
     }
 
-    /// The remaining batches, for arrow's writers and consumers.
+    /// The remaining batches, for arrow's writers and consumers. They end after an error.
     pub fn into_arrow(self) -> impl RecordBatchReader + Send {
         let schema = self.schema();
         let batches = self.map(|batch| batch.map_err(|e| ArrowError::ExternalError(e.into())));

@@ -202,7 +202,7 @@ unsafe extern "C" fn reader_schema(
 ) -> *mut PzError {
     fallible(|| {
         let output = Output::new("schema", schema.cast())?;
-        output.write(FFI_ArrowSchema::try_from(&*PzReader::get(reader)?.inner.schema())?)
+        output.write(FFI_ArrowSchema::try_from(&*PzReader::get(reader)?.schema)?)
     })
 }
 

@@ -6,13 +6,14 @@ use std::ptr::NonNull;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
 use serde::Serialize;
 
 use super::host::ForeignHost;
 use super::{Connection, Reader};
 use crate::raw::{c_json, c_string, invalid};
 use crate::table::{PzConnection, PzError, PzReader, PzTicket};
-use crate::{Error, Result, Ticket};
+use crate::{Error, ErrorCode, Result, Ticket};
 
 /// Ties an opaque C type to the boxed Rust value behind it.
 pub(super) trait Handle: Sized {
@@ -76,12 +77,14 @@ impl Drop for Detach {
 
 pub(super) struct OpenReader {
     pub(super) inner: Box<dyn Reader>,
+    /// Asked for once, since a host reads each batch's buffers as these types without looking.
+    pub(super) schema: SchemaRef,
     failure: Mutex<Option<Error>>,
 }
 
 impl OpenReader {
     pub(super) fn new(inner: Box<dyn Reader>) -> Self {
-        Self { inner, failure: Mutex::new(None) }
+        Self { schema: inner.schema(), inner, failure: Mutex::new(None) }
     }
 
     /// Repeats the first failure, so that a failed read never looks complete.
@@ -90,7 +93,13 @@ impl OpenReader {
         if let Some(error) = &*failure {
             return Err(error.clone());
         }
-        guard(|| self.inner.next_batch()).inspect_err(|error| *failure = Some(error.clone()))
+        let next = guard(|| match self.inner.next_batch()? {
+            Some(batch) if batch.schema_ref().fields() != self.schema.fields() => {
+                Err(Error::new(ErrorCode::Internal, "a batch does not have the reader's schema"))
+            }
+            next => Ok(next),
+        });
+        next.inspect_err(|error| *failure = Some(error.clone()))
     }
 }
 
@@ -144,4 +153,44 @@ pub(super) fn fallible(body: impl FnOnce() -> Result<()>) -> *mut PzError {
 /// Runs the body of a function that has no way to report a failure.
 pub(super) fn infallible<T>(body: impl FnOnce() -> T) {
     drop(catch_unwind(AssertUnwindSafe(|| drop(body()))));
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow_array::{ArrayRef, Int32Array};
+    use arrow_schema::{DataType, Field, Schema};
+
+    use super::*;
+    use crate::{ReadState, Stats};
+
+    /// Gives 32-bit numbers, whatever type it claims.
+    struct Claiming(DataType);
+
+    impl Reader for Claiming {
+        fn schema(&self) -> SchemaRef {
+            Schema::new(vec![Field::new("n", self.0.clone(), false)]).into()
+        }
+
+        fn next_batch(&self) -> Result<Option<RecordBatch>> {
+            let numbers: ArrayRef = Arc::new(Int32Array::from(vec![1]));
+            Ok(Some(RecordBatch::try_from_iter([("n", numbers)])?))
+        }
+
+        fn state(&self) -> Result<ReadState> {
+            Ok(ReadState::default())
+        }
+
+        fn stats(&self) -> Stats {
+            Stats::default()
+        }
+
+        fn cancel(&self) {}
+    }
+
+    #[test]
+    fn a_batch_of_another_type_never_reaches_the_host() {
+        let next = |claimed| OpenReader::new(Box::new(Claiming(claimed))).next_batch();
+        assert_eq!(next(DataType::Int32).unwrap().unwrap().num_rows(), 1);
+        assert_eq!(next(DataType::Int64).unwrap_err().code, ErrorCode::Internal);
+    }
 }

@@ -16,7 +16,7 @@ pub(super) struct Stream {
 
 impl Stream {
     pub(super) fn new(reader: Arc<OpenReader>) -> Self {
-        Self { schema: reader.inner.schema(), reader: Some(reader) }
+        Self { schema: reader.schema.clone(), reader: Some(reader) }
     }
 }
 

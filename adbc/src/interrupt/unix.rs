@@ -26,23 +26,28 @@ static DISPLACED: AtomicPtr<sigaction> = AtomicPtr::new(ptr::null_mut());
 static FIRST_DISPLACED: OnceLock<&sigaction> = OnceLock::new();
 
 /// Keeps the handler in place.
-pub(super) struct Installed;
+pub(super) struct Installed {
+    /// Set if this went in front of a handler that had replaced ours. Its owner may put ours back
+    /// later, which must then lead to this one again.
+    displaced_before: Option<&'static sigaction>,
+}
 
 impl Installed {
     pub(super) fn new() -> Self {
         let mut installations = INSTALLATIONS.lock();
         installations.under_way += 1;
-        let theirs = swap(None);
+        let (theirs, mut displaced_before) = (swap(None), None);
         // The default ends the process anyway, and an ignored signal must stay so.
         if ![SIG_DFL, SIG_IGN, ours()].contains(&theirs.sa_sigaction) {
             let theirs = installations.remember(theirs);
             FIRST_DISPLACED.get_or_init(|| theirs);
-            DISPLACED.store(ptr::from_ref(theirs).cast_mut(), SeqCst);
+            displaced_before = displaced().filter(|_| installations.under_way > 1);
+            lead_to(theirs);
             let mut action = *theirs;
             (action.sa_sigaction, action.sa_flags) = (ours(), theirs.sa_flags | SA_SIGINFO);
             swap(Some(&action));
         }
-        Self
+        Self { displaced_before }
     }
 }
 
@@ -50,8 +55,10 @@ impl Drop for Installed {
     fn drop(&mut self) {
         let mut installations = INSTALLATIONS.lock();
         installations.under_way -= 1;
-        if installations.under_way == 0 && swap(None).sa_sigaction == ours() {
+        let is_done = installations.under_way == 0 || self.displaced_before.is_some();
+        if is_done && swap(None).sa_sigaction == ours() {
             swap(displaced());
+            self.displaced_before.into_iter().for_each(lead_to);
         }
     }
 }
@@ -70,6 +77,10 @@ impl Installations {
 
 fn ours() -> sighandler_t {
     on_interrupt as WithInfo as sighandler_t
+}
+
+fn lead_to(next: &'static sigaction) {
+    DISPLACED.store(ptr::from_ref(next).cast_mut(), SeqCst);
 }
 
 fn displaced() -> Option<&'static sigaction> {
@@ -104,5 +115,31 @@ extern "C" fn on_interrupt(signal: c_int, info: *mut siginfo_t, context: *mut c_
     super::INTERRUPTS.fetch_add(1, SeqCst);
     if !is_nested {
         IS_RUNNING.store(false, SeqCst);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hint::black_box;
+
+    use super::*;
+
+    fn set(handler: Plain) -> sigaction {
+        swap(Some(&sigaction { sa_sigaction: handler as sighandler_t, ..swap(None) }))
+    }
+
+    #[test]
+    fn the_hosts_handler_returns_although_another_came_and_went_during_a_read() {
+        extern "C" fn hosts(_: c_int) {}
+        extern "C" fn passing(signal: c_int) {
+            black_box(signal);
+        }
+        set(hosts);
+        let read = Installed::new();
+        let saved = set(passing);
+        drop(Installed::new());
+        swap(Some(&saved));
+        drop(read);
+        assert_eq!(swap(None).sa_sigaction, hosts as Plain as sighandler_t);
     }
 }

@@ -37,7 +37,7 @@ fn the_loaded_library_passes_the_layout_check_and_reads() {
 
     let connection = plugin.configure(&json!({"url": server.url()})).unwrap();
     let reader = connection.open(&ReadSpec::named("fixture/repo/issues")).unwrap();
-    assert_eq!(reader.map(|batch| batch.unwrap().num_rows()).sum::<usize>(), 27);
+    assert_eq!(reader.into_arrow().map(|batch| batch.unwrap().num_rows()).sum::<usize>(), 27);
 }
 
 #[test]

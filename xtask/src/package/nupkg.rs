@@ -71,6 +71,7 @@ fn nuspec() -> String {
     <version>{VERSION}</version>
     <authors>The pz-github authors</authors>
     <license type="expression">{license}</license>
+    <licenseUrl>https://licenses.nuget.org/{license}</licenseUrl>
     <description>A GitHub source for PipelineZ.</description>
     <tags>pipelinez-connector github</tags>
   </metadata>
