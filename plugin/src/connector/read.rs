@@ -43,6 +43,13 @@ impl Read {
                 entity.kind.name
             ));
         }
+        if let Some(Target::Wildcard(wildcard)) = read.as_ref().map(|read| &read.job.target)
+            && let Some(server) = wildcard.partition.as_ref().and_then(|it| it.server.as_ref())
+            && *server != client.settings.api.origin()
+        {
+            let server = quoted(server);
+            given.problems.push(format!("the partition was planned for {server}; set 'url' to it"));
+        }
         let mut read = read.filter(|_| given.problems.is_empty()).ok_or_else(|| {
             let name = quoted(&spec.name);
             let line =

@@ -149,7 +149,7 @@ async fn work(read: Arc<Read>, session: Arc<Session>, outlet: Outlet) -> abi::Re
     if prior.is_some_and(|token| !token.covers(&read.job)) {
         session.log(
             LogLevel::Warning,
-            "'start_date' is earlier, 'lookback_days' longer or 'workflow' wider than before; reading all again",
+            "'start_date' is earlier, 'lookback_days' longer or 'merges' new; reading all again",
         );
     }
     let resume = prior.and_then(|token| token.resume(&read.entity, &read.job));

@@ -29,9 +29,9 @@ pub(super) struct Token {
     /// Nor of changes to rows that were older than this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     lookback_seconds: Option<u64>,
-    /// Nor of other workflows than these, if there are any.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    workflows: Vec<String>,
+    /// Nor, if this is set, of the files of merges.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    lacks_merges: bool,
     repositories: BTreeMap<u64, Position>,
 }
 
@@ -46,7 +46,7 @@ impl Token {
             entity: entity.to_string(),
             start_date: job.start_date,
             lookback_seconds,
-            workflows: job.workflows.clone(),
+            lacks_merges: job.list.method.git().is_some() && !job.merges,
             repositories,
         }
     }
@@ -88,10 +88,7 @@ impl Token {
     }
 
     pub(super) fn covers(&self, job: &Job) -> bool {
-        let has_workflows = self.workflows.is_empty()
-            || (!job.workflows.is_empty()
-                && job.workflows.iter().all(|it| self.workflows.contains(it)));
-        has_workflows
+        !(self.lacks_merges && job.merges)
             && self.start_date <= job.start_date
             && self.lookback_seconds.is_none_or(|seconds| seconds >= job.lookback.as_secs())
     }

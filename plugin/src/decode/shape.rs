@@ -170,7 +170,8 @@ impl<'a, 'de> DeserializeSeed<'de> for &'a Node {
     type Value = Option<&'a Node>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_str(self)
+        // As a string, a lone surrogate in it would fail the page.
+        deserializer.deserialize_bytes(self)
     }
 }
 
@@ -181,7 +182,7 @@ impl<'a> Visitor<'_> for &'a Node {
         f.write_str("a key")
     }
 
-    fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
-        Ok(self.fields.iter().find(|(name, _)| *name == key).map(|(_, node)| node))
+    fn visit_bytes<E>(self, key: &[u8]) -> Result<Self::Value, E> {
+        Ok(self.fields.iter().find(|(name, _)| name.as_bytes() == key).map(|(_, node)| node))
     }
 }

@@ -30,6 +30,16 @@ pub(crate) struct Cache {
 #[derive(Clone, Debug)]
 pub(super) struct Entry(PathBuf);
 
+/// Closing the file would not end the lock while a process that the host has forked has it too.
+#[derive(Debug)]
+pub(super) struct Lock(pub(super) File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        _ = self.0.unlock();
+    }
+}
+
 impl Cache {
     pub(super) fn entry(&self, key: &str) -> Result<Entry> {
         let name = hex::encode(&digest(&SHA256, key.as_bytes()).as_ref()[..16]);
@@ -76,20 +86,20 @@ impl Entry {
     }
 
     /// Keeps a sound clone from being removed. None if there is none, or it is being replaced.
-    pub(super) fn try_hold(&self) -> Result<Option<File>> {
+    pub(super) fn try_hold(&self) -> Result<Option<Lock>> {
         let lock = self.try_lock("use.lock", File::try_lock_shared)?.filter(|_| self.is_sound());
-        self.checked(lock.iter().try_for_each(|lock| lock.set_modified(SystemTime::now())))?;
+        self.checked(lock.iter().try_for_each(|lock| lock.0.set_modified(SystemTime::now())))?;
         Ok(lock)
     }
 
     /// Shuts out everybody else. None if somebody is there.
-    pub(super) fn try_seize(&self) -> Result<Option<(File, File)>> {
+    pub(super) fn try_seize(&self) -> Result<Option<(Lock, Lock)>> {
         let Some(using) = self.try_lock("use.lock", File::try_lock)? else { return Ok(None) };
         Ok(self.try_lock("fetch.lock", File::try_lock)?.map(|fetching| (using, fetching)))
     }
 
     /// Waits for other writers, then removes what one that was killed has left.
-    pub(super) async fn lock_for_writing(&self) -> Result<File> {
+    pub(super) async fn lock_for_writing(&self) -> Result<Lock> {
         let lock = loop {
             match self.try_lock("fetch.lock", File::try_lock)? {
                 Some(lock) => break lock,
@@ -138,11 +148,11 @@ impl Entry {
         &self,
         name: &str,
         lock: fn(&File) -> Result<(), TryLockError>,
-    ) -> Result<Option<File>> {
+    ) -> Result<Option<Lock>> {
         let path = self.0.join(name);
         let file = self.checked(File::options().read(true).append(true).create(true).open(path))?;
         match lock(&file) {
-            Ok(()) => Ok(Some(file)),
+            Ok(()) => Ok(Some(Lock(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => self.checked(Err(error)),
         }
@@ -175,4 +185,20 @@ pub(super) async fn off_thread<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::Cancelled)?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_ends_although_its_file_is_open_elsewhere() {
+        let folder = tempfile::tempdir().unwrap();
+        let entry = Entry(folder.path().to_owned());
+        let (using, fetching) = entry.try_seize().unwrap().unwrap();
+        let _inherited = [&using, &fetching].map(|lock| lock.0.try_clone().unwrap());
+        assert!(entry.try_seize().unwrap().is_none());
+        drop((using, fetching));
+        assert!(entry.try_seize().unwrap().is_some());
+    }
 }

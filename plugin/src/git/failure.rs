@@ -6,7 +6,7 @@ use std::process::ExitStatus;
 use crate::error::{Cause, Error, Refusal};
 
 const OUT_OF_ROOM: [&str; 4] = ["no space left", "quota exceeded", "file too large", "disk full"];
-const NO_CONTACT: [&str; 4] = ["could not resolve", "failed to connect", "certificate", "ca cert"];
+const NO_CONTACT: [&str; 4] = ["could not resolve", "failed to connect", " certificate", "ca cert"];
 const BROKEN_TRANSFER: [&str; 8] = [
     "unable to access",
     "rpc failed",
@@ -19,7 +19,8 @@ const BROKEN_TRANSFER: [&str; 8] = [
 ];
 
 /// `complaint` is git's standard error. What neither the server nor the disk explains is put down
-/// to the clone, since a new one is the only cure left.
+/// to the clone, since a new one is the only cure left. Each sign has a space, as the repository's
+/// URL, which git quotes, has none.
 pub(super) fn classify(exit: ExitStatus, complaint: &str) -> Error {
     let lower = complaint.to_lowercase();
     let says = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
@@ -33,7 +34,7 @@ pub(super) fn classify(exit: ExitStatus, complaint: &str) -> Error {
         Some(status) if status == 429 || says(&["rate limit", "too many requests"]) => {
             (status, Cause::SecondaryLimit)
         }
-        Some(403) if says(&["saml"]) => (403, Cause::SingleSignOn),
+        Some(403) if says(&[" saml"]) => (403, Cause::SingleSignOn),
         Some(403) if says(&["ip allow list"]) => (403, Cause::IpAllowList),
         Some(403) => (403, Cause::MissingPermission("Contents".to_owned())),
         Some(status @ 500..) => (status, Cause::ServerError),

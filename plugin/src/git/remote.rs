@@ -90,7 +90,9 @@ impl Remote {
         let fetch = ["fetch", "--stdin", "--progress", "--no-tags", "--no-write-fetch-head"];
         let mut command = repository.fed(&fetch, refspecs)?;
         // So that a git which outlives a killed host, as on Unix, keeps the lock. It writes nothing.
-        command.arg("--no-recurse-submodules").stdout(repository.entry.checked(lock.try_clone())?);
+        command
+            .arg("--no-recurse-submodules")
+            .stdout(repository.entry.checked(lock.0.try_clone())?);
         let (process, mut output) = Process::start_for_progress(self.aimed(command, basic))?;
 
         let (mut complaint, mut reported) = (String::new(), None::<Instant>);

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::cache::{self, Entry};
+use super::cache::{self, Entry, Lock};
 use super::process::{Process, git};
 use super::{Cache, Id, failure};
 use crate::error::{Error, Result};
@@ -21,7 +21,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 #[derive(Clone, Debug)]
 pub(crate) struct Repository {
     pub(super) entry: Entry,
-    _hold: Arc<File>,
+    _hold: Arc<Lock>,
 }
 
 impl Repository {

@@ -109,12 +109,12 @@ impl Scan<'_> {
     pub(super) fn is_foreign(&self, row: Row<'_>) -> bool {
         let slots = &self.job.slots;
         let owner = slots.owner.and_then(|slot| row.text(slot));
-        let workflow = slots.workflow.filter(|_| !self.workflows.is_empty());
+        let workflow = slots.workflow.filter(|_| !self.position.workflows.is_empty());
         slots.foreign.is_some_and(|slot| row.has(slot))
             || owner.is_some_and(|owner| !owner.eq_ignore_ascii_case(self.names().0))
             || workflow
                 .and_then(|slot| row.integer(slot))
-                .is_some_and(|id| !self.workflows.contains(&id))
+                .is_some_and(|id| !self.position.workflows.contains(&id))
     }
 
     fn admit(&mut self, row: Row<'_>) -> bool {

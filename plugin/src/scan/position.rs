@@ -33,6 +33,12 @@ pub(crate) struct Position {
     pub(super) unfinished: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) sweep: Option<Sweep>,
+    /// For a log: the rows behind the one with this id were there at `through`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) settled_id: Option<i64>,
+    /// The position speaks only of the runs of these workflows, if there are any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) workflows: Vec<i64>,
     /// Every commit that this one reaches is delivered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) tip: Option<String>,

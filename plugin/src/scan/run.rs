@@ -51,6 +51,7 @@ pub(crate) async fn plan(
         (session.began().unwrap_or_else(|| session.now()), listed.len().clamp(1, most));
     let part = |first| Partition {
         began,
+        server: Some(session.api().origin()),
         repositories: listed.iter().skip(first).step_by(count).cloned().collect(),
     };
     Ok(Some((0..count).map(part).collect()))

@@ -30,8 +30,6 @@ pub(super) struct Scan<'a> {
     pub(super) seen: HashSet<Key>,
     /// Kept between pages whose rows come from a clone.
     pub(super) origin: Option<git::Origin>,
-    /// The ids of those that the job names. None means all.
-    pub(super) workflows: Vec<i64>,
 }
 
 impl<'a> Scan<'a> {
@@ -60,7 +58,6 @@ impl<'a> Scan<'a> {
             floor,
             seen,
             origin: None,
-            workflows: Vec::new(),
         }
     }
 
@@ -84,6 +81,19 @@ impl<'a> Scan<'a> {
 
     fn start_from(&mut self, position: Position) {
         (self.floor, self.position) = (self.job.floor(&position), position);
+    }
+
+    /// Reads only the runs of these workflows, or with none, of all. The feed starts over if its
+    /// position leaves one of them out, as when the option has changed or a workflow's name has.
+    pub(super) fn narrow_to(&mut self, workflows: Vec<i64>) {
+        let before = &self.position.workflows;
+        let is_among = !workflows.is_empty() && workflows.iter().all(|id| before.contains(id));
+        if !before.is_empty() && !is_among {
+            self.warn_once("wider", "'workflow' takes in more than before; reading all again");
+            self.start = Position::default();
+            self.start_from(Position::default());
+        }
+        self.position.workflows = workflows;
     }
 
     /// From here on rows are wanted however old they are, and only the refresh counts as progress.

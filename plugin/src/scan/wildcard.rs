@@ -39,6 +39,8 @@ pub(crate) struct Wildcard {
 pub(crate) struct Partition {
     /// When the plan was made, so that all its partitions share one ceiling.
     pub(crate) began: Time,
+    /// The ids mean nothing elsewhere, and the names may be private.
+    pub(crate) server: Option<String>,
     pub(crate) repositories: Vec<Listed>,
 }
 

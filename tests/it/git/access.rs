@@ -80,3 +80,15 @@ fn a_redirect_is_not_followed() {
     assert!(site.rig.read(&kind("git/commits")).failure().message.contains("301"));
     assert_eq!(other.rig.traffic().git_requests, 0);
 }
+
+#[test]
+fn a_repositorys_name_does_not_decide_what_went_wrong() {
+    let site = Site::with_commits(2);
+    site.rig.server.state().store.rename(REPO, "acme/saml-certificate");
+    let spec = pz_plugin_abi::ReadSpec::named("acme/saml-certificate/git/commits");
+    site.rig.server.state().git_faults.push_back(Some(Fault::html(403)));
+    assert!(site.rig.read(&spec).failure().message.contains("Contents"));
+    // A server that cannot be reached would get only two retries.
+    site.rig.server.state().git_faults.extend(vec![Some(Fault::Raw(Vec::new())); 3]);
+    assert_eq!(site.read(&spec).rows(), 2);
+}

@@ -90,3 +90,14 @@ fn attributes_in_the_repository_change_nothing() {
     );
     assert_eq!(site.read(&kind("commits/files")).column("additions"), [1, 1]);
 }
+
+#[test]
+fn a_huge_message_is_cut_and_its_files_still_come() {
+    let (site, mut draft) = (Site::empty(), Draft::on("main", START).put("a", "1\n"));
+    draft.message = vec![b'm'; 17 << 20];
+    site.push(draft);
+    let read = site.read(&kind("git/commits"));
+    let length = read.column("message")[0].as_str().unwrap().len();
+    assert!(((16 << 20) - 200..16 << 20).contains(&length), "{length}");
+    assert_eq!(read.column("additions"), [1]);
+}

@@ -225,3 +225,16 @@ fn a_wildcard_reads_each_repository_and_skips_one_that_git_cannot_see() {
     }
     assert!(site.rig.host.events().warnings()[0].contains("skipping acme/closed"));
 }
+
+#[test]
+fn a_feed_starts_over_when_merges_are_turned_on() {
+    let site = Site::with_commits(2);
+    let main = site.history.commits("main");
+    site.push(Draft::on("main", START + 9).after(&[&main[0], &main[1]]).put("merged", "1\n"));
+    let run = |merges: bool, prior| {
+        site.read(&fed(kind("commits/files"), prior).option("merges", merges))
+    };
+    let without = run(false, None);
+    let with = run(true, Some(&without));
+    assert_eq!((without.rows(), with.rows(), run(true, Some(&with)).rows()), (2, 3, 0));
+}

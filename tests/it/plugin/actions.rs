@@ -192,6 +192,8 @@ fn an_unknown_workflow_is_an_error_that_lists_the_known_and_a_wildcard_skips_its
     let spec = ReadSpec::named("acme/*/actions/runs").option("workflow", "release.yml");
     let outcome = rig.read(&spec).ok();
     assert_eq!((outcome.column("repo"), outcome.stats.skipped), (vec![json!(REPO); 2], 1));
+    assert_eq!(rig.read(&spec.option("workflow", "release.yml,nihgtly")).ok().rows(), 2);
+    assert_mentions(&rig.host.events().warnings().concat(), &["no workflow is called 'nihgtly'"]);
 }
 
 #[test]

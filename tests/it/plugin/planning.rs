@@ -191,3 +191,20 @@ fn an_imported_event_that_keeps_its_old_date_hides_no_other() {
     let full = rig.read(&spec(EVENTS).option("per_page", 5)).ok();
     assert_eq!(full.keys(), truth(&rig, ExtraKind::Events));
 }
+
+#[test]
+fn whole_pages_of_imported_events_hide_no_other_and_are_passed_once() {
+    let rig = Rig::default();
+    add_events(&rig, 60);
+    let read = |prior| rig.read(&feed(EVENTS, prior).option("per_page", 5)).ok();
+    let first = read(None);
+    change(&rig, |repo| {
+        (0..7).for_each(|_| repo.add_extra(ExtraKind::Events));
+        (0..12).for_each(|nth| repo.at(nth).add_extra(ExtraKind::Events));
+    });
+    rig.advance(fake_github::DAY);
+    let second = read(Some(&first));
+    assert_eq!(second.rows(), 7);
+    let third = read(Some(&second));
+    assert!(second.stats.requests < 10 && third.stats.requests <= 2, "{:?}", third.stats);
+}

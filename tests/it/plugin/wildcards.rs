@@ -264,4 +264,11 @@ fn partitions_cover_the_wildcard_once_under_one_ceiling() {
     let batches =
         partitions.iter().flat_map(|partition| rig.read(partition).ok().batches).collect();
     assert_eq!((partitions.len(), Outcome { batches, ..Outcome::default() }.keys()), (3, whole));
+
+    let elsewhere = Rig::default();
+    assert_mentions(
+        &elsewhere.read(&partitions[0]).failure().message,
+        &[&rig.server.url(), "'url'"],
+    );
+    assert_eq!(elsewhere.traffic().requests, 0);
 }

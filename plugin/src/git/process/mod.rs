@@ -44,6 +44,8 @@ const ENVIRONMENT: [(&str, &str); 6] = [
     ("GIT_FLUSH", "0"),
 ];
 const PIPE_BYTES: usize = 64 << 10;
+/// Whoever can push chooses the length of a message.
+const MOST_FIELD_BYTES: usize = 16 << 20;
 const COMPLAINT_BYTES: u64 = 1500;
 /// Between a process closing its output and its exit.
 const EXIT_POLL: Duration = Duration::from_millis(1);
@@ -193,10 +195,10 @@ impl<R: AsyncRead + Unpin> Output<R> {
         }
     }
 
-    /// What comes before `end`. None once the output has ended.
+    /// What comes before `end`, cut if it is too long. None once the output has ended.
     pub(super) async fn bytes(&mut self, end: u8) -> Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
-        self.read(end, &mut bytes, usize::MAX).await?;
+        self.read(end, &mut bytes, MOST_FIELD_BYTES).await?;
         let has_ended = bytes.is_empty();
         bytes.pop_if(|last| *last == end);
         Ok((!has_ended).then_some(bytes))

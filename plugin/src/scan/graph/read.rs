@@ -185,7 +185,10 @@ impl Pass {
         let number = |family: &Family| family.node().integer(scan.job.slots.parent_number?);
         for family in families.iter().filter(|_| children.is_capped || children.is_reordered) {
             let count = self.slots.count.and_then(|slot| family.node().integer(slot));
-            if let Some(missing @ 1..) = family.missing(count.and_then(|it| it.try_into().ok())) {
+            let missing = family.missing(count.and_then(|it| it.try_into().ok()));
+            let missing = missing.filter(|count| *count > 0).map(|count| count.to_string());
+            // Of a huge diff, GitHub gives no list and a count of zero.
+            if let Some(missing) = missing.or(family.has_gap().then(|| "some".to_owned())) {
                 let parent = number(family).map(|number| format!("number {number}").into());
                 let (field, parent) = (children.field, parent.or(family.id()).unwrap_or_default());
                 let message =

@@ -7,6 +7,7 @@ use pz_plugin_abi::LogLevel;
 use super::newest_first::sweeps;
 use super::pager::At;
 use super::walk::Order;
+use crate::decode::{Page, Row};
 use crate::error::{Cause, Error, Result};
 use crate::scan::Scan;
 
@@ -17,7 +18,7 @@ pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
     match sweeps(scan, Order::Descending).await {
         // GitHub promises no order, and an imported row keeps its date.
         Err(Error::OutOfOrder) => {
-            scan.warn_once("order", "GitHub did not sort the list by time; reading all of it");
+            scan.warn_once("order", "GitHub did not sort the list by time; going by its ids");
             scan.position.sweep = None;
             if every_page(scan).await? {
                 return end_at_cap(scan).await;
@@ -37,14 +38,31 @@ pub(super) async fn end_at_cap(scan: &mut Scan<'_>) -> Result<()> {
         LogLevel::Warning,
         format_args!("GitHub lists only the newest rows; {missing} are missing"),
     );
+    scan.position.settled_id = None;
     scan.mark_sweep(None, None, true);
     scan.save().await
+}
+
+fn id(scan: &Scan<'_>, row: Row<'_>) -> Option<i64> {
+    row.integer(*scan.job.slots.listed.first()?)
+}
+
+/// The highest id among the page's rows that have settled.
+pub(super) fn settled_id(scan: &Scan<'_>, page: &Page) -> Option<i64> {
+    let settled = page.rows().filter(|row| row.time(scan.job.slots.sort) <= Some(scan.ceiling()));
+    settled.filter_map(|row| id(scan, row)).max()
+}
+
+/// Whether the page's last row came after the feed's last run, whatever date it has. New rows can
+/// then lie behind it. None without such a run.
+pub(super) fn ends_with_news(scan: &Scan<'_>, page: &Page) -> Option<bool> {
+    Some(id(scan, page.rows().next_back()?)? > scan.position.settled_id?)
 }
 
 /// Accepts a page only if it has a row already seen. Returns whether the list ended at its cap.
 async fn every_page(scan: &mut Scan<'_>) -> Result<bool> {
     let (mut pager, mut walked) = (scan.pager(&[]), HashSet::new());
-    let (mut at, mut idle_pages) = (At::Offset(0), 0);
+    let (mut at, mut idle_pages, mut settled) = (At::Offset(0), 0, None);
     while idle_pages < MOST_IDLE_PAGES {
         let by_cursor = matches!(at, At::Cursor(_));
         // What earlier pages of the sweep delivered is no progress that a later run could use.
@@ -60,10 +78,17 @@ async fn every_page(scan: &mut Scan<'_>) -> Result<bool> {
         }
         walked.extend(keys);
         scan.deliver(&fetched.page).await?;
+        settled = settled.max(settled_id(scan, &fetched.page));
+        let edge = fetched.page.rows().next_back().and_then(|row| row.time(scan.job.slots.sort));
+        let is_far_enough =
+            edge <= scan.floor() && ends_with_news(scan, &fetched.page) == Some(false);
         at = match fetched.next {
-            None => return Ok(fetched.ends_at_one_of(scan.job.list.caps)),
-            Some(At::Offset(next)) => At::Joining(next - 1),
-            Some(next) => next,
+            Some(At::Offset(next)) if !is_far_enough => At::Joining(next - 1),
+            Some(next) if !is_far_enough => next,
+            _ => {
+                scan.position.settled_id = settled;
+                return Ok(!is_far_enough && fetched.ends_at_one_of(scan.job.list.caps));
+            }
         };
     }
     Err(Error::Unsettled)

@@ -51,7 +51,8 @@ pub(super) async fn by_update(scan: &mut Scan<'_>) -> Result<()> {
 
 pub(super) async fn by_creation(scan: &mut Scan<'_>) -> Result<()> {
     scan.identify().await?;
-    scan.workflows = workflows::choose(scan).await?;
+    let workflows = workflows::choose(scan).await?;
+    scan.narrow_to(workflows);
     sweeps(scan, Order::Creation).await
 }
 
@@ -87,7 +88,7 @@ async fn sweep(
     first: Option<Head>,
     mut unfinished: Option<Time>,
 ) -> Result<()> {
-    let (bottom, resumed_at) = (scan.sweep_bottom(), walk.edge());
+    let (bottom, resumed_at, mut settled_id) = (scan.sweep_bottom(), walk.edge(), None);
     let (mut next, etag) = match first {
         Some(head) => (Some(walk.accept(scan, head.fetched).await?), head.settled_etag),
         None => (walk.next(scan).await?, None),
@@ -109,8 +110,19 @@ async fn sweep(
             children::deliver(scan, &parents, &families).await?;
         }
         let is_last = walk.is_finished() || walk.edge().is_some_and(|edge| Some(edge) <= bottom);
+        if matches!(scan.job.list.method, Method::Log) {
+            if is_last
+                && !walk.is_finished()
+                && log::ends_with_news(scan, &fetched.page) == Some(true)
+            {
+                return Err(Error::OutOfOrder);
+            }
+            settled_id = settled_id.max(log::settled_id(scan, &fetched.page));
+        }
         scan.mark_sweep(walk.bookmark(), unfinished, is_last);
         if is_last {
+            // A sweep that an earlier run began has not seen the newest rows.
+            scan.position.settled_id = settled_id.filter(|_| resumed_at.is_none());
             scan.position.etags = Vec::from_iter(etag);
             return scan.deliver(&fetched.page).await;
         }

@@ -205,7 +205,7 @@ impl Scan<'_> {
     /// The job's list, with further parameters.
     pub(super) fn pager(&self, parameters: &[(&str, &str)]) -> Pager {
         let list = &self.job.list;
-        let mut url = match self.workflows[..] {
+        let mut url = match self.position.workflows[..] {
             [only] => self.url(["actions", "workflows", &only.to_string(), "runs"]),
             _ => self.url(list.path.split('/')),
         };

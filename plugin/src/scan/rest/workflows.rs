@@ -47,7 +47,11 @@ pub(super) async fn choose(scan: &Scan<'_>) -> Result<Vec<i64>> {
             let known = if files.is_empty() { "none".to_owned() } else { files };
             Err(Error::UnknownWorkflow { name: name.clone(), known })
         }
-        _ => Ok(ids),
+        Some(name) => {
+            scan.warn_once("workflow", format_args!("no workflow is called '{name}'"));
+            Ok(ids)
+        }
+        None => Ok(ids),
     }
 }
 
