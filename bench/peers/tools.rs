@@ -135,8 +135,10 @@ impl Tools {
         let (url, repository, list) = (task.url, task.repositories, task.streams[0].kind());
         let first = format!("{url}/repos/{repository}/{list}?state=all&per_page=100");
         let mut count = String::new();
-        let read =
-            |mut output: std::io::BufReader<_>, _: &mut _| Ok(_ = output.read_line(&mut count)?);
+        let read = |mut output: std::io::BufReader<_>, _: &mut _| {
+            output.read_line(&mut count)?;
+            Ok(())
+        };
         Ok((measure(&self.floor, [first], home, read)?, count.trim().parse()?))
     }
 
@@ -151,7 +153,8 @@ impl Tools {
         fs::write(home.join("config.json"), config.to_string())?;
         let mut catalog = Value::Null;
         measure(&program, ["--config", "config.json", "--discover"], home, |output, _| {
-            Ok(catalog = serde_json::from_reader(output)?)
+            catalog = serde_json::from_reader(output)?;
+            Ok(())
         })?;
         for stream in catalog["streams"].as_array_mut().context("no streams")? {
             let is_selected = task.streams.iter().any(|it| stream["stream"] == it.name());
