@@ -81,3 +81,13 @@ fn a_wildcard_with_no_time_to_ask_again_skips_a_repository_that_is_not_found() {
     let outcome = rig.read(&spec.option("max_seconds", 1)).ok();
     assert_eq!((outcome.rows(), outcome.stats.skipped), (1, 1));
 }
+
+#[test]
+fn a_page_is_not_lost_when_the_lookup_of_its_repository_fails() {
+    let rig = Rig::default();
+    (0..5).for_each(|nth| rig.server.state().repo(REPO).at(NOW - HOUR + 9 * nth).add(Kind::Issues));
+    rig.server.state().queue_passes(1);
+    (0..7).for_each(|_| rig.server.state().queue_fault(Fault::html(503)));
+    let outcome = rig.read(&spec(Kind::Issues).option("extra_columns", "repo_id")).ok();
+    assert_eq!(outcome.keys(), rig.truth(Kind::Issues));
+}

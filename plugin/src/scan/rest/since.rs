@@ -68,6 +68,8 @@ fn pager_after(scan: &Scan<'_>, direction: &str, after: Option<Time>) -> Pager {
 async fn forward(scan: &mut Scan<'_>, reached: &mut Option<Time>) -> Result<()> {
     let mut walk = Walk::new(pager_after(scan, "asc", *reached), Order::Ascending);
     while let Some(fetched) = walk.next(scan).await? {
+        // The read can outlive a failure of this request, so the page must not count as read yet.
+        scan.identify().await?;
         if let Some(edge) = walk.edge() {
             // The edge's own second may be half read.
             *reached = Some(edge - SECOND).max(*reached);
