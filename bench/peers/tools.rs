@@ -50,8 +50,8 @@ pub(crate) struct Task<'a> {
     /// How many `owner/*` stands for. They are named `repo-1` and so on.
     pub(crate) count: u64,
     pub(crate) streams: &'a [Stream],
-    /// One request at a time, for pz-github. The peers keep their own settings.
-    pub(crate) is_serial: bool,
+    /// For pz-github, in place of its default. The peers keep their own settings.
+    pub(crate) concurrency: Option<u8>,
     /// Go on from the last run in the same folder.
     pub(crate) is_incremental: bool,
 }

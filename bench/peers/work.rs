@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use fake_github::{Config, ExtraKind, Kind, Server};
+use fake_github::{Config, ExtraKind, HOUR, Kind, Server};
 use tempfile::TempDir;
 
 use crate::process::Run;
@@ -13,6 +13,8 @@ use crate::tools::{Stream, Task, Tool, Tools};
 const REPOSITORY: &str = "bench/repo";
 const LISTS: [(Stream, Kind); 2] = [(Stream::Pulls, Kind::Pulls), (Stream::Issues, Kind::Issues)];
 const LATENCY: Duration = Duration::from_millis(100);
+/// Above the default, which is low because of GitHub's secondary limits.
+const RAISED_CONCURRENCY: u8 = 8;
 const MOST_RUNS: usize = 5;
 /// No further run is started once a tool's runs have taken this long.
 const PATIENCE: Duration = Duration::from_secs(25);
@@ -73,13 +75,17 @@ pub(crate) fn latency(tools: &Tools) -> Result<()> {
             1 => ("bench/repo-1", format!("{size} {}", stream.kind())),
             _ => ("bench/*", format!("{count} × {size} {}", stream.kind())),
         };
-        let task = Task { count, is_serial: count == 1, ..task(&url, repositories, &streams) };
-        for tool in Tool::ALL {
+        let ours: &[_] = if count == 1 { &[Some(1)] } else { &[None, Some(RAISED_CONCURRENCY)] };
+        let ours = ours.iter().map(|&concurrency| (Tool::Ours, concurrency));
+        for (tool, concurrency) in ours.chain(Tool::ALL[1..].iter().map(|&peer| (peer, None))) {
+            let task = Task { count, concurrency, ..task(&url, repositories, &streams) };
             let runs = repeat(|home| whole(tools.run(tool, &task, home.path())?, tool, &truth))?;
             let (requests, wall) =
                 (take_requests(&server) / runs.len() as u32, median(&runs, |run| run.wall));
             let ratio = format!("{:.2}", wall.div_duration_f64(LATENCY * requests));
-            row![read, tool.name(), runs.len(), requests, seconds(wall), ratio];
+            let setting = concurrency.map(|slots| format!(", `concurrency: {slots}`"));
+            let name = tool.name().to_owned() + &setting.unwrap_or_default();
+            row![read, name, runs.len(), requests, seconds(wall), ratio];
         }
     }
     Ok(())
@@ -90,6 +96,8 @@ pub(crate) fn requests(tools: &Tools) -> Result<()> {
     header(&["Tool", "Requests at first", "When nothing has changed"]);
     let server = start(Duration::ZERO)?;
     server.state().generate_pulls(REPOSITORY, 1000);
+    // The newest pull is at the edge of a feed's `settle_seconds`, within which rows come again.
+    server.state().clock.advance(HOUR);
     let (url, streams) = (server.url(), [Stream::Pulls, Stream::Reviews, Stream::Commits]);
     let task = Task { is_incremental: true, ..task(&url, REPOSITORY, &streams) };
     for tool in Tool::ALL {
@@ -145,7 +153,7 @@ fn start(latency: Duration) -> Result<Server> {
 }
 
 fn task<'a>(url: &'a str, repositories: &'a str, streams: &'a [Stream]) -> Task<'a> {
-    Task { url, repositories, count: 1, streams, is_serial: false, is_incremental: false }
+    Task { url, repositories, count: 1, streams, concurrency: None, is_incremental: false }
 }
 
 fn truth(server: &Server, repository: &str, streams: &[Stream]) -> Keys {
