@@ -29,6 +29,8 @@ RENAMES = {"repo_id": "{} + copy * 1000000000", "repo": "{} || '-' || copy"}
 REPOSITORY_RENAMES = {"id": RENAMES["repo_id"], "full_name": RENAMES["repo"]}
 OF_THE_OWNER = {"members", "issue-fields"}
 OF_A_REPOSITORY = {"repos", "teams", "branches", "commits_authors"}
+# It would be drawn among the rows of the table.
+NO_PROGRESS_BAR = "set enable_progress_bar = false"
 
 
 def copies_of(database: duckdb.DuckDBPyConnection, kind: Path, copies: int, spread: bool) -> str:
@@ -52,6 +54,7 @@ def copies_of(database: duckdb.DuckDBPyConnection, kind: Path, copies: int, spre
 def write_lake(sample: Path, copies: int, lake: Path) -> None:
     """Many small repositories, with as many files as a sync would give them."""
     with duckdb.connect() as database:
+        database.execute(NO_PROGRESS_BAR)
         for schema in sample.glob("*/schema.parquet"):
             folder = lake / schema.parent.name
             folder.mkdir(parents=True)
@@ -64,6 +67,7 @@ def write_lake(sample: Path, copies: int, lake: Path) -> None:
 def write_warehouse(sample: Path, copies: int, warehouse: Path) -> None:
     """A few large repositories, in which a join that grows with a product would show."""
     with duckdb.connect(warehouse) as database:
+        database.execute(NO_PROGRESS_BAR)
         for schema in sample.glob("*/schema.parquet"):
             rows = database.sql(copies_of(database, schema.parent, copies, spread=False))
             rows.select("* exclude (file)").to_table(schema.parent.name.replace("-", "_"))
