@@ -25,6 +25,17 @@ FIXTURE_ROWS = {
     "releases": 30,
     "actions/runs": 30,
 }
+# What `--awkward` holds, behind wrong orders, cut lists and a cap.
+AWKWARD_ROWS = {
+    "pulls": 120,
+    "pulls/reviews": 121,
+    "pulls/files": 1,
+    "pulls/timeline": 240,
+    "issues/timeline": 240,
+    "deployments": 121,
+    "actions/runs": 120,
+    "releases": 1050,
+}
 ALWAYS_SKIPPED = {
     # StablePartitionIds is not declared: a partition kept from an earlier attempt misses changes.
     "partition-id-stability",
@@ -44,10 +55,11 @@ def problems(target: Path, config: dict[str, str], legacy: bool) -> Iterator[str
         yield f"the suite ended before {name}"
 
     with Host(target, config, legacy=legacy) as host:
-        for kind, expected in FIXTURE_ROWS.items():
-            rows = host.read({"dataset": f"fixture/repo/{kind}"}).table.num_rows
-            if rows != expected:
-                yield f"{kind} has {rows} rows, not {expected}"
+        for source, counts in (("fixture/repo", FIXTURE_ROWS), ("awkward/*", AWKWARD_ROWS)):
+            for kind, expected in counts.items():
+                rows = host.read({"dataset": f"{source}/{kind}"}).table.num_rows
+                if rows != expected:
+                    yield f"{source}/{kind} has {rows} rows, not {expected}"
 
 
 def main() -> int:
@@ -60,7 +72,8 @@ def main() -> int:
     failed = False
     originals = [arguments.shim.resolve(), arguments.package.resolve()]
     # Outside the checkout, so that neither can lean on a file of the build.
-    with serving(arguments.fake_server) as url, TemporaryDirectory() as home, chdir(home):
+    server = serving(arguments.fake_server, "--awkward")
+    with server as url, TemporaryDirectory() as home, chdir(home):
         for target in (Path(shutil.copy(original, home)) for original in originals):
             for legacy in (False, True):
                 found = list(problems(target, {"url": url, "token": TOKEN}, legacy))

@@ -38,6 +38,6 @@ pub mod table;
 pub use error::{Error, ErrorCode, Result};
 pub use host::{Host, LogLevel, Resume, Ticket};
 pub use messages::{
-    Budget, Check, ColumnInfo, Description, KindInfo, Part, PartOutcome, Progress, ReadShape,
-    ReadSpec, ReadState, Stats, Validation,
+    Budget, Check, ColumnInfo, Description, IncompleteParent, KindInfo, Part, PartOutcome,
+    Progress, ReadShape, ReadSpec, ReadState, Stats, Validation,
 };

@@ -176,9 +176,28 @@ pub struct ReadState {
     /// ones too. Each is the values of the kind's `parent_key`. The rows that this read gave for
     /// such a parent replace all earlier ones.
     pub completed_parents: Vec<Vec<Value>>,
-    /// Once the read has ended: every part that a wildcard found, or the one that the entity
+    /// The other parents that the last call of `next_batch` finished with. Children that are
+    /// stored for them must stay.
+    pub incomplete_parents: Vec<IncompleteParent>,
+    /// Columns of the last batch in which a null may stand for a value that the service withheld.
+    /// It should not overwrite a stored one.
+    pub unknown_columns: Vec<String>,
+    /// Once the read has ended or failed: every part that a wildcard found, or the one that the entity
     /// names if the read had to look it up.
     pub parts: Vec<Part>,
+}
+
+/// A parent of which some children may be missing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct IncompleteParent {
+    /// The values of the kind's `parent_key`.
+    pub key: Vec<Value>,
+    /// `partial`, `refused` or `failed`.
+    pub outcome: PartOutcome,
+    /// Why, for people.
+    pub reason: String,
 }
 
 /// One of the things that a wildcard stands for, such as a repository.
@@ -192,11 +211,14 @@ pub struct Part {
     pub name: String,
     /// How far the read got in it.
     pub outcome: PartOutcome,
+    /// For people: why rows or values of it are missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 /// How far a read got in a [`Part`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", from = "String")]
 #[non_exhaustive]
 pub enum PartOutcome {
     /// It was read to the end.
@@ -209,8 +231,29 @@ pub enum PartOutcome {
     Refused,
     /// The read ended first. An outcome that the host does not know counts as this.
     #[default]
-    #[serde(other)]
     Unfinished,
+    /// It was read to the end, but the service left something out.
+    Partial,
+    /// It cannot have such rows, as when a feature is switched off.
+    SwitchedOff,
+    /// The service could not serve it.
+    Failed,
+}
+
+// `serde(other)` must come last, and moving a variant would change its number.
+impl From<String> for PartOutcome {
+    fn from(name: String) -> Self {
+        match name.as_str() {
+            "complete" => Self::Complete,
+            "unchanged" => Self::Unchanged,
+            "excluded" => Self::Excluded,
+            "refused" => Self::Refused,
+            "partial" => Self::Partial,
+            "switched_off" => Self::SwitchedOff,
+            "failed" => Self::Failed,
+            _ => Self::Unfinished,
+        }
+    }
 }
 
 /// What a read has cost so far.
@@ -238,6 +281,18 @@ pub struct Stats {
     pub waited_ms: u64,
     /// Parts of a wildcard that were passed over with a warning.
     pub skipped: u64,
+    /// Parts whose outcome is `partial`.
+    pub partial: u64,
+    /// Parts whose outcome is `switched_off`.
+    pub switched_off: u64,
+    /// Parts whose outcome is `refused`.
+    pub refused: u64,
+    /// Parts whose outcome is `failed`.
+    pub failed: u64,
+    /// Parents of which some children may be missing.
+    pub incomplete_parents: u64,
+    /// Items that the service listed and would not serve.
+    pub unreadable: u64,
 }
 
 /// A read has moved on.

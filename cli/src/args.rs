@@ -19,7 +19,7 @@ Signing in:
   PZ_GITHUB_APP_ID and PZ_GITHUB_PRIVATE_KEY    as a GitHub App
 
 Exit status:
-  0 done, 1 a failure, 2 bad usage, 3 a sync is behind or a repository has gone from sight";
+  0 done, 1 a failure, 2 bad usage, 3 a sync is behind, or could not read a repository or an item";
 
 const SCHEMA_EXAMPLES: &str = "\
 Examples:

@@ -19,6 +19,7 @@ mod credentials;
 mod disk;
 mod exit;
 mod folder;
+mod local_path;
 mod output;
 mod parquet_writer;
 mod settings;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use pz_plugin_abi::client::{Connection, Reader};
-use pz_plugin_abi::{self as abi, ErrorCode, KindInfo, ReadSpec};
+use pz_plugin_abi::{self as abi, ErrorCode, KindInfo, PartOutcome, ReadSpec};
 
 use crate::catalog::Catalog;
 use crate::credentials::{sign_in, what_to_set};
@@ -122,4 +122,12 @@ pub(crate) fn refusal(error: abi::Error) -> anyhow::Error {
 
 fn unprefixed(error: &abi::Error) -> &str {
     crate::terminal::without_plugin_name(&error.message)
+}
+
+/// After a read has failed: why, if all that it names cannot have such rows.
+pub(crate) fn switched_off(reader: &Reader) -> Option<String> {
+    let mut parts = reader.state().ok()?.parts;
+    parts.retain(|part| part.outcome != PartOutcome::Excluded);
+    let is_off = parts.iter().all(|part| part.outcome == PartOutcome::SwitchedOff);
+    parts.into_iter().next().filter(|_| is_off)?.reason
 }

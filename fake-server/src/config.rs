@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::Clock;
+use crate::{Clock, Time, digest};
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -30,6 +30,10 @@ pub struct Config {
     pub budget: Option<u64>,
     /// The status of a refusal for a spent budget: GitHub uses both 403 and 429.
     pub limit_status: u16,
+    /// Runs, deployments and stargazers are sorted as if made up to this many seconds later.
+    pub order_jitter: Time,
+    /// Traffic has only the last 14 times 24 hours, so its oldest day is partial.
+    pub traffic_window: bool,
     pub caps: Caps,
     pub graphql: GraphqlConfig,
 }
@@ -49,6 +53,8 @@ impl Default for Config {
             issue_cursors: true,
             budget: Some(5000),
             limit_status: 403,
+            order_jitter: 0,
+            traffic_window: false,
             caps: Caps::default(),
             graphql: GraphqlConfig::default(),
         }
@@ -56,6 +62,12 @@ impl Default for Config {
 }
 
 impl Config {
+    /// The time by which a list in order of creation sorts a row.
+    pub(crate) fn sort_time(&self, id: u64, created_at: Time) -> Time {
+        created_at
+            + (digest::shuffled(self.seed, id) % (self.order_jitter as u64 + 1)).cast_signed()
+    }
+
     /// GitHub Enterprise Server as it is installed, with rate limits off.
     pub fn enterprise() -> Self {
         Self { api_v3_prefix: true, issue_cursors: false, budget: None, ..Self::default() }
@@ -71,7 +83,8 @@ pub struct GraphqlConfig {
     /// Cursors count rows, so paging skips one when an earlier one goes. Otherwise they are positions.
     pub offset_cursors: bool,
     /// The schema of an older Enterprise Server. It lacks issue types and fields, multi-select
-    /// fields, the event for a project's status, `EnterpriseTeam` and `totalCommentsCount`.
+    /// fields, the event for a project's status, `EnterpriseTeam`, `totalCommentsCount` and the
+    /// argument `archivedStates`.
     pub older_schema: bool,
     /// Answer without a credential, which GitHub never does. For a client that cannot be given one.
     pub anonymous: bool,
@@ -81,6 +94,12 @@ pub struct GraphqlConfig {
     pub pull_commits: usize,
     /// The list of a pull's files ends here, though its `changedFiles` does not.
     pub pull_files: usize,
+    /// In one answer, the connections with this field name after so many are empty, with no error.
+    pub cut_after: (&'static str, usize),
+    /// The connections with this field name say of every page that it is the last.
+    pub false_ends: Option<&'static str>,
+    /// An IP allow list refuses every repository here, and none in REST.
+    pub ip_allow_list: bool,
 }
 
 impl Default for GraphqlConfig {
@@ -94,6 +113,9 @@ impl Default for GraphqlConfig {
             time_out_above_nodes: u64::MAX,
             pull_commits: 250,
             pull_files: 3000,
+            cut_after: ("timelineItems", 10),
+            false_ends: None,
+            ip_allow_list: false,
         }
     }
 }

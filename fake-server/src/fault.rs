@@ -6,6 +6,13 @@ use serde_json::json;
 
 use crate::{Reply, Time};
 
+pub(crate) const IP_NOT_ALLOWED: &str = "Although you appear to have the correct authorization \
+    credentials, the organization has an IP allow list enabled, and your IP address is not \
+    permitted to access this resource.";
+pub(crate) const SAML_REQUIRED: &str = "Resource protected by organization SAML enforcement. \
+    You must grant your Personal Access token access to this organization.";
+pub(crate) const SOMETHING_WENT_WRONG: &str = "Something went wrong while executing your query.";
+
 /// A fault spoils one request. To make it last, return it from the hook each time.
 #[derive(Clone, Debug)]
 pub enum Fault {
@@ -119,9 +126,7 @@ impl Fault {
 
     pub fn saml_required(organization: &str) -> Self {
         let url = format!("https://github.com/orgs/{organization}/sso?authorization_request=1");
-        let message = "Resource protected by organization SAML enforcement. \
-                       You must grant your Personal Access token access to this organization.";
-        Reply::error(403, message)
+        Reply::error(403, SAML_REQUIRED)
             .with_header("x-github-sso", format!("required; url={url}"))
             .into()
     }
@@ -134,10 +139,7 @@ impl Fault {
     }
 
     pub fn ip_not_allowed() -> Self {
-        let message = "Although you appear to have the correct authorization credentials, the \
-                       organization has an IP allow list enabled, and your IP address is not \
-                       permitted to access this resource.";
-        Self::status(403, message)
+        Self::status(403, IP_NOT_ALLOWED)
     }
 
     /// A repository that was taken down: 451 for legal reasons, or 403.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::fault::outage_page;
 use crate::limits::Warning;
 use crate::{
-    Caller, Config, Fault, Record, Reply, Request, Resource, Secondary, State, Time, Usage,
+    Caller, Config, Fault, Record, Reply, Request, Resource, Secondary, State, Symptom, Time, Usage,
 };
 use crate::{clock, digest, graphql, limits, rest};
 
@@ -58,8 +58,11 @@ pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outco
     } else if !route.is_free() && usage.is_some_and(|usage| usage.remaining() == 0) {
         Served::OverBudget
     } else {
-        let reply = conditional(&request, rest::answer(state, &route, &request, &payer, origin));
-        let charged = !route.is_free() && (reply.status != 304 || payer == Caller::Anonymous);
+        let reply = rest::answer(state, &route, &request, &payer, origin);
+        let reply = conditional(&request, unless_broken(state, reply));
+        let charged = !route.is_free()
+            && reply.status != 502
+            && (reply.status != 304 || payer == Caller::Anonymous);
         Served::Reply(reply, charged.into())
     };
 
@@ -141,6 +144,12 @@ fn scripted(
         }
         _ => None,
     }
+}
+
+fn unless_broken(state: &State, reply: Reply) -> Reply {
+    let mut fatal = state.broken.iter().filter(|(_, it)| it.symptom == Symptom::BadGatewayInRest);
+    let holds = |id: &str| String::from_utf8_lossy(&reply.body).contains(&format!("\"{id}\""));
+    if fatal.any(|(id, _)| holds(id)) { outage_page(502) } else { reply }
 }
 
 /// Tags a page, or answers 304 if the client has it. A tag holds for one URL and one token.

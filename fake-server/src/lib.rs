@@ -40,6 +40,7 @@
 //! | Learn the truth | [`Repo::truth`], [`Repo::extra_truth`], [`Store::owner_truth`] |
 //! | Set caps, budgets, TLS or Enterprise Server | [`Config`], [`GraphqlConfig`] |
 //! | Make requests fail | [`Fault`], [`GraphqlFault`], [`State::queue_fault`], [`State::set_hook`], [`State::fail_repo`] |
+//! | Make answers wrong | [`Quirks`], [`State::broken`], [`State::add_awkward`] |
 //! | Add tokens and Apps, or limit them | [`Accounts`], [`AppKey`], [`Permission`] |
 //! | See what a client did | [`Traffic`] |
 //!
@@ -78,12 +79,12 @@ pub use message::{GraphqlRequest, Reply, Request};
 pub use server::Server;
 pub use state::{Record, State, Traffic};
 pub use store::{
-    Account, Alert, AlertState, Asset, ChangedFile, CheckRun, CheckSuite, Checks, Comment, Commit,
-    CommitStatus, Deployment, DeploymentStatus, Discussion, DiscussionComment, Event, EventType,
-    ExtraKind, ExtraRow, Inventory, Issue, IssueField, IssueType, ItemContent, Job, Kind, Label,
-    Member, Milestone, Owner, OwnerKind, OwnerMut, Project, ProjectField, ProjectItem, Pull,
-    Release, Repo, RepoMut, Review, ReviewComment, Row, Run, Scanner, Settings, Signature, Star,
-    Store, Tag, Team, User, Verbatim, Workflow, node_id,
+    Account, Alert, AlertState, Asset, Breakage, ChangedFile, CheckRun, CheckSuite, Checks,
+    Comment, Commit, CommitStatus, Deployment, DeploymentStatus, Discussion, DiscussionComment,
+    Event, EventType, ExtraKind, ExtraRow, Inventory, Issue, IssueField, IssueType, ItemContent,
+    Job, Kind, Label, Member, Milestone, Owner, OwnerKind, OwnerMut, Project, ProjectField,
+    ProjectItem, Pull, Quirks, Release, Repo, RepoMut, Review, ReviewComment, Row, Run, Scanner,
+    Settings, Signature, Star, Store, Symptom, Tag, Team, User, Verbatim, Workflow, node_id,
 };
 
 /// Where the links for people lead.

@@ -43,6 +43,9 @@ struct Arguments {
     /// Play acme's next day for each line of the standard input, and print the time that it ends
     #[arg(long, requires = "lifelike")]
     play_days: bool,
+    /// Add the organisation awkward, whose lists are out of order, capped or switched off
+    #[arg(long)]
+    awkward: bool,
     /// The least time to each response. The server's own work counts towards it
     #[arg(long, value_name = "MS", default_value_t = 0)]
     latency_ms: u64,
@@ -114,6 +117,9 @@ fn start(arguments: &Arguments) -> Result<(Server, Option<Lifelike>), String> {
         .map_err(|error| format!("cannot make acme's git repositories: {error}"))?;
     state.add_fixture();
     state.add_sample();
+    if arguments.awkward {
+        state.add_awkward();
+    }
     for (full_name, rows) in &arguments.generate {
         state.generate(full_name, &Kind::ALL, *rows);
     }

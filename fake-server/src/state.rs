@@ -7,8 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::limits::Limits;
 use crate::{
-    Accounts, Caller, Clock, Config, Fault, LOGIN, OwnerMut, RepoMut, Request, Resource, Store,
-    Time, Usage, User,
+    Accounts, Breakage, Caller, Clock, Config, Fault, LOGIN, OwnerMut, RepoMut, Request, Resource,
+    Store, Time, Usage, User,
 };
 
 type Hook = Box<dyn FnMut(&mut State, &Request) -> Option<Fault> + Send>;
@@ -21,6 +21,8 @@ pub struct State {
     pub traffic: Traffic,
     /// For git's next requests, which no other fault and no hook touches. `None` lets one pass.
     pub git_faults: VecDeque<Option<Fault>>,
+    /// By node id.
+    pub broken: BTreeMap<String, Breakage>,
     pub(crate) limits: Limits,
     pub(crate) failing_repos: BTreeMap<String, Fault>,
     pub(crate) hook_panic: Option<Box<dyn Any + Send>>,
@@ -77,6 +79,7 @@ impl State {
             accounts: Accounts::new(),
             traffic: Traffic::default(),
             git_faults: VecDeque::new(),
+            broken: BTreeMap::new(),
             limits: Limits::default(),
             failing_repos: BTreeMap::new(),
             hook_panic: None,

@@ -51,6 +51,11 @@ pub(crate) enum Error {
     Query { fault: Fault, message: String },
     #[error("{cause} (column '{column}' needs that)")]
     ForColumn { column: &'static str, cause: Box<Error> },
+    /// The scan knows a better fix than the cause does.
+    #[error("{cause}")]
+    Advised { cause: Box<Error>, fix: String },
+    #[error("GitHub does not serve {names}: {cause}")]
+    Unreadable { names: String, cause: Box<Error> },
     #[error("{repository}: {cause}")]
     InRepository { repository: String, cause: Box<Error> },
     #[error("none of the {count} repositories can be read, for example {cause}")]
@@ -67,16 +72,15 @@ pub(crate) enum Error {
 
     #[error("GitHub stops listing {0}, and the query cannot be narrowed further")]
     Capped(String),
-    #[error("GitHub did not list the rows in the order asked for, so some could be missed")]
-    OutOfOrder,
     #[error("the list keeps changing faster than it can be read")]
     Unsettled,
-    #[error("not found (HTTP 404): there is no such repository, or it has no ref '{0}'")]
+    #[error("not found (HTTP 404): the repository has no branch, tag or commit '{0}'")]
     UnknownRef(String),
     #[error("there is no workflow '{name}'; the repository has {known}")]
     UnknownWorkflow { name: String, known: String },
-    #[error("{0} are switched off in this repository")]
-    SwitchedOff(&'static str),
+    /// The target cannot have such rows. `code` is that of GitHub's own refusal.
+    #[error("{reason}")]
+    SwitchedOff { reason: String, fix: &'static str, code: ErrorCode },
     #[error("GitHub counts {count} {list}, and lists none of them for this credential")]
     Withheld { list: &'static str, count: u64 },
     #[error(
@@ -108,6 +112,7 @@ pub(crate) enum Fault {
     NotFound,
     Forbidden,
     SingleSignOn,
+    IpAllowList,
     MissingScope,
     /// The server's schema does not allow the query.
     Invalid,
@@ -148,6 +153,7 @@ pub(crate) enum Cause {
     Forbidden,
     NotFound,
     EmptyRepository,
+    RetiredVersion,
     /// The page lies beyond one of GitHub's caps.
     TooDeep,
     Other,
@@ -179,6 +185,7 @@ impl Refusal {
             Cause::PrimaryLimit | Cause::SecondaryLimit => ErrorCode::RateLimited,
             _ if self.exhausted => ErrorCode::RateLimited,
             Cause::Unauthorized => ErrorCode::Unauthorized,
+            Cause::SwitchedOff if self.status == 410 => ErrorCode::Rejected,
             Cause::MissingPermission(_)
             | Cause::MissingScope
             | Cause::MissingRole
@@ -189,7 +196,7 @@ impl Refusal {
             | Cause::Forbidden => ErrorCode::Forbidden,
             Cause::NotFound => ErrorCode::NotFound,
             Cause::TooDeep => ErrorCode::Incomplete,
-            Cause::EmptyRepository | Cause::Other => ErrorCode::Rejected,
+            Cause::EmptyRepository | Cause::RetiredVersion | Cause::Other => ErrorCode::Rejected,
         }
     }
 
@@ -204,7 +211,8 @@ impl Refusal {
             Cause::MissingRole => MORE_ACCESS,
             Cause::SwitchedOff => SWITCH_ON,
             Cause::SingleSignOn => AUTHORIZE,
-            Cause::IpAllowList => "add this machine's address to the organization's IP allow list",
+            Cause::IpAllowList => ALLOW_ADDRESS,
+            Cause::RetiredVersion => "upgrade the connector",
             Cause::Forbidden => "check token scopes (private repos need the repo scope)",
             Cause::NotFound => CHECK_NAME,
             Cause::TooDeep => "GitHub lists no further, so the read would be incomplete",
@@ -220,7 +228,9 @@ const AFTER_THE_RESET: &str = "retrying after the reset";
 const AUTHORIZE: &str = "authorize the token for the organization's SAML single sign-on";
 const THAT_SCOPE: &str = "give the token that scope";
 const MORE_ACCESS: &str = "sign in as someone with write or admin access to the repository";
-const SWITCH_ON: &str = "switch the feature on in the repository's settings, or leave the kind out";
+const ALLOW_ADDRESS: &str = "add this machine's address to the organization's IP allow list";
+pub(crate) const SWITCH_ON: &str =
+    "switch the feature on in the repository's settings, or leave the kind out";
 const CHECK_NAME: &str = "check owner/repo and that the token can see it";
 
 impl Error {
@@ -241,15 +251,17 @@ impl Error {
             Self::Refused(refusal) => refusal.code(),
             Self::OutOfTime(cause)
             | Self::ForColumn { cause, .. }
+            | Self::Advised { cause, .. }
+            | Self::Unreadable { cause, .. }
             | Self::InRepository { cause, .. }
             | Self::AllRefused { cause, .. } => cause.code(),
+            Self::SwitchedOff { code, .. } => *code,
             Self::Query { fault: Fault::NotFound, .. } => ErrorCode::NotFound,
             Self::Query { fault: Fault::Invalid | Fault::StaleCursor, .. } => ErrorCode::Rejected,
             Self::Query { fault: Fault::Failed, .. } => ErrorCode::Unavailable,
-            Self::Query { .. }
-            | Self::HiddenBySingleSignOn
-            | Self::SwitchedOff(_)
-            | Self::Withheld { .. } => ErrorCode::Forbidden,
+            Self::Query { .. } | Self::HiddenBySingleSignOn | Self::Withheld { .. } => {
+                ErrorCode::Forbidden
+            }
             Self::Held { .. } => ErrorCode::RateLimited,
             Self::NoGit(_) | Self::Disk(_) | Self::UnknownWorkflow { .. } => {
                 ErrorCode::InvalidConfig
@@ -269,7 +281,7 @@ impl Error {
             | Self::LinkLoop => ErrorCode::BadResponse,
             Self::NotInstalled(_) | Self::UnknownRef(_) => ErrorCode::NotFound,
             Self::AppRefused(_) => ErrorCode::Unauthorized,
-            Self::Capped(_) | Self::OutOfOrder => ErrorCode::Incomplete,
+            Self::Capped(_) => ErrorCode::Incomplete,
             Self::FromTheFuture { .. } | Self::BadToken(_) => ErrorCode::InvalidState,
             Self::Cancelled => ErrorCode::Cancelled,
             Self::CannotSign | Self::Arrow(_) | Self::Stopped => ErrorCode::Internal,
@@ -278,6 +290,40 @@ impl Error {
 
     pub(crate) fn is_query(&self, fault: Fault) -> bool {
         matches!(self, Self::Query { fault: found, .. } if *found == fault)
+    }
+
+    /// Without what was wrapped around it on the way up.
+    pub(crate) fn root(&self) -> &Self {
+        match self {
+            Self::OutOfTime(cause)
+            | Self::ForColumn { cause, .. }
+            | Self::Advised { cause, .. }
+            | Self::InRepository { cause, .. } => cause.root(),
+            _ => self,
+        }
+    }
+
+    /// Whether the server failed to produce an answer: in an outage, or for one item in it.
+    pub(crate) fn is_server_failure(&self) -> bool {
+        let error = self.root();
+        error.is(&Cause::ServerError)
+            || error.is_query(Fault::Failed)
+            || matches!(error, Self::Garbled(_) | Self::Interrupted(_))
+    }
+
+    pub(crate) fn is_switched_off(&self) -> bool {
+        matches!(self.root(), Self::SwitchedOff { .. }) || self.root().is(&Cause::SwitchedOff)
+    }
+
+    /// How an Enterprise Server with its limits off answers `/rate_limit`.
+    pub(crate) fn says_no_rate_limits(&self) -> bool {
+        let message = self.refusal().and_then(|refusal| refusal.message.as_deref());
+        self.is(&Cause::NotFound)
+            && message.is_some_and(|it| it.to_lowercase().contains("rate limit"))
+    }
+
+    pub(crate) fn advised(self, fix: impl Into<String>) -> Self {
+        Self::Advised { cause: Box::new(self), fix: fix.into() }
     }
 
     pub(crate) fn is_limit(&self) -> bool {
@@ -304,6 +350,12 @@ impl Error {
             | Self::ForColumn { cause, .. }
             | Self::InRepository { cause, .. }
             | Self::AllRefused { cause, .. } => return cause.hint(),
+            Self::Advised { fix, .. } => fix,
+            Self::Unreadable { .. } => {
+                "all else was delivered; set 'skip_unreadable' to make this a warning, or use a \
+                 feed, which tries again in each run"
+            }
+            Self::Query { fault: Fault::IpAllowList, .. } => ALLOW_ADDRESS,
             Self::Query { fault: Fault::NotFound, .. } => CHECK_NAME,
             Self::Query { fault: Fault::Forbidden, .. } => {
                 "give the credential the kind's permission"
@@ -328,9 +380,9 @@ impl Error {
             | Self::LinkLoop => "check that 'url' is the API's own address",
             Self::NotInstalled(_) => "install it on the repository, or check 'installation_id'",
             Self::AppRefused(_) => "check 'app_id' and that the private key belongs to that App",
-            Self::UnknownRef(_) => "check 'ref', owner/repo and that the token can see it",
+            Self::UnknownRef(_) => "check 'ref'",
             Self::UnknownWorkflow { .. } => "give 'workflow' a workflow's file name, name or id",
-            Self::SwitchedOff(_) => SWITCH_ON,
+            Self::SwitchedOff { fix, .. } => fix,
             Self::Withheld { .. } => MORE_ACCESS,
             Self::FromTheFuture { .. } | Self::BadToken(_) => {
                 "run once with --full-refresh to start over"
@@ -341,7 +393,6 @@ impl Error {
             | Self::Garbled(_)
             | Self::CannotSign
             | Self::Capped(_)
-            | Self::OutOfOrder
             | Self::Unsettled
             | Self::Arrow(_)
             | Self::Cancelled

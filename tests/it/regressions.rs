@@ -47,7 +47,7 @@ fn the_anonymous_budget_in_a_401_does_not_hide_the_credentials_own() {
 fn a_leap_beyond_a_cap_steps_back_and_does_not_fail_the_read() {
     let comments = Cap { rows: 10, ending: Ending::SilentThenRefused };
     let rig = Rig::new(Config { caps: Caps { comments, ..Caps::default() }, ..Config::default() });
-    for (seconds_ago, rows) in [(900, 1), (801, 8), (800, 1), (700, 1)] {
+    for (seconds_ago, rows) in [(900, 1), (801, 8), (800, 1), (700, 6)] {
         let mut state = rig.server.state();
         (0..rows).for_each(|_| state.repo(REPO).at(NOW - seconds_ago).add(Kind::Comments));
     }
@@ -88,6 +88,7 @@ fn a_page_is_not_lost_when_the_lookup_of_its_repository_fails() {
     (0..5).for_each(|nth| rig.server.state().repo(REPO).at(NOW - HOUR + 9 * nth).add(Kind::Issues));
     rig.server.state().queue_passes(1);
     (0..7).for_each(|_| rig.server.state().queue_fault(Fault::html(503)));
-    let outcome = rig.read(&spec(Kind::Issues).option("extra_columns", "repo_id")).ok();
-    assert_eq!(outcome.keys(), rig.truth(Kind::Issues));
+    let spec = spec(Kind::Issues).option("extra_columns", "repo_id");
+    assert!(rig.read(&spec).failure().transient);
+    assert_eq!(rig.read(&spec).ok().keys(), rig.truth(Kind::Issues));
 }

@@ -62,13 +62,13 @@ impl Outcome {
         arrays.flat_map(|array| (0..array.len()).map(|row| value(array, row))).collect()
     }
 
-    /// The `id` or `sha` of each row, as the server's truth spells it. None may come twice.
+    /// The key of each row, as the server's truth spells it. None may come twice.
     #[track_caller]
     pub fn keys(&self) -> BTreeSet<String> {
-        let has_id = self.batches.iter().all(|batch| batch.column_by_name("id").is_some());
+        let has = |name: &&str| self.batches.iter().all(|it| it.column_by_name(name).is_some());
+        let name = ["id", "sha", "node_id", "user_id"].into_iter().find(has).unwrap();
         let text = |key: Value| key.as_str().map_or_else(|| key.to_string(), str::to_owned);
-        let keys: BTreeSet<_> =
-            self.column(if has_id { "id" } else { "sha" }).into_iter().map(text).collect();
+        let keys: BTreeSet<_> = self.column(name).into_iter().map(text).collect();
         assert_eq!(keys.len(), self.rows(), "a key came twice");
         keys
     }

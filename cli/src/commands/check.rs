@@ -9,7 +9,7 @@ use crate::args::CheckArgs;
 use crate::catalog::Catalog;
 use crate::exit::{Exit, Interrupted};
 use crate::settings::Settings;
-use crate::source::{NO_WAITING, Source};
+use crate::source::{NO_WAITING, Source, switched_off};
 use crate::target::Target;
 use crate::terminal::{Meter, print};
 
@@ -43,15 +43,25 @@ fn try_each(source: &Source, reads: &[(&KindInfo, ReadSpec)]) -> Result<Exit> {
     let width = reads.iter().map(|(kind, _)| kind.name.len()).max().unwrap_or_default();
     let (mut exit, mut missing) = (Exit::Success, BTreeMap::<_, Vec<_>>::new());
     for (kind, spec) in reads {
-        let outcome = (!source.lacks_credential_for(kind)).then(|| refused_parts(source, spec));
+        let outcome = (!source.lacks_credential_for(kind)).then(|| try_one(source, spec));
         source.meter.end();
         let (is_forbidden, problem) = match outcome {
             _ if source.is_interrupted() => return Err(Interrupted.into()),
             None => (false, Some("needs a credential".to_owned())),
-            Some(Ok(refused)) if refused.is_empty() => (false, None),
-            Some(Ok(refused)) => (false, Some(format!("refused in {}", refused.join(", ")))),
+            Some(Ok(Verdict::Off(reason))) => {
+                print(format_args!("{:width$}  none: {reason}", kind.name))?;
+                continue;
+            }
+            Some(Ok(Verdict::Refused(refused))) if refused.is_empty() => (false, None),
+            Some(Ok(Verdict::Refused(refused))) => {
+                (false, Some(format!("refused in {}", refused.join(", "))))
+            }
             Some(Err(error)) => {
-                (error.code == ErrorCode::Forbidden, Some(source.explain(&error).to_string()))
+                let is_cured_otherwise = ["allow list", "single sign-on", "cannot have"]
+                    .iter()
+                    .any(|words| error.hint.as_ref().is_some_and(|hint| hint.contains(words)));
+                let is_forbidden = error.code == ErrorCode::Forbidden && !is_cured_otherwise;
+                (is_forbidden, Some(source.explain(&error).to_string()))
             }
         };
         if is_forbidden {
@@ -71,10 +81,20 @@ fn try_each(source: &Source, reads: &[(&KindInfo, ReadSpec)]) -> Result<Exit> {
     Ok(exit)
 }
 
-/// The repositories that a wildcard had to pass over on its way to a row.
-fn refused_parts(source: &Source, spec: &ReadSpec) -> abi::Result<Vec<String>> {
+enum Verdict {
+    /// The target cannot have such rows, for this reason.
+    Off(String),
+    /// The repositories that a wildcard had to pass over on its way to a row.
+    Refused(Vec<String>),
+}
+
+fn try_one(source: &Source, spec: &ReadSpec) -> abi::Result<Verdict> {
     let reader = source.open(spec)?;
-    while reader.next_batch()?.is_some() {}
+    if let Some(error) = reader.clone().find_map(Result::err) {
+        return switched_off(&reader).map(Verdict::Off).ok_or(error);
+    }
     let parts = reader.state()?.parts.into_iter();
-    Ok(parts.filter(|part| part.outcome == PartOutcome::Refused).map(|part| part.name).collect())
+    let refused =
+        parts.filter(|it| matches!(it.outcome, PartOutcome::Refused | PartOutcome::Failed));
+    Ok(Verdict::Refused(refused.map(|part| part.name).collect()))
 }

@@ -9,6 +9,7 @@ use pz_plugin_abi::{KindInfo, ReadSpec};
 use crate::args::ReadArgs;
 use crate::catalog::{Catalog, did_you_mean};
 use crate::exit::{Exit, usage};
+use crate::local_path::refuse_address;
 use crate::output::{Destination, Encoder, Format};
 use crate::settings::Settings;
 use crate::source::Source;
@@ -23,6 +24,7 @@ pub(crate) fn read(catalog: &Catalog, settings: &Settings, args: &ReadArgs) -> R
     settings.refuse_unused(&[(kind, &spec)])?;
 
     let path = args.output.as_deref().filter(|path| *path != Path::new("-"));
+    path.map_or(Ok(()), |path| refuse_address("-o", path))?;
     let format = args.format.map(Ok).or(path.map(Format::of_file)).transpose()?;
     let mut destination = Destination::open(path)?;
     let is_terminal = destination.is_terminal();

@@ -47,7 +47,21 @@ impl Seen {
     }
 
     pub(crate) fn has_repository(&self, id: u64) -> bool {
-        self.0.join(id.to_string()).is_dir()
+        self.0.join(id.to_string()).is_dir() && !self.partial_mark(id).exists()
+    }
+
+    /// Notes that some of the repository's rows were withheld, so that none may be dropped.
+    pub(crate) fn add_partial(&self, id: u64) -> Result<()> {
+        let path = self.partial_mark(id);
+        if path.exists() {
+            return Ok(());
+        }
+        let create = disk::create_parents(&path).and_then(|()| File::create(&path));
+        create.and_then(|_| disk::sync_parent(&path)).with_context(|| cannot_write(&path))
+    }
+
+    fn partial_mark(&self, id: u64) -> PathBuf {
+        self.0.join(format!("{id}.partial"))
     }
 
     pub(crate) fn clear(&self) -> Result<()> {

@@ -1,20 +1,23 @@
 //! One kind's share of the folder: its data files, and the state that goes with them.
 
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::iter::repeat_n;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use arrow_array::{ArrayRef, RecordBatch, StringArray, new_null_array};
+use arrow_array::{ArrayRef, RecordBatch, StringArray, UInt64Array, new_null_array};
 use arrow_schema::{FieldRef, Schema, SchemaRef};
 use arrow_select::concat::concat_batches;
+use arrow_select::take::take;
+use arrow_select::zip::zip;
 use pz_plugin_abi::KindInfo;
 
 use super::data_file::{Draft, damaged, has_other_name, open_parquet};
 use super::layout::{Layout, REPO};
 use super::merge::Merge;
-use super::{Folder, Key, Place, Seen, State};
+use super::{Folder, Key, Place, Seen, State, keys};
 use crate::catalog::folder_name;
 use crate::disk::{self, cannot_write, if_present};
 
@@ -91,6 +94,29 @@ impl<'a> Shelf<'a> {
         Ok(merge.dropped)
     }
 
+    /// `new`, with the stored value wherever one of `columns` is null in it.
+    pub(crate) fn keep_values(
+        &self,
+        place: &Place,
+        new: &[RecordBatch],
+        columns: &BTreeSet<String>,
+    ) -> Result<RecordBatch> {
+        let mut new = concat_batches(&self.schema, new)?;
+        let new_keys = keys(&new, &self.kind.key)?;
+        for old in self.batches(&self.path.join(place.path(EXTENSION)))? {
+            let (old, mut arrays) = (old?, new.columns().to_vec());
+            let rows: HashMap<_, _> = keys(&old, &self.kind.key)?.into_iter().zip(0u64..).collect();
+            let rows: UInt64Array = new_keys.iter().map(|key| rows.get(key).copied()).collect();
+            for index in columns.iter().filter_map(|name| self.schema.index_of(name).ok()) {
+                let stored = take(old.column(index), &rows, None)?;
+                let is_null = (0..new.num_rows()).map(|row| Some(arrays[index].is_null(row)));
+                arrays[index] = zip(&is_null.collect(), &stored, &arrays[index])?;
+            }
+            new = RecordBatch::try_new(self.schema.clone(), arrays)?;
+        }
+        Ok(new)
+    }
+
     /// Gives all of a repository's rows its present name.
     pub(crate) fn rename(&self, repository: u64, name: &str) -> Result<()> {
         let column = self.schema.index_of(REPO)?;
@@ -141,7 +167,7 @@ impl<'a> Shelf<'a> {
 
     fn write_schema(&self, folder: &Path) -> Result<()> {
         let anchor = self.layout.anchor.clone().map(|name| (ANCHOR_METADATA.to_owned(), name));
-        let metadata: std::collections::HashMap<_, _> = anchor.into_iter().collect();
+        let metadata: HashMap<_, _> = anchor.into_iter().collect();
         let schema = Schema::new_with_metadata(self.schema.fields().clone(), metadata);
         Draft::new(&self.folder.disk, &folder.join(SCHEMA_FILE), schema.into())?.publish()
     }

@@ -14,6 +14,7 @@ use crate::args::SyncArgs;
 use crate::catalog::Catalog;
 use crate::exit::Exit;
 use crate::folder::{Folder, Shelf};
+use crate::local_path::refuse_address;
 use crate::settings::Settings;
 use crate::source::Source;
 use crate::terminal::{Meter, say};
@@ -30,6 +31,7 @@ struct Job<'a> {
 }
 
 pub(crate) fn run(catalog: &Catalog, given: &Settings, args: &SyncArgs) -> Result<Exit> {
+    refuse_address("--to", &args.to)?;
     let clock = Clock::start(args.max_time);
     let (folder, last) = Folder::find(&args.to)?.unzip();
     let mut recipe = plan::recipe(catalog, last.clone(), given, args)?;

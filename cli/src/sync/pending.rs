@@ -1,6 +1,6 @@
 //! What a read has delivered since the last commit, sorted by the file that it changes.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -28,10 +28,17 @@ struct Change {
     rows: Vec<RecordBatch>,
     /// All the children that each of these parents has now.
     families: HashMap<Key, HashSet<Key>>,
+    /// A null in one of these columns keeps the stored value.
+    unknown: BTreeSet<String>,
 }
 
 impl Pending {
-    pub(super) fn add(&mut self, shelf: &Shelf<'_>, batch: &RecordBatch) -> Result<()> {
+    pub(super) fn add(
+        &mut self,
+        shelf: &Shelf<'_>,
+        batch: &RecordBatch,
+        unknown: &[String],
+    ) -> Result<()> {
         let (key, parent_key) = (&shelf.kind.key, &shelf.kind.parent_key);
         if !parent_key.is_empty() {
             for (parent, child) in keys(batch, parent_key)?.into_iter().zip(keys(batch, key)?) {
@@ -40,7 +47,9 @@ impl Pending {
         }
         for (place, rows) in shelf.layout.split(batch)? {
             self.bytes += rows.get_array_memory_size();
-            self.changes.entry(place).or_default().rows.push(rows);
+            let change = self.changes.entry(place).or_default();
+            change.rows.push(rows);
+            change.unknown.extend(unknown.iter().cloned());
         }
         Ok(())
     }
@@ -55,6 +64,11 @@ impl Pending {
         Ok(())
     }
 
+    /// Its stored children stay.
+    pub(super) fn leave_incomplete(&mut self, parent: &[Value]) {
+        self.open_parents.remove(&key_of(parent));
+    }
+
     pub(super) fn is_due(&self) -> bool {
         self.bytes > MOST_BYTES || self.next_commit.is_none_or(|due| Instant::now() >= due)
     }
@@ -62,7 +76,10 @@ impl Pending {
     /// Writes the changes and then the shelf's state. Returns how many rows were dropped.
     pub(super) fn commit(&mut self, shelf: &Shelf<'_>, notes_keys: bool) -> Result<u64> {
         let (started, mut dropped) = (Instant::now(), 0);
-        for (place, Change { rows, families }) in std::mem::take(&mut self.changes) {
+        for (place, Change { mut rows, families, unknown }) in std::mem::take(&mut self.changes) {
+            if !unknown.is_empty() {
+                rows = vec![shelf.keep_values(&place, &rows, &unknown)?];
+            }
             if notes_keys {
                 rows.iter()
                     .try_for_each(|it| shelf.seen.add(&place, &keys(it, &shelf.kind.key)?))?;

@@ -14,7 +14,7 @@ use crate::catalog::{Catalog, is_of_owner, takes};
 use crate::exit::usage;
 use crate::folder::Recipe;
 use crate::settings::Settings;
-use crate::source::{Source, refusal};
+use crate::source::{Source, refusal, switched_off};
 use crate::target::Target;
 use crate::terminal::say;
 
@@ -138,7 +138,8 @@ impl<'a> Plan<'a> {
                 spec.limit = Some(1);
                 let reader = source.open(&spec).ok()?;
                 let error = with_alarm(&reader, clock.left(), || reader.next_batch()).err()?;
-                let is_final = matches!(error.code, ErrorCode::NotFound | ErrorCode::Unauthorized);
+                let is_final = matches!(error.code, ErrorCode::NotFound | ErrorCode::Unauthorized)
+                    && switched_off(&reader).is_none();
                 (is_final || source.is_interrupted()).then_some(error)
             };
             let refusals = reads.iter().filter(|read| read.target == *target).map(refusal);
@@ -179,6 +180,8 @@ impl<'a> KindPlan<'a> {
             if takes(kind, "feed") {
                 spec.options.insert("feed".to_owned(), true.into());
             }
+            // The summary and the exit status tell of what is unreadable.
+            spec.options.insert("skip_unreadable".to_owned(), true.into());
             source.vet(kind, spec)?;
         }
         let Some(Read { target, spec }) = reads.first() else { return Ok(None) };

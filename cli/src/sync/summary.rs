@@ -22,11 +22,15 @@ pub(super) struct Tally {
     /// Repositories that a target no longer reaches. Another may, after a transfer.
     pub(super) missing: BTreeSet<u64>,
     pub(super) in_sight: BTreeSet<u64>,
+    /// Repositories that are there but refused or failed this kind, with the reason.
+    pub(super) unread: BTreeMap<String, String>,
+    unreadable_items: u64,
 }
 
 impl Tally {
     pub(super) fn count(&mut self, stats: &Stats) {
         self.rows += stats.rows;
+        self.unreadable_items += stats.unreadable;
         self.requests += stats.requests;
         self.charged_requests += stats.charged_requests;
     }
@@ -39,9 +43,9 @@ impl Tally {
 
 impl Job<'_> {
     /// The repositories that have rows here, and could not be read.
-    fn gone(&self) -> Vec<(u64, String)> {
+    fn gone(&self) -> Vec<String> {
         let Some(shelf) = &self.shelf else { return Vec::new() };
-        let named = |id: &u64| (*id, shelf.state.names.get(id).cloned().unwrap_or_default());
+        let named = |id: &u64| shelf.state.names.get(id).cloned().unwrap_or_default();
         self.tally.missing.difference(&self.tally.in_sight).map(named).collect()
     }
 
@@ -51,7 +55,11 @@ impl Job<'_> {
         } else if self.tally.finished_reads < self.plan.reads.len() {
             (Exit::Behind, "behind")
         } else if !self.gone().is_empty() {
-            (Exit::Behind, "a repository is out of sight")
+            (Exit::Behind, "a repository is not visible")
+        } else if !self.tally.unread.is_empty() {
+            (Exit::Behind, "a repository cannot be read")
+        } else if self.tally.unreadable_items > 0 {
+            (Exit::Behind, "an item cannot be read")
         } else {
             (Exit::Success, "up to date")
         }
@@ -69,11 +77,19 @@ pub(super) fn report(source: &Source, jobs: &[Job<'_>], folder: &Path) -> Exit {
     listing([header].into_iter().chain(jobs.iter().map(row))).lines().for_each(say);
 
     let folder = folder.display();
-    for (id, name) in jobs.iter().flat_map(Job::gone).collect::<BTreeMap<_, _>>() {
+    for name in jobs.iter().flat_map(Job::gone).collect::<BTreeSet<_>>() {
         say(format_args!(
-            "warning: {name} has gone from sight, and its rows are kept; restore access to it, or \
-             delete {folder}/*/{id}"
+            "warning: {name} is no longer visible to this credential, and its rows are kept; if it \
+             still exists, restore access to it"
         ));
+    }
+    for job in jobs {
+        for (name, reason) in &job.tally.unread {
+            let kind = &job.plan.kind.name;
+            say(format_args!(
+                "warning: {name}/{kind} cannot be read, and its rows are kept: {reason}"
+            ));
+        }
     }
     if jobs
         .iter()

@@ -14,7 +14,7 @@ use super::plan::Read;
 use super::summary::Tally;
 use crate::catalog::is_of_owner;
 use crate::folder::{Feed, Shelf};
-use crate::source::Source;
+use crate::source::{Source, switched_off};
 
 /// A kind that is read whole starts over each time, so a very short turn would be of no use.
 const SHORTEST_WHOLE_READ: Duration = Duration::from_secs(5);
@@ -37,6 +37,7 @@ pub(super) struct Turn<'a, 'f> {
     tally: &'a mut Tally,
     time: Option<Duration>,
     started: Instant,
+    was_found: bool,
 }
 
 impl<'a, 'f> Turn<'a, 'f> {
@@ -47,7 +48,7 @@ impl<'a, 'f> Turn<'a, 'f> {
         tally: &'a mut Tally,
         time: Option<Duration>,
     ) -> Self {
-        Self { source, shelf, read, tally, time, started: Instant::now() }
+        Self { source, shelf, read, tally, time, started: Instant::now(), was_found: false }
     }
 
     pub(super) fn take(mut self) -> Ending {
@@ -68,7 +69,7 @@ impl<'a, 'f> Turn<'a, 'f> {
         };
         match error.code {
             ErrorCode::Cancelled => return Ending::OutOfTime,
-            ErrorCode::NotFound if self.note_missing(&[]) => self.tally.finished_reads += 1,
+            ErrorCode::NotFound if self.is_out_of_sight(error) => self.tally.finished_reads += 1,
             _ => self.tally.fail(self.source, &self.source.explain(error)),
         }
         match error.code {
@@ -76,6 +77,12 @@ impl<'a, 'f> Turn<'a, 'f> {
             ErrorCode::RateLimited if self.source.is_anonymous() => Ending::Hopeless,
             _ => Ending::Over,
         }
+    }
+
+    /// Whether the target itself is not found, after it has given rows.
+    fn is_out_of_sight(&mut self, error: &abi::Error) -> bool {
+        let is_of_url = error.hint.as_ref().is_some_and(|hint| hint.contains("'url'"));
+        !self.was_found && !is_of_url && self.note_missing(&[])
     }
 
     /// Whether nothing is left to read.
@@ -132,11 +139,39 @@ impl<'a, 'f> Turn<'a, 'f> {
         let alarm = self.time.filter(|_| !self.is_feed()).map(|it| it.max(SHORTEST_WHOLE_READ));
         let state = with_alarm(&reader, alarm, || self.drain(&reader));
         self.tally.count(&reader.stats()?);
-        let state = state?;
+        let state = match state {
+            Ok(state) => state,
+            Err(error) => {
+                let mut state = reader.state()?;
+                self.was_found = !state.parts.is_empty();
+                self.keep_partial(&state.parts)?;
+                let reason = switched_off(&reader).ok_or(error)?;
+                if !self.read.target.is_wildcard() {
+                    self.source.meter.say(format_args!("note: skipping {}: {reason}", spec.name));
+                }
+                state.caught_up = true;
+                state
+            }
+        };
+        self.keep_partial(&state.parts)?;
         if !is_of_owner(self.shelf.kind) {
             self.note_parts(&state.parts)?;
         }
         Ok(state)
+    }
+
+    /// Keeps a `--full` from dropping rows that GitHub has only withheld.
+    fn keep_partial(&mut self, parts: &[Part]) -> Result<()> {
+        let is_partial = |part: &&Part| {
+            part.reason.is_some()
+                && matches!(part.outcome, PartOutcome::Partial | PartOutcome::Unfinished)
+        };
+        let is_full = self.feed().full;
+        parts
+            .iter()
+            .filter(is_partial)
+            .filter(|_| is_full)
+            .try_for_each(|it| self.shelf.seen.add_partial(it.id))
     }
 
     fn spec(&mut self) -> ReadSpec {
@@ -158,22 +193,25 @@ impl<'a, 'f> Turn<'a, 'f> {
         let mut pending = Pending::default();
         loop {
             let next = reader.next_batch();
+            let state = reader.state()?;
             if let Ok(Some(batch)) = &next {
                 self.source.meter.add_rows(batch.num_rows());
                 let batch =
                     RecordBatch::try_new(self.shelf.schema.clone(), batch.columns().to_vec());
-                pending.add(self.shelf, &batch?)?;
+                pending.add(self.shelf, &batch?, &state.unknown_columns)?;
             }
             let is_last = !matches!(next, Ok(Some(_)));
             let is_due = is_last || (self.is_feed() && pending.is_due());
-            // The state costs more than a batch where it holds a large wildcard's token.
-            if !is_due && self.shelf.kind.parent_key.is_empty() {
-                continue;
-            }
-            let state = reader.state()?;
             pending.complete(self.shelf, &state.completed_parents)?;
-            if !self.is_feed() && state.caught_up {
-                let read = ids(&state.parts, &[PartOutcome::Complete]);
+            for parent in &state.incomplete_parents {
+                pending.leave_incomplete(&parent.key);
+                let repository = parent.key.first().and_then(|id| id.as_u64());
+                if let Some(id) = repository.filter(|_| self.feed().full) {
+                    self.shelf.seen.add_partial(id)?;
+                }
+            }
+            let read = ids(&state.parts, &[PartOutcome::Complete]);
+            if !self.is_feed() && state.caught_up && !read.is_empty() {
                 self.tally.dropped +=
                     Reach::new(self.shelf, self.read, &read)?.replace(&mut pending)?;
             }
@@ -198,9 +236,11 @@ impl<'a, 'f> Turn<'a, 'f> {
 
     /// Follows renames, and keeps track of which repositories are in sight.
     fn note_parts(&mut self, parts: &[Part]) -> Result<()> {
-        for Part { id, name, outcome, .. } in parts {
-            if *outcome != PartOutcome::Refused {
-                self.tally.in_sight.insert(*id);
+        for Part { id, name, outcome, reason, .. } in parts {
+            self.tally.in_sight.insert(*id);
+            let has_rows = || self.shelf.places(Some(*id)).is_ok_and(|files| !files.is_empty());
+            if *outcome == PartOutcome::Failed || (*outcome == PartOutcome::Refused && has_rows()) {
+                self.tally.unread.insert(name.clone(), reason.clone().unwrap_or_default());
             }
             if *outcome == PartOutcome::Excluded {
                 self.feed().repositories.remove(id);
@@ -222,10 +262,10 @@ impl<'a, 'f> Turn<'a, 'f> {
         self.shelf.save()
     }
 
-    /// Whether the target has rows of a repository that `parts` lacks, or has as refused.
+    /// Whether the target has rows of a repository that `parts` lacks.
     fn note_missing(&mut self, parts: &[Part]) -> bool {
         let mut missing = self.feed().repositories.clone();
-        for part in parts.iter().filter(|part| part.outcome != PartOutcome::Refused) {
+        for part in parts {
             missing.remove(&part.id);
         }
         missing.retain(|id| self.shelf.places(Some(*id)).is_ok_and(|files| !files.is_empty()));

@@ -114,7 +114,10 @@ impl Display for Status {
 impl Host for Meter {
     fn log(&self, level: LogLevel, message: &str) {
         if level >= LogLevel::Warning {
-            self.say(format_args!("warning: {}", without_plugin_name(message)));
+            match without_plugin_name(message).split_once(": note: ") {
+                Some((context, note)) => self.say(format_args!("note: {context}: {note}")),
+                None => self.say(format_args!("warning: {}", without_plugin_name(message))),
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! Ready-made repositories. They are made by methods of [`State`](crate::State).
 
+mod awkward;
 mod fixture;
 mod generate;
 mod lifelike;

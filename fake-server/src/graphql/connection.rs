@@ -9,8 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use super::Context;
 use super::value::{Arguments, Field, Value, failed, list, object};
 use crate::GraphqlFault;
-
-const SOMETHING_WENT_WRONG: &str = "Something went wrong while executing your query.";
+use crate::fault::SOMETHING_WENT_WRONG;
 
 /// A row's place in a list: what it is sorted by, be that a number or a text, and then its id.
 pub(super) type Rank = (i64, String, u64);
@@ -102,6 +101,13 @@ impl<'a> Connection<'a> {
             cx.fault.set(None);
             return failed(error_type, SOMETHING_WENT_WRONG);
         }
+        let config = &cx.state.config.graphql;
+        if field.name == config.cut_after.0
+            && cx.lists.replace(cx.lists.get() + 1) >= config.cut_after.1
+        {
+            self.len = 0;
+        }
+        let is_last = config.false_ends == Some(field.name);
         let places = match self.places(field.arguments) {
             Ok(places) => places,
             Err(cursor) => {
@@ -119,7 +125,7 @@ impl<'a> Connection<'a> {
             cx.fault.set(None);
             spoiled_first = Some(error_type);
         }
-        let page = Rc::new(Page { cx, list: self, places, spoiled_first });
+        let page = Rc::new(Page { cx, list: self, places, spoiled_first, is_last });
         object(field.returns.to_owned(), move |field| match field.name {
             "totalCount" => page.list.total.into(),
             "filteredCount" => page.list.len.into(),
@@ -175,6 +181,8 @@ struct Page<'a> {
     places: Range<usize>,
     /// The type of the error that stands in for the first node.
     spoiled_first: Option<Option<&'static str>>,
+    /// It says so, whatever follows.
+    is_last: bool,
 }
 
 impl<'a> Page<'a> {
@@ -185,7 +193,7 @@ impl<'a> Page<'a> {
             _ if self.cx.is_over_resource_limits() && nth >= self.places.len() / 2 => {
                 failed("RESOURCE_LIMITS_EXCEEDED", "Resource limits for this query exceeded.")
             }
-            _ => (self.list.node)(self.list.index(place)),
+            _ => self.cx.unless_broken((self.list.node)(self.list.index(place))),
         }
     }
 
@@ -211,7 +219,7 @@ impl<'a> Page<'a> {
 
     fn info(self: Rc<Self>) -> Value<'a> {
         object("PageInfo", move |field| match field.name {
-            "hasNextPage" => (self.places.end < self.list.len).into(),
+            "hasNextPage" => (self.places.end < self.list.len && !self.is_last).into(),
             "hasPreviousPage" => (self.places.start > 0).into(),
             "startCursor" => self.places.clone().next().map(|it| self.cursor(it)).into(),
             "endCursor" => self.places.clone().next_back().map(|it| self.cursor(it)).into(),

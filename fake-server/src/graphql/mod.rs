@@ -3,6 +3,7 @@
 //! A query is validated against the `schema` (`document`), priced and checked against GitHub's own
 //! rules (`estimate`), and then executed by `apollo-compiler`, which calls the resolvers in `types`.
 
+mod broken;
 mod connection;
 mod document;
 mod estimate;
@@ -43,6 +44,8 @@ struct Context<'a> {
     repo_fault: RefCell<Option<Fault>>,
     /// The organisations whose single sign-on kept something out of a list.
     protected: RefCell<BTreeSet<u64>>,
+    /// How many of the connections that can be cut short were served.
+    lists: Cell<usize>,
 }
 
 impl Context<'_> {
@@ -129,6 +132,7 @@ fn run(
         fault: Cell::new(if let Some(Fault::Graphql(fault)) = fault { Some(*fault) } else { None }),
         repo_fault: RefCell::default(),
         protected: RefCell::default(),
+        lists: Cell::new(0),
     };
     let response = Execution::new(schema, &document)
         .operation(operation)

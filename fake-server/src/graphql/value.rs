@@ -124,6 +124,19 @@ impl<'a> Object<'a> {
     ) -> Self {
         Self { type_name: type_name.into(), resolve: Box::new(resolve) }
     }
+
+    pub(super) fn id(&self) -> Option<String> {
+        match (self.resolve)(&Field { name: "id", returns: "ID", arguments: Arguments(None) }) {
+            Value::Leaf(id) => id.as_str().map(str::to_owned),
+            _ => None,
+        }
+    }
+
+    /// With another value for one field.
+    pub(super) fn replacing(self, name: &'a str, value: impl Fn() -> Value<'a> + 'a) -> Self {
+        let Self { type_name, resolve } = self;
+        Self::new(type_name, move |field| if field.name == name { value() } else { resolve(field) })
+    }
 }
 
 impl ObjectValue for Object<'_> {

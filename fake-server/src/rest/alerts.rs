@@ -10,6 +10,12 @@ pub(super) fn list(call: &Call, repo: &mut Repo, scanner: Scanner) -> Answer {
     if repo.settings.scanners_off.contains(&scanner) {
         return Err(switched_off(scanner));
     }
+    if repo.settings.archived && scanner == Scanner::Dependabot {
+        return Err(Reply::error(
+            403,
+            "Dependabot alerts are not available for archived repositories.",
+        ));
+    }
     if repo.settings.is_read_only {
         return Err(match scanner {
             Scanner::Secrets => Reply::not_found(),
@@ -21,7 +27,13 @@ pub(super) fn list(call: &Call, repo: &mut Repo, scanner: Scanner) -> Answer {
         order.rank(it.number, it.created_at, it.updated_at.unwrap_or(it.created_at), 0)
     };
     let listing = &mut repo.alerts[scanner as usize].listing;
-    let rows = listing.view(call.now, format!("{order:?}"), |it| Some(rank(it)));
+    let types = call.request.param("secret_type");
+    let is_listed = |it: &Alert| match types {
+        Some(types) => types.split(',').any(|name| name == it.secret_type),
+        None => it.secret_type == Alert::DEFAULT_TYPE,
+    };
+    let rows = listing
+        .view(call.now, format!("{order:?} {types:?}"), |it| is_listed(it).then(|| rank(it)));
     let page = match scanner {
         Scanner::Dependabot => Page::by_cursor_alone(call, &rows, |it| rank(it))?,
         _ => Page::uncapped(call, &rows)?,

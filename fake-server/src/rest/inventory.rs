@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::paging::Page;
 use super::render::{self, array, object, time};
 use super::{Answer, Call};
-use crate::{Reply, Repo, Time};
+use crate::{DAY, Reply, Repo, Time};
 
 pub(super) fn labels(call: &Call, repo: &Repo) -> Answer {
     let (page, renderer) = (Page::uncapped(call, &repo.inventory.labels)?, call.renderer(repo));
@@ -47,6 +47,12 @@ pub(super) fn properties(repo: &Repo) -> Answer {
 /// `name` is `views` or `clones`.
 pub(super) fn traffic(call: &Call, repo: &Repo, name: &str, days: &BTreeMap<Time, u64>) -> Answer {
     require_push_access(call, repo, "Must have push access to repository")?;
+    let start = if call.config.traffic_window { call.now - 14 * DAY } else { 0 };
+    let within = |(day, count): (&Time, &u64)| {
+        let seconds = u64::try_from((day + DAY - start).min(DAY)).ok().filter(|it| *it > 0)?;
+        Some((*day, count * seconds / DAY as u64))
+    };
+    let days: BTreeMap<_, _> = days.iter().filter_map(within).collect();
     let uniques = |count: &u64| count.div_ceil(2);
     let rows = days.iter().map(|(day, count)| {
         object(move |o| {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::paging::{PAGINATION_IS_LIMITED, Page, Rank, only_the_first};
 use super::{Answer, Call};
+use crate::fault::outage_page;
 use crate::store::Rows;
 use crate::{Caller, Comment, Issue, Kind, Reply, Repo, ReviewComment, Time, digest};
 
@@ -112,14 +113,32 @@ pub(super) fn pulls(call: &Call, repo: &mut Repo) -> Answer {
 
 fn in_state(call: &Call, repo: &mut Repo, kind: Kind, order: Order) -> Result<Rows<Issue>, Reply> {
     let closed = call.is_closed_param()?;
-    Ok(repo.issues.listing.view(call.now, format!("{kind:?} {closed:?} {order:?}"), |issue| {
-        let in_state = closed.is_none_or(|closed| closed == issue.closed_at.is_some());
-        (in_state && issue.is_listed_in(kind)).then(|| order.rank_issue(issue))
+    let (quirks, has_pulls) = (&repo.quirks, repo.settings.has_pull_requests);
+    let name = format!("{kind:?} {closed:?} {order:?} {has_pulls} {:?}", quirks.misplaced);
+    Ok(repo.issues.listing.view(call.now, name, |it| {
+        let in_state = closed.is_none_or(|closed| closed == it.closed_at.is_some());
+        let is_listed = in_state && it.is_listed_in(kind) && (has_pulls || it.pull.is_none());
+        is_listed.then(|| match kind {
+            Kind::Pulls => order.rank(
+                it.id,
+                it.created_at,
+                quirks.sort_time(it.number, it.updated_at),
+                it.comments,
+            ),
+            _ => order.rank_issue(it),
+        })
     }))
 }
 
+/// The order that is asked for, unless the request times out.
+fn order_of_comments(call: &Call, repo: &Repo) -> Result<Order, Reply> {
+    let (order, since) = (Order::of_comments(call), call.time_param("since")?);
+    let is_old = since.is_some() && since < repo.quirks.comments_time_out_before;
+    if is_old && !order.descending { Err(outage_page(502)) } else { Ok(order) }
+}
+
 pub(super) fn comments(call: &Call, repo: &mut Repo) -> Answer {
-    let order = Order::of_comments(call);
+    let order = order_of_comments(call, repo)?;
     let rank = |it: &Comment| Some(order.rank(it.id, it.created_at, it.updated_at, 0));
     let rows = repo.comments.listing.view(call.now, format!("{order:?}"), rank);
     let rows = order.since(&rows, call.time_param("since")?, |comment| comment.updated_at);
@@ -129,7 +148,7 @@ pub(super) fn comments(call: &Call, repo: &mut Repo) -> Answer {
 }
 
 pub(super) fn review_comments(call: &Call, repo: &mut Repo) -> Answer {
-    let order = Order::of_comments(call);
+    let order = order_of_comments(call, repo)?;
     let rank = |it: &ReviewComment| Some(order.rank(it.id, it.created_at, it.updated_at, 0));
     let rows = repo.review_comments.listing.view(call.now, format!("{order:?}"), rank);
     let rows = order.since(&rows, call.time_param("since")?, |comment| comment.updated_at);
@@ -140,8 +159,9 @@ pub(super) fn review_comments(call: &Call, repo: &mut Repo) -> Answer {
 
 pub(super) fn deployments(call: &Call, repo: &mut Repo) -> Answer {
     let order = Order { sort: Sort::Created, descending: true };
-    let rows = (repo.deployments.listing)
-        .view(call.now, format!("{order:?}"), |it| Some(order.rank(it.id, it.created_at, 0, 0)));
+    let rows = (repo.deployments.listing).view(call.now, format!("{order:?}"), |it| {
+        Some(order.rank(it.id, call.config.sort_time(it.id, it.created_at), 0, 0))
+    });
     let renderer = call.renderer(repo);
     Ok(Page::uncapped(call, &rows)?.reply(call, |it| renderer.deployment(it)))
 }

@@ -274,10 +274,16 @@ fn below_repository(call: &Call, repo: &mut Repo, path: &str) -> Answer {
         ("issues", None) => lists::issues(call, repo),
         ("issues", Some("comments")) => lists::comments(call, repo),
         ("issues", Some("events")) => lists::events(call, repo),
+        ("pulls", _) if !repo.settings.has_pull_requests => Err(Reply::not_found()),
         ("pulls", None) => lists::pulls(call, repo),
         ("pulls", Some("comments")) => lists::review_comments(call, repo),
         ("pulls", Some(below)) => pulls::children(call, repo, below),
         ("releases", None) => lists::releases(call, repo),
+        ("releases", Some(id)) => {
+            let release =
+                id.parse().ok().and_then(|id| repo.release(id)).ok_or_else(Reply::not_found)?;
+            Ok(render::reply(call.renderer(repo).release(release)))
+        }
         ("deployments", None) => lists::deployments(call, repo),
         ("actions", Some(below)) => runs::answer(call, repo, below),
         ("commits", None) => commits::list(call, repo),

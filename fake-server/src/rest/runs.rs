@@ -25,6 +25,7 @@ const FILTERS: [(&str, Filter); 6] = [
 pub(super) fn answer(call: &Call, repo: &mut Repo, path: &str) -> Answer {
     match path.split('/').collect::<Vec<_>>()[..] {
         ["runs"] => list(call, repo, None),
+        ["runs", id] => Ok(render::reply(call.renderer(repo).run(run(repo, id)?))),
         ["runs", id, "jobs"] => jobs(call, repo, run(repo, id)?),
         ["runs", id, "attempts", number] => {
             let attempt = run(repo, id)?.attempts().find(|it| number.parse() == Ok(it.run_attempt));
@@ -65,13 +66,18 @@ fn list(call: &Call, repo: &mut Repo, workflow: Option<u64>) -> Answer {
         .iter()
         .filter_map(|(name, filter)| Some((filter, call.request.param(name)?)))
         .collect();
-    let (listing, cap, refusal) = if created.is_some() || !filters.is_empty() {
+    let is_filtered = created.is_some() || !filters.is_empty();
+    let time = |run: &Run| match is_filtered {
+        true => run.created_at,
+        false => call.config.sort_time(run.id, run.created_at),
+    };
+    let (listing, cap, refusal) = if is_filtered {
         (&mut repo.run_index, caps.filtered_runs, only_the_first(caps.filtered_runs))
     } else {
         (&mut repo.runs.listing, caps.runs, PAGINATION_IS_LIMITED.into())
     };
     let all = listing.view(call.now, format!("newest first of {workflow:?}"), |run| {
-        workflow.is_none_or(|id| id == run.workflow_id).then_some(Reverse((run.created_at, run.id)))
+        workflow.is_none_or(|id| id == run.workflow_id).then_some(Reverse((time(run), run.id)))
     });
 
     let mut rows = &all[..];

@@ -33,6 +33,10 @@ pub struct Alert {
     pub created_at: Time,
     /// That of a secret is `None` until it changes.
     pub updated_at: Option<Time>,
+    /// Any but [`Alert::DEFAULT_TYPE`] is generic, and listed only when it is named.
+    pub secret_type: &'static str,
+    /// If not, its advisory has scores of 0.0 and no vectors.
+    pub is_scored: bool,
 }
 
 /// A secret's alert is `resolved` in all but the first.
@@ -48,6 +52,7 @@ pub enum AlertState {
 impl Alert {
     /// How the leaked secret of every alert begins.
     pub const SECRET: &str = "leaked-example-secret";
+    pub const DEFAULT_TYPE: &str = "example_key";
 }
 
 impl Repo {
@@ -68,6 +73,8 @@ impl RepoMut<'_> {
             state: AlertState::Open,
             created_at: self.now,
             updated_at: (scanner != Scanner::Secrets).then_some(self.now),
+            secret_type: Alert::DEFAULT_TYPE,
+            is_scored: true,
         };
         adjust(&mut alert);
         self.write_alert(scanner, number, Some(alert));

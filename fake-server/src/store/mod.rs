@@ -13,6 +13,7 @@ mod inventory;
 mod items;
 mod owner;
 mod people;
+mod quirks;
 mod repo;
 mod settings;
 mod table;
@@ -36,6 +37,7 @@ pub(crate) use items::association;
 pub use items::{Asset, ChangedFile, Comment, Issue, Kind, Milestone, Pull, Release, Run, User};
 pub use owner::{IssueField, IssueType, Member, Owner, OwnerMut, Project};
 pub use people::{Star, Team};
+pub use quirks::{Breakage, Quirks, Symptom};
 pub use repo::{Repo, Row};
 pub use settings::Settings;
 pub(crate) use table::Rows;
@@ -151,6 +153,7 @@ impl Store {
         for repo in self.repos.values_mut() {
             repo.issues.listing.at(now);
             repo.comments.listing.at(now);
+            repo.releases.listing.at(now);
             repo.deployments.listing.at(now);
             repo.graph.branches.listing.at(now);
             repo.checks.listing.at(now);

@@ -7,7 +7,7 @@ use super::graph::Graph;
 use super::table::{Listing, Rows, Table};
 use super::{
     Alert, Checks, Comment, Commit, Deployment, Discussion, Event, Inventory, Issue, Kind, Pull,
-    RecordedList, Release, ReviewComment, Run, Settings, Star, Team, User, Workflow,
+    Quirks, RecordedList, Release, ReviewComment, Run, Settings, Star, Team, User, Workflow,
 };
 use crate::Time;
 
@@ -27,6 +27,7 @@ pub struct Repo {
     /// Seconds by which later changes reach filtered lists of runs after the plain list.
     pub run_index_lag: Time,
     pub settings: Settings,
+    pub quirks: Quirks,
     pub teams: Vec<Team>,
     pub workflows: Vec<Workflow>,
     pub inventory: Inventory,
@@ -95,6 +96,7 @@ impl Repo {
             pushed_at: None,
             run_index_lag: 0,
             settings: Settings::default(),
+            quirks: Quirks::default(),
             teams: Vec::new(),
             workflows: Vec::new(),
             inventory: Inventory::default(),
@@ -276,7 +278,7 @@ impl Repo {
         (self.owner, self.name) = (owner.into(), name.into());
     }
 
-    pub(super) fn numbered(&self, number: u64, is_pull: bool) -> Option<&Issue> {
+    pub(crate) fn numbered(&self, number: u64, is_pull: bool) -> Option<&Issue> {
         self.issues.current.get(self.issue_ids.get(&(number, is_pull))?).map(Arc::as_ref)
     }
 }

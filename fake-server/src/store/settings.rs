@@ -12,11 +12,14 @@ pub struct Settings {
     pub disabled: bool,
     /// If not, `issues` is 410 in REST and empty in GraphQL.
     pub has_issues: bool,
+    /// If not, `pulls` and what is under it are 404 in REST, and empty in GraphQL.
+    pub has_pull_requests: bool,
     /// These refuse their list of alerts.
     pub scanners_off: Vec<Scanner>,
     /// Every caller has read access alone: too little for alerts, collaborators, stargazers and traffic.
     pub is_read_only: bool,
     pub fork: bool,
+    /// Dependabot's alerts are then a 403.
     pub archived: bool,
     /// Its visibility is `internal`, provided that it is private.
     pub internal: bool,
@@ -48,6 +51,7 @@ impl Default for Settings {
             blocked: false,
             disabled: false,
             has_issues: true,
+            has_pull_requests: true,
             scanners_off: Vec::new(),
             is_read_only: false,
             fork: false,

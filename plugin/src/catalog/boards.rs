@@ -1,10 +1,10 @@
 //! What is on a project: its fields, its items, and the value of each item in each field.
 
 use super::Kind;
-use super::owners::PROJECT_LIST;
+use super::owners::{PROJECT_LIST, of_projects};
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{Column, boolean, float64, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, List, Middle};
+use crate::scan::{Connection, Middle};
 
 const PROJECT_NUMBER: Column = int32("project_number", "number").of_parent();
 const PROJECT_NODE_ID: Column = text("project_node_id", "id").of_parent();
@@ -19,7 +19,7 @@ pub(super) static FIELDS: Kind = Kind {
     name: "-/projects/fields",
     summary: "One row per field of a project, with its options or iterations.",
     permission: "Projects (scope `read:project`)",
-    list: List::graph(&PROJECT_LIST.with(25, FIELD_LIST)),
+    list: of_projects(&PROJECT_LIST.with(25, FIELD_LIST)),
     key: &["node_id"],
     columns: &[
         text("node_id", "{ProjectV2FieldCommon}.id"),
@@ -59,7 +59,7 @@ pub(super) static ITEMS: Kind = Kind {
     name: "-/projects/items",
     summary: "One row per item of a project, archived ones too. One whose content the credential cannot see has the type `redacted`.",
     permission: "Projects (scope `read:project`)",
-    list: List::graph(&PROJECT_LIST.with(25, ITEM_LIST)),
+    list: of_projects(&PROJECT_LIST.with(25, ITEM_LIST)),
     key: &["node_id"],
     columns: &[
         text("node_id", "id"),
@@ -122,7 +122,7 @@ pub(super) static VALUES: Kind = Kind {
     name: "-/projects/items/values",
     summary: "One row per field that an item has a value in. Labels, assignees, reviewers and linked pull requests are left out.",
     permission: "Projects (scope `read:project`)",
-    list: List::graph(&PROJECT_LIST.with(5, ITEM_LIST).then(Middle::Parents, VALUE_LIST))
+    list: of_projects(&PROJECT_LIST.with(5, ITEM_LIST).then(Middle::Parents, VALUE_LIST))
         .without(MIRRORED),
     key: &["item_node_id", "field_node_id"],
     columns: &[

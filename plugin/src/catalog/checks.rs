@@ -3,11 +3,11 @@
 use super::Kind;
 use crate::decode::rules::{LOWER_CASE, UNLESS_EMPTY};
 use crate::decode::{Column, int64, text, timestamp};
-use crate::scan::{Connection, Graph, GraphOrder, List, Middle};
+use crate::scan::{ClassicToken, Connection, Graph, GraphOrder, List, Middle};
 
 const HISTORY: Connection = Connection {
     via: "defaultBranchRef.target.{Commit}",
-    ..Connection::new("history", "Commit", 100)
+    ..Connection::new("history", "Commit", 100).known_by("oid")
 };
 const SHA: Column = text("sha", "oid").of_parent();
 const COMMITTED_AT: Column = timestamp("committed_at", "committedDate").of_parent();
@@ -24,7 +24,7 @@ pub(super) static CHECK_RUNS: Kind = Kind {
     name: "commits/check-runs",
     summary: "One row per check run on a commit of the default branch, repeated runs too. That of an Actions job has the job's `id`.",
     permission: "Checks and Contents",
-    list: List::graph(&CHECK_RUN_LIST),
+    list: List::graph(&CHECK_RUN_LIST).needs_classic_token(ClassicToken::Always),
     cursor: Some("completed_at"),
     expires: true,
     columns: &[

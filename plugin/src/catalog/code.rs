@@ -38,7 +38,13 @@ pub(super) static COMMITS: Kind = Kind {
     ..Kind::DEFAULT
 };
 
-const RELEASE_LIST: List = List::new("releases", Method::Whole).capped_at(&[1000, 10_000]);
+const RELEASE_IDS: Graph = Graph::new(
+    Graph::REPOSITORY,
+    Connection::new("releases", "Release", 100).known_by("databaseId"),
+    GraphOrder::Either,
+);
+const RELEASE_LIST: List =
+    List::new("releases", Method::Whole).capped_at(&[1000, 10_000]).continued_by(&RELEASE_IDS);
 
 pub(super) static RELEASES: Kind = Kind {
     name: "releases",
@@ -94,6 +100,7 @@ pub(super) static ASSETS: Kind = Kind {
 };
 
 const BRANCH_LIST: Connection = Connection::new("refs", "Ref", 100)
+    .known_by("name")
     .arguments(r#"refPrefix:"refs/heads/" orderBy:{field:ALPHABETICAL,direction:ASC}"#);
 
 pub(super) static BRANCHES: Kind = Kind {
@@ -114,6 +121,7 @@ pub(super) static BRANCHES: Kind = Kind {
 };
 
 const TAG_LIST: Connection = Connection::new("refs", "Ref", 100)
+    .known_by("name")
     .arguments(r#"refPrefix:"refs/tags/" orderBy:{field:ALPHABETICAL,direction:ASC}"#);
 
 pub(super) static TAGS: Kind = Kind {

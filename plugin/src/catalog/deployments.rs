@@ -33,7 +33,7 @@ pub(super) static DEPLOYMENTS: Kind = Kind {
 /// A success is not final: it turns inactive when the next deployment succeeds.
 const PARENTS: Graph = Graph::new(
     Graph::REPOSITORY,
-    Connection::new("deployments", "Deployment", 100),
+    Connection::new("deployments", "Deployment", 100).known_by("databaseId"),
     GraphOrder::Lookback(("state", &["INACTIVE", "FAILURE", "ERROR"])),
 );
 

@@ -3,13 +3,14 @@
 use super::Kind;
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, Graph, GraphOrder, Guard, List, Middle};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Middle};
 
 const DISCUSSION_LIST: Graph = Graph::new(
     Graph::REPOSITORY,
-    Connection::new("discussions", "Discussion", 100),
+    Connection::new("discussions", "Discussion", 100).known_by("number"),
     GraphOrder::Either,
 )
+.needs(Feature::Discussions)
 .guarded_by(Guard::Switch("hasDiscussionsEnabled"));
 
 pub(super) static DISCUSSIONS: Kind = Kind {

@@ -5,7 +5,7 @@ use super::pulls::{COMMIT_LIST, PULL_NUMBER, PULL_REQUESTS, PULL_UPDATED_AT};
 use crate::decode::GitField::*;
 use crate::decode::Type::{Boolean, Int32, Int64, Json, Text, Timestamp};
 use crate::decode::{Column, GitField, Source, Type};
-use crate::scan::{GitRows, List, Method};
+use crate::scan::{Feature, GitRows, List, Method};
 
 const fn git(name: &'static str, data_type: Type, field: GitField) -> Column {
     Column::new(name, data_type, Source::Git(field))
@@ -98,6 +98,7 @@ pub(super) static PULL_FILES: Kind = Kind {
     summary: "One row per path that a commit of a pull request changes, for the commits of `pulls/commits`.",
     permission: "Pull requests and Contents",
     list: List::new("", Method::Git(GitRows::PullFiles(&PULL_REQUESTS.with(50, COMMIT_LIST))))
+        .needs(Feature::PullRequests)
         .probed_by("pullRequests"),
     key: &["repo_id", "pull_number", "sha", "path"],
     cursor: Some("pull_updated_at"),

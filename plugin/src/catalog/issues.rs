@@ -3,7 +3,7 @@
 use super::Kind;
 use crate::decode::rules::{IS_PRESENT, LAST_SEGMENT, LEADS_TO_PULL, OR_EMPTY, OWNER_AND_NAME};
 use crate::decode::{boolean, int32, int64, json, text, timestamp};
-use crate::scan::{List, Method};
+use crate::scan::{Feature, List, Method};
 
 pub(super) static ISSUES: Kind = Kind {
     name: "issues",
@@ -12,6 +12,7 @@ pub(super) static ISSUES: Kind = Kind {
     list: List::new("issues", Method::Since)
         .query(&[("state", "all")])
         .without("pull_request")
+        .needs(Feature::Issues)
         .probed_by("issues"),
     cursor: Some("updated_at"),
     is_inherited: true,
@@ -55,7 +56,9 @@ pub(super) static COMMENTS: Kind = Kind {
     name: "issues/comments",
     summary: "One row per comment on an issue, or in a pull request's conversation.",
     permission: "Issues or Pull requests",
-    list: List::new("issues/comments", Method::Since).capped_at(&[30_000]),
+    list: List::new("issues/comments", Method::Since)
+        .capped_at(&[30_000])
+        .needs(Feature::IssuesOrPullRequests),
     cursor: Some("updated_at"),
     is_inherited: true,
     columns: &[
@@ -82,7 +85,9 @@ pub(super) static EVENTS: Kind = Kind {
     name: "issues/events",
     summary: "One row per event of an issue or pull request, of every type that REST has. GitHub lists the newest 30,000, and the read warns of the rest.",
     permission: "Issues or Pull requests",
-    list: List::new("issues/events", Method::Log).capped_at(&[30_000]),
+    list: List::new("issues/events", Method::Log)
+        .capped_at(&[30_000])
+        .needs(Feature::IssuesOrPullRequests),
     cursor: Some("created_at"),
     expires: true,
     columns: &[

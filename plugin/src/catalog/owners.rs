@@ -3,7 +3,7 @@
 use super::Kind;
 use crate::decode::rules::{LOWER_CASE, UNLESS_EMPTY};
 use crate::decode::{Column, Source, Type, boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, Graph, GraphOrder, List, Method};
+use crate::scan::{ClassicToken, Connection, Feature, Graph, GraphOrder, List, Method};
 
 pub(crate) static REPOSITORIES: Kind = Kind {
     name: "-/repos",
@@ -47,13 +47,14 @@ pub(crate) static REPOSITORIES: Kind = Kind {
     ..Kind::DEFAULT
 };
 
-const MEMBER_LIST: Connection = Connection::new("membersWithRole", "User", 100);
+const MEMBER_LIST: Connection = Connection::new("membersWithRole", "User", 100).known_by("login");
 
 pub(super) static MEMBERS: Kind = Kind {
     name: "-/members",
     summary: "One row per member of an organization. The two times are the account's, not the membership's.",
     permission: "Members (scope `read:org`); for `email`, the scope `read:user` or `user:email`",
-    list: List::graph(&Graph::new("Organization", MEMBER_LIST, GraphOrder::Fixed)),
+    list: List::graph(&Graph::new("Organization", MEMBER_LIST, GraphOrder::Fixed))
+        .needs(Feature::Organization),
     key: &["owner", "id"],
     columns: &[
         int64("id", "databaseId"),
@@ -71,15 +72,20 @@ pub(super) static MEMBERS: Kind = Kind {
 pub(super) const PROJECT_LIST: Graph = Graph::new(
     "ProjectV2Owner",
     Connection::new("projectsV2", "ProjectV2", 100)
+        .known_by("number")
         .arguments("orderBy:{field:NUMBER,direction:ASC}"),
     GraphOrder::Fixed,
 );
+
+pub(super) const fn of_projects(graph: &'static Graph) -> List {
+    List::graph(graph).needs_classic_token(ClassicToken::ForAPerson)
+}
 
 pub(super) static PROJECTS: Kind = Kind {
     name: "-/projects",
     summary: "One row per project.",
     permission: "Projects (scope `read:project`)",
-    list: List::graph(&PROJECT_LIST),
+    list: of_projects(&PROJECT_LIST),
     key: &["node_id"],
     columns: &[
         int64("id", "fullDatabaseId"),
@@ -102,7 +108,7 @@ pub(super) static ISSUE_TYPES: Kind = Kind {
     name: "-/issue-types",
     summary: "One row per issue type of an organization.",
     permission: "Issue Types (scope `read:org`)",
-    list: List::new("issue-types", Method::Whole),
+    list: List::new("issue-types", Method::Whole).needs(Feature::Organization),
     columns: &[
         int64("id", "id"),
         text("node_id", "node_id"),
@@ -120,7 +126,7 @@ pub(super) static ISSUE_FIELDS: Kind = Kind {
     name: "-/issue-fields",
     summary: "One row per custom issue field. Issues name a field by `id`, and timelines by `node_id`.",
     permission: "Issue Fields (scope `read:org`)",
-    list: List::new("issue-fields", Method::Whole),
+    list: List::new("issue-fields", Method::Whole).needs(Feature::Organization),
     columns: &[
         int64("id", "id"),
         text("node_id", "node_id"),

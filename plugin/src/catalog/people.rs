@@ -3,13 +3,13 @@
 use super::Kind;
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{Column, Source, Type, boolean, int64, text};
-use crate::scan::{Connection, Graph, GraphOrder, Guard, List, Method};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method};
 
 pub(super) static TEAMS: Kind = Kind {
     name: "teams",
     summary: "One row per team that has access to the repository.",
     permission: "Administration",
-    list: List::new("teams", Method::Whole),
+    list: List::new("teams", Method::Whole).needs(Feature::Organization),
     key: &["repo_id", "id"],
     columns: &[
         int64("id", "id"),
@@ -35,9 +35,13 @@ pub(super) static ORGANIZATION_TEAMS: Kind = Kind {
     ..TEAMS
 };
 
-const MEMBER_LIST: Graph =
-    Graph::new("Organization", Connection::new("teams", "Team", 100), GraphOrder::Fixed)
-        .with(50, Connection::new("members", "User", 100));
+const MEMBER_LIST: Graph = Graph::new(
+    "Organization",
+    Connection::new("teams", "Team", 100).known_by("slug"),
+    GraphOrder::Fixed,
+)
+.needs(Feature::Organization)
+.with(50, Connection::new("members", "User", 100));
 
 pub(super) static TEAM_MEMBERS: Kind = Kind {
     name: "-/teams/members",
@@ -81,6 +85,7 @@ pub(super) static COLLABORATORS: Kind = Kind {
 const STAR_LIST: Graph = Graph::new(
     Graph::REPOSITORY,
     Connection::new("stargazers", "User", 100)
+        .known_by("login")
         .arguments("orderBy:{field:STARRED_AT,direction:DESC}"),
     GraphOrder::Newest("starredAt"),
 )

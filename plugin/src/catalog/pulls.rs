@@ -1,17 +1,21 @@
 //! Pull requests, their sizes, their commits and their files.
 
+use serde_json::{Value, json};
+
 use super::Kind;
 use crate::decode::rules::{
     ABOVE_ONE, FALSE_IF_UNSIGNED, FILE_STATUS, IS_SET, SIGNATURE_STATE, UNLESS_EMPTY,
+    UNLESS_TOO_LARGE,
 };
 use crate::decode::{Column, Source, Type, boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, Graph, GraphOrder, List, Method};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, List, Method, SecondWay};
 
 pub(super) const PULL_REQUESTS: Graph = Graph::new(
     Graph::REPOSITORY,
-    Connection::new("pullRequests", "PullRequest", 100),
+    Connection::new("pullRequests", "PullRequest", 100).known_by("number"),
     GraphOrder::Either,
-);
+)
+.needs(Feature::PullRequests);
 pub(super) const PULL_NUMBER: Column = int32("pull_number", "number").of_parent();
 pub(super) const PULL_UPDATED_AT: Column = timestamp("pull_updated_at", "updatedAt").of_parent();
 
@@ -19,7 +23,8 @@ pub(super) static PULLS: Kind = Kind {
     name: "pulls",
     summary: "One row per pull request. A merged one is `closed` and has a `merged_at`.",
     permission: "Pull requests",
-    list: List::new("pulls", Method::NewestFirst)
+    list: List::new("pulls", Method::Pulls)
+        .needs(Feature::PullRequests)
         .query(&[("state", "all")])
         .probed_by("pullRequests"),
     cursor: Some("updated_at"),
@@ -64,7 +69,7 @@ pub(super) static PULLS: Kind = Kind {
 
 /// `parents` is a third level of nesting, so each commit asked for costs a hundredth of a point.
 pub(super) const COMMIT_LIST: Connection =
-    Connection { is_capped: true, ..Connection::new("commits", "PullRequestCommit", 20) };
+    Connection { cap: Some(250), ..Connection::new("commits", "PullRequestCommit", 20) };
 
 pub(super) static COMMITS: Kind = Kind {
     name: "pulls/commits",
@@ -102,6 +107,9 @@ pub(super) static COMMITS: Kind = Kind {
     ..Kind::DEFAULT
 };
 
+/// Null where the diff is too large for GitHub to make.
+const HAS_FILES: Source = Source::Item("files(first:1).totalCount");
+
 pub(super) static STATS: Kind = Kind {
     name: "pulls/stats",
     summary: "One row per pull request, with the sizes and counts that `pulls` lacks.",
@@ -112,9 +120,9 @@ pub(super) static STATS: Kind = Kind {
     columns: &[
         int64("id", "fullDatabaseId"),
         int32("number", "number"),
-        int64("additions", "additions"),
-        int64("deletions", "deletions"),
-        int32("changed_files", "changedFiles"),
+        int64("additions", "additions").by(UNLESS_TOO_LARGE).with(HAS_FILES),
+        int64("deletions", "deletions").by(UNLESS_TOO_LARGE).with(HAS_FILES),
+        int32("changed_files", "changedFiles").by(UNLESS_TOO_LARGE).with(HAS_FILES),
         int32("commits", "commits.totalCount"),
         int32("reviews", "reviews.totalCount"),
         int32("comments", "comments.totalCount"),
@@ -131,9 +139,20 @@ pub(super) static STATS: Kind = Kind {
     ..Kind::DEFAULT
 };
 
+/// REST's file, as GraphQL would give it.
+fn file_node(file: &Value) -> Value {
+    json!({
+        "path": file["filename"],
+        "changeType": file["status"],
+        "additions": file["additions"],
+        "deletions": file["deletions"],
+    })
+}
+
 const FILE_LIST: Connection = Connection {
     id: "path",
-    is_capped: true,
+    cap: Some(3000),
+    second_way: Some(SecondWay { path: ("pulls", "files"), node: file_node }),
     counted_by: Some("changedFiles"),
     ..Connection::new("files", "PullRequestChangedFile", 50)
 };

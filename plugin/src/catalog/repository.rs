@@ -2,7 +2,7 @@
 
 use super::Kind;
 use crate::decode::{int64, json, text, timestamp};
-use crate::scan::{List, Method, Rewrite};
+use crate::scan::{Feature, List, Method, Rewrite};
 
 pub(super) static LANGUAGES: Kind = Kind {
     name: "languages",
@@ -18,7 +18,7 @@ pub(super) static PROPERTIES: Kind = Kind {
     name: "properties/values",
     summary: "One row per custom property that the repository has. `value` is a string or a list of strings.",
     permission: "Metadata",
-    list: List::new("properties/values", Method::Whole),
+    list: List::new("properties/values", Method::Whole).needs(Feature::Organization),
     key: &["repo_id", "property_name"],
     columns: &[text("property_name", "property_name"), json("value", "value")],
     ..Kind::DEFAULT
@@ -26,9 +26,11 @@ pub(super) static PROPERTIES: Kind = Kind {
 
 pub(super) static VIEWS: Kind = Kind {
     name: "traffic/views",
-    summary: "One row per day with its page views. GitHub keeps 14 days, so read often and merge by key.",
+    summary: "One row per day with its page views. GitHub keeps 14 days, the oldest of them in part, which is left out. So read often and merge by key.",
     permission: "Administration, and write access to the repository",
-    list: List::new("traffic/views", Method::Whole).wrapped_in("views"),
+    list: List::new("traffic/views", Method::Whole)
+        .wrapped_in("views")
+        .rewritten(Rewrite::WholeDays("views")),
     key: &["repo_id", "timestamp"],
     expires: true,
     columns: &[
@@ -41,7 +43,9 @@ pub(super) static VIEWS: Kind = Kind {
 
 pub(super) static CLONES: Kind = Kind {
     name: "traffic/clones",
-    summary: "One row per day with its clones. GitHub keeps 14 days, so read often and merge by key.",
-    list: List::new("traffic/clones", Method::Whole).wrapped_in("clones"),
+    summary: "One row per day with its clones. GitHub keeps 14 days, the oldest of them in part, which is left out. So read often and merge by key.",
+    list: List::new("traffic/clones", Method::Whole)
+        .wrapped_in("clones")
+        .rewritten(Rewrite::WholeDays("clones")),
     ..VIEWS
 };

@@ -4,7 +4,7 @@ use super::Kind;
 use super::pulls::{PULL_NUMBER, PULL_REQUESTS, PULL_UPDATED_AT};
 use crate::decode::rules::LAST_SEGMENT;
 use crate::decode::{int32, int64, text, timestamp};
-use crate::scan::{Connection, List, Method};
+use crate::scan::{Connection, Feature, List, Method};
 
 pub(super) static REVIEWS: Kind = Kind {
     name: "pulls/reviews",
@@ -35,7 +35,9 @@ pub(super) static COMMENTS: Kind = Kind {
     name: "pulls/comments",
     summary: "One row per inline review comment. `line` turns null once the code moves on; `original_line` stays.",
     permission: "Pull requests",
-    list: List::new("pulls/comments", Method::Since).capped_at(&[30_000]),
+    list: List::new("pulls/comments", Method::Since)
+        .capped_at(&[30_000])
+        .needs(Feature::PullRequests),
     cursor: Some("updated_at"),
     columns: &[
         int64("id", "id"),

@@ -1,14 +1,15 @@
 //! Security alerts.
 
 use super::Kind;
-use crate::decode::{boolean, float64, int32, json, text, timestamp};
-use crate::scan::{List, Method, Rewrite};
+use crate::decode::rules::UNLESS_UNSCORED;
+use crate::decode::{Source, boolean, float64, int32, json, text, timestamp};
+use crate::scan::{Feature, List, Method, Rewrite};
 
 pub(super) static DEPENDABOT: Kind = Kind {
     name: "dependabot/alerts",
     summary: "One row per Dependabot alert, in any state, with its advisory.",
     permission: "Dependabot alerts (scope `security_events`)",
-    list: List::new("dependabot/alerts", Method::NewestFirst),
+    list: List::new("dependabot/alerts", Method::NewestFirst).needs(Feature::Unarchived),
     key: &["repo_id", "number"],
     cursor: Some("updated_at"),
     columns: &[
@@ -28,8 +29,15 @@ pub(super) static DEPENDABOT: Kind = Kind {
         float64(
             "cvss_v3_score",
             "security_advisory.cvss_severities.cvss_v3.score | security_advisory.cvss.score",
-        ),
-        float64("cvss_v4_score", "security_advisory.cvss_severities.cvss_v4.score"),
+        )
+        .by(UNLESS_UNSCORED)
+        .with(Source::Item(any_of!(
+            "security_advisory.cvss_severities.cvss_v3.vector_string",
+            "security_advisory.cvss.vector_string",
+        ))),
+        float64("cvss_v4_score", "security_advisory.cvss_severities.cvss_v4.score")
+            .by(UNLESS_UNSCORED)
+            .with(Source::Item("security_advisory.cvss_severities.cvss_v4.vector_string")),
         float64("epss_percentage", "security_advisory.epss.percentage"),
         json("cwes", "security_advisory.cwes[].cwe_id"),
         json("references", "security_advisory.references[].url"),
@@ -55,7 +63,7 @@ pub(super) static CODE_SCANNING: Kind = Kind {
     name: "code-scanning/alerts",
     summary: "One row per code scanning alert of the default branch, in any state, with its latest location.",
     permission: "Code scanning alerts (scope `security_events`)",
-    list: List::new("code-scanning/alerts", Method::NewestFirst),
+    list: List::new("code-scanning/alerts", Method::NewestFirst).needs(Feature::Unarchived),
     key: &["repo_id", "number"],
     cursor: Some("updated_at"),
     columns: &[
@@ -94,11 +102,13 @@ pub(super) static CODE_SCANNING: Kind = Kind {
 /// A server that does not know `hide_secret` sends the secret all the same.
 const SECRET_LIST: List = List::new("secret-scanning/alerts", Method::Whole)
     .query(&[("hide_secret", "true"), ("sort", "created"), ("direction", "asc")])
+    .needs(Feature::Unarchived)
+    .of_secret_types()
     .rewritten(Rewrite::Without("secret"));
 
 pub(super) static SECRET_SCANNING: Kind = Kind {
     name: "secret-scanning/alerts",
-    summary: "One row per secret scanning alert for the default patterns, open or resolved. The secret itself is in no column, not even `raw`.",
+    summary: "One row per secret scanning alert, open or resolved: those of the default patterns, or of `secret_types`. The secret itself is in no column, not even `raw`.",
     permission: "Secret scanning alerts, as an admin of the repository",
     list: SECRET_LIST,
     key: &["repo_id", "number"],

@@ -4,8 +4,10 @@ use super::Kind;
 use super::pulls::PULL_REQUESTS;
 use crate::decode::rules::{EVENT_NAME, LOGIN, LOWER_CASE, UNLESS_EMPTY};
 use crate::decode::{Source, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, Graph, GraphOrder, List, Restricted};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, List, Restricted};
 
+/// With more, GitHub has cut timelines short and said that they were whole.
+const TIMELINES_PER_ANSWER: usize = 10;
 const BOARD_EVENT: &str = "ProjectV2ItemStatusChangedEvent";
 
 const ON_BOTH: &[&str] = &[
@@ -57,6 +59,8 @@ const fn events(union: &'static str, members: &'static [&'static [&'static str]]
         chooser: Some("itemTypes"),
         members,
         restricted,
+        per_answer: TIMELINES_PER_ANSWER,
+        closed_by: &["ClosedEvent", "MergedEvent"],
         ..Connection::new("timelineItems", union, 50)
     }
 }
@@ -164,7 +168,8 @@ pub(super) static OF_PULLS: Kind = Kind {
     summary: "One row per event of a pull request, such as a review request, a force push or its merge.",
     permission: "Pull requests; for board events, Projects (scope `read:project`)",
     list: List::graph(
-        &PULL_REQUESTS.with(50, events("PullRequestTimelineItems", &[ON_BOTH, ON_PULLS])),
+        &PULL_REQUESTS
+            .with(TIMELINES_PER_ANSWER, events("PullRequestTimelineItems", &[ON_BOTH, ON_PULLS])),
     ),
     key: &["repo_id", "number", "node_id"],
     cursor: Some("pull_updated_at"),
@@ -172,14 +177,20 @@ pub(super) static OF_PULLS: Kind = Kind {
     ..Kind::DEFAULT
 };
 
-const ISSUES: Graph =
-    Graph::new(Graph::REPOSITORY, Connection::new("issues", "Issue", 100), GraphOrder::Either);
+const ISSUES: Graph = Graph::new(
+    Graph::REPOSITORY,
+    Connection::new("issues", "Issue", 100).known_by("number"),
+    GraphOrder::Either,
+)
+.needs(Feature::Issues);
 
 pub(super) static OF_ISSUES: Kind = Kind {
     name: "issues/timeline",
     summary: "One row per event of an issue, such as a label, an assignment or a change of type or field.",
     permission: "Issues; for board events, Projects (scope `read:project`)",
-    list: List::graph(&ISSUES.with(50, events("IssueTimelineItems", &[ON_BOTH, ON_ISSUES]))),
+    list: List::graph(
+        &ISSUES.with(TIMELINES_PER_ANSWER, events("IssueTimelineItems", &[ON_BOTH, ON_ISSUES])),
+    ),
     key: &["repo_id", "number", "node_id"],
     cursor: Some("issue_updated_at"),
     columns: columns!("issue_updated_at"),

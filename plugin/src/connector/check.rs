@@ -7,12 +7,19 @@ use pz_plugin_abi::{self as abi, Check};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::error::{Cause, Error};
-use crate::github::{App, Client, Credential, Request, Session, Terms};
+use crate::error::Error;
+use crate::github::{App, Client, Credential, Request, Response, Session, Terms};
 
 pub(super) const CONTEXT: &str = "checking the connection";
 /// pz gives the whole check 30 s.
 const LONGEST_REQUEST: Duration = Duration::from_secs(12);
+
+/// A scope with those that imply it, and what needs it.
+const SCOPES: [(&[&str], &str); 3] = [
+    (&["repo"], "private repositories"),
+    (&["read:org", "write:org", "admin:org"], "members and teams"),
+    (&["read:project", "project"], "projects and board events"),
+];
 
 #[derive(Deserialize)]
 struct RateLimit {
@@ -54,7 +61,13 @@ pub(super) async fn run(client: Arc<Client>) -> abi::Result<Check> {
     let mut check = Check::default();
     check.ok = outcome.is_ok();
     check.message = session.client.secrets.scrub(&match outcome {
-        Ok(message) => message,
+        Ok(message) => match crate::git::require_git().await {
+            Ok(()) => message,
+            Err(Error::NoGit(problem)) => {
+                format!("{message}; some kinds are read with git, and {problem}")
+            }
+            Err(_) => message,
+        },
         Err((_, Error::Cancelled)) => return Err(session.report(&Error::Cancelled)),
         Err((path, Error::Refused(refusal))) => {
             format!("GET /{path} returned HTTP {}: {}", refusal.status, refusal.body)
@@ -65,30 +78,43 @@ pub(super) async fn run(client: Arc<Client>) -> abi::Result<Check> {
 }
 
 async fn budget(session: &Session) -> Result<String, Failure> {
-    let is_switched_off = |error: &Error| {
-        let message = error.refusal().and_then(|refusal| refusal.message.as_deref());
-        error.is(&Cause::NotFound)
-            && message.is_some_and(|it| it.to_lowercase().contains("rate limit"))
-    };
     match session.json(Request::rate_limit(session.api())).await {
         Ok(RateLimit { rate }) => {
             Ok(format!("{}/{} requests remaining", rate.remaining, rate.limit))
         }
-        Err(error) if is_switched_off(&error) => Ok("no rate limit".to_owned()),
+        Err(error) if error.says_no_rate_limits() => Ok("no rate limit".to_owned()),
         Err(error) => Err(("rate_limit", error)),
     }
 }
 
 async fn user(session: &Session) -> Result<String, Failure> {
     let left = budget(session).await?;
-    match session.json(Request::get(session.api().join(["user"]))).await {
-        Ok(Account { login }) => Ok(format!("authenticated as {login}, {left}")),
+    let decode = |response: Response, _| {
+        Ok((response.json()?, response.header("x-oauth-scopes").map(missing_scopes)))
+    };
+    match session.send(|_| Request::get(session.api().join(["user"])), decode).await {
+        Ok((Account { login }, missing)) => {
+            Ok(format!("authenticated as {login}, {left}{}", missing.unwrap_or_default()))
+        }
         // The token is good, or the first request would have failed. One from an App or from
         // Actions belongs to no user.
         Err(error) if error.is_limit() || error.refusal().is_some_and(|it| it.status == 403) => {
             Ok(format!("authenticated, {left}"))
         }
         Err(error) => Err(("user", error)),
+    }
+}
+
+/// Only a classic token tells its scopes.
+fn missing_scopes(granted: &str) -> String {
+    let has = |scope: &&str| granted.split(',').any(|it| it.trim() == *scope);
+    let missing = SCOPES.iter().filter(|(any_of, _)| !any_of.iter().any(has));
+    let missing: Vec<_> =
+        missing.map(|(any_of, what)| format!("{} (for {what})", any_of[0])).collect();
+    if missing.is_empty() {
+        String::new()
+    } else {
+        format!("; the token lacks {}", missing.join(", "))
     }
 }
 

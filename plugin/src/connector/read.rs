@@ -1,5 +1,6 @@
 //! A read spec, checked and resolved without a request.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use pz_plugin_abi::{self as abi, ErrorCode, ReadSpec};
@@ -8,7 +9,8 @@ use super::entity::{Entity, Scope};
 use super::mode::{self, Cursor};
 use super::options::read::{
     self as options, ARCHIVED, ENTITY, EXCLUDE_REPOS, FEED, FORKS, LOOKBACK, MAX_REQUESTS,
-    MAX_SECONDS, MERGES, PER_PAGE, REF, REFRESH_OPEN, REPOS, SETTLE, START_DATE, WORKFLOW,
+    MAX_SECONDS, MERGES, PER_PAGE, REF, REFRESH_OPEN, REPOS, SECRET_TYPES, SETTLE, SKIP_UNREADABLE,
+    START_DATE, WORKFLOW,
 };
 use super::options::{Given, quoted};
 use super::selection::select;
@@ -16,10 +18,25 @@ use super::token::Token;
 use crate::catalog::{Kind, REPOSITORIES};
 use crate::decode::{Column, Decoder, Shapes};
 use crate::github::{Client, Terms};
-use crate::scan::{Job, Mode, Slots, Target, Wildcard};
+use crate::scan::{Job, Mode, SecretTypes, Slots, Target, Wildcard};
 
 const WATERMARK_SETTLE: u64 = 30;
 const FEED_SETTLE: u64 = 3600;
+/// GitHub lists these only when they are named. MySQL's has had two names.
+const GENERIC_SECRETS: [&str; 12] = [
+    "ec_private_key",
+    "generic_private_key",
+    "http_basic_authentication_header",
+    "http_bearer_authentication_header",
+    "mongodb_connection_string",
+    "mysql_connection_string",
+    "mysql_connection_url",
+    "openssh_private_key",
+    "password",
+    "pgp_private_key",
+    "postgres_connection_string",
+    "rsa_private_key",
+];
 
 #[derive(Debug)]
 pub(super) struct Read {
@@ -99,6 +116,8 @@ impl Read {
         let refresh_open = given.flag(&REFRESH_OPEN);
         let merges = given.flag(&MERGES);
         let workflows = given.names(&WORKFLOW).unwrap_or_default();
+        let secret_types = secret_types(given);
+        let skip_unreadable = given.flag(&SKIP_UNREADABLE);
         let cursor = Cursor::of(spec, given, is_feed);
         let wildcard = wildcard(spec, given);
 
@@ -115,6 +134,8 @@ impl Read {
             max_requests,
             refresh_open,
             merges,
+            secret_types,
+            skip_unreadable,
             workflows: workflows.iter().map(|name| name.to_lowercase()).collect(),
             ..full_read(kind, &select(kind, is_wildcard, given, spec.columns.as_deref()))
         };
@@ -144,18 +165,27 @@ fn full_read(kind: &Kind, columns: &[Column]) -> Job {
         refresh_open: false,
         merges: false,
         workflows: Vec::new(),
+        secret_types: SecretTypes { default: true, named: Vec::new() },
+        skip_unreadable: false,
+        permission: kind.permission,
     }
 }
 
+fn secret_types(given: &mut Given<'_>) -> SecretTypes {
+    let typed = given.names(&SECRET_TYPES).unwrap_or_default();
+    let mut named: BTreeSet<_> = typed.iter().map(|name| name.to_lowercase()).collect();
+    let (all, default) = (named.remove("all"), named.remove("default"));
+    named.extend(GENERIC_SECRETS.iter().filter(|_| all).map(|name| (*name).to_owned()));
+    SecretTypes { default: all || default || named.is_empty(), named: Vec::from_iter(named) }
+}
+
 fn wildcard(spec: &ReadSpec, given: &mut Given<'_>) -> Wildcard {
-    let columns: Vec<_> =
-        Wildcard::COLUMNS.iter().filter_map(|name| REPOSITORIES.column(name)).collect();
     let partition = spec.partition.as_ref().map(serde::Deserialize::deserialize).transpose();
     if partition.is_err() {
         given.problems.push("the partition is not one that 'plan' made".to_owned());
     }
     Wildcard {
-        listing: full_read(&REPOSITORIES, &columns),
+        listing: full_read(&REPOSITORIES, &Wildcard::COLUMNS),
         include: given.names(&REPOS).unwrap_or_default(),
         exclude: given.names(&EXCLUDE_REPOS).unwrap_or_default(),
         forks: given.flag(&FORKS),

@@ -5,7 +5,9 @@ use std::sync::{Arc, mpsc};
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use parking_lot::Mutex;
-use pz_plugin_abi::{self as abi, LogLevel, Progress, ReadSpec, ReadState, Stats, export};
+use pz_plugin_abi::{
+    self as abi, IncompleteParent, LogLevel, Progress, ReadSpec, ReadState, Stats, export,
+};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
@@ -15,7 +17,11 @@ use super::runtime::internal;
 use super::token::Token;
 use crate::error::Error;
 use crate::github::Session;
-use crate::scan::{self, Chunk, Outlet};
+use crate::scan::{self, Chunk, Coverage, Outlet};
+
+/// Encoding a token takes time for each repository. So while a read is under way, its token is
+/// encoded anew only after a move for this many of them. An older token is as safe.
+const REPOSITORIES_PER_MOVE: usize = 64;
 
 enum Event {
     Chunk(Box<Chunk>),
@@ -46,10 +52,13 @@ struct Intake {
 struct Standing {
     /// None until the feed has moved.
     token: Option<Token>,
+    /// That token as it was last encoded, and how often it has moved since.
+    encoded: Option<(String, usize)>,
     has_ended: bool,
+    has_failed: bool,
     caught_up: bool,
-    /// Repository ids and numbers.
-    completed: Vec<(u64, i64)>,
+    /// What the last call of `next_batch` has found out.
+    last_batch: ReadState,
 }
 
 impl Reader {
@@ -116,15 +125,32 @@ impl Reader {
     /// The host has all of the chunk's rows.
     fn pass(&self, chunk: Chunk) {
         let mut standing = self.standing.lock();
-        standing
-            .completed
-            .extend(chunk.completed.iter().map(|number| (chunk.repository_id, *number)));
-        if let Some(position) = chunk.checkpoint {
-            standing
-                .token
-                .get_or_insert_with(|| self.unmoved_token())
-                .set(chunk.repository_id, position);
+        let key = |number: i64| vec![chunk.repository_id.into(), number.into()];
+        let Coverage { completed, incomplete, .. } = chunk.coverage;
+        standing.last_batch.completed_parents.extend(completed.into_iter().map(key));
+        for (number, outcome, reason) in incomplete {
+            let mut parent = IncompleteParent::default();
+            (parent.key, parent.outcome, parent.reason) = (key(number), outcome, reason);
+            standing.last_batch.incomplete_parents.push(parent);
         }
+        if let Some(position) = chunk.checkpoint {
+            let token = standing.token.get_or_insert_with(|| self.unmoved_token());
+            token.set(chunk.repository_id, position);
+            standing.encoded.iter_mut().for_each(|(_, moves)| *moves += 1);
+        }
+    }
+
+    fn token(&self, standing: &mut Standing) -> std::io::Result<Option<String>> {
+        let is_over = standing.has_ended || standing.has_failed;
+        let unmoved = (standing.has_ended && self.read.job.is_feed()).then(|| self.unmoved_token());
+        let token = standing.token.as_ref().or(self.read.prior_token.as_ref()).or(unmoved.as_ref());
+        let Some(token) = token else { return Ok(None) };
+        let allowed = if is_over { 0 } else { token.len() / REPOSITORIES_PER_MOVE };
+        let encoded = match standing.encoded.take().filter(|(_, moves)| *moves <= allowed) {
+            Some(encoded) => encoded,
+            None => (token.encode()?, 0),
+        };
+        Ok(Some(standing.encoded.insert(encoded).0.clone()))
     }
 
     fn unmoved_token(&self) -> Token {
@@ -163,8 +189,11 @@ impl export::Reader for Reader {
 
     fn next_batch(&self) -> abi::Result<Option<RecordBatch>> {
         let mut intake = self.intake.lock();
-        self.standing.lock().completed.clear();
-        while let Some(chunk) = self.receive(&mut intake)? {
+        self.standing.lock().last_batch = ReadState::default();
+        let fail = |_: &abi::Error| self.standing.lock().has_failed = true;
+        while let Some(chunk) = self.receive(&mut intake).inspect_err(fail)? {
+            let unknown = chunk.coverage.unknown_columns.iter().map(|name| (*name).to_owned());
+            self.standing.lock().last_batch.unknown_columns = unknown.collect();
             let (rows, fit) = (chunk.batch.num_rows(), self.rows_that_fit(&chunk.batch));
             let batch = chunk.batch.slice(0, rows.min(fit));
             if rows > fit {
@@ -181,19 +210,11 @@ impl export::Reader for Reader {
     }
 
     fn state(&self) -> abi::Result<ReadState> {
-        let (standing, mut state) = (self.standing.lock(), ReadState::default());
-        let token = match standing.token.as_ref().or(self.read.prior_token.as_ref()) {
-            None if standing.has_ended && self.read.job.is_feed() => {
-                Some(self.unmoved_token().encode())
-            }
-            token => token.map(Token::encode),
-        };
-        state.token = token.transpose().map_err(internal)?;
-        let key =
-            |(repository_id, number): &(u64, i64)| vec![(*repository_id).into(), (*number).into()];
-        state.completed_parents = standing.completed.iter().map(key).collect();
+        let mut standing = self.standing.lock();
+        let mut state = standing.last_batch.clone();
+        state.token = self.token(&mut standing).map_err(internal)?;
         state.caught_up = standing.caught_up;
-        if standing.has_ended {
+        if standing.has_ended || standing.has_failed {
             state.parts = self.session.parts.lock().values().cloned().collect();
         }
         Ok(state)

@@ -55,6 +55,10 @@ impl Token {
         self.repositories.insert(repository_id, position);
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.repositories.len()
+    }
+
     pub(super) fn encode(&self) -> std::io::Result<String> {
         let mut packed = Vec::new();
         GzEncoder::new(&serde_json::to_vec(self)?[..], Compression::best())

@@ -3,6 +3,7 @@
 use arrow_schema::{DataType, Field, TimeUnit};
 
 use super::GitField;
+use super::path::{self, Step};
 use super::rules::Rule;
 
 /// Only this spelling matches a `timestamp` contract in pz.
@@ -87,6 +88,16 @@ impl Column {
             Source::Item(path) => Self { source: Source::Parent(path), ..self },
             _ => self,
         }
+    }
+
+    /// Whether its value comes by way of the field or the type with this name.
+    pub(crate) fn depends_on(&self, name: &str) -> bool {
+        let sources = [self.source].into_iter().chain(self.companion);
+        let paths = sources.filter_map(Source::path).flat_map(path::alternatives);
+        paths.flat_map(path::steps).any(|step| match step {
+            Step::On(types) => types.split(',').any(|it| it == name),
+            step => step.key() == Some(name),
+        })
     }
 
     /// Every field is nullable: GitHub sends null even where its description says otherwise.

@@ -76,6 +76,18 @@ impl Page {
         Ok(Self { text, cells, width: shape.width.max(1), of_parents: shape.of_parent, total })
     }
 
+    /// Adds the rows of a page of the same shape.
+    pub(crate) fn append(&mut self, other: &Self) {
+        let shift = self.text.len();
+        self.text.push_str(&other.text);
+        self.cells.extend(other.cells.iter().map(|cell| cell.start + shift..cell.end + shift));
+    }
+
+    /// The JSON that it was made from.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.cells.len() / self.width
     }

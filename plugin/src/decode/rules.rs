@@ -65,6 +65,17 @@ pub(crate) const UNLESS_GHOST: Rule = rule("null for a deleted account", |json, 
     Some(if login == GHOST { NULL } else { json }.to_owned())
 });
 
+/// GitHub writes 0 where it has no number, which only the companion's absence shows.
+const fn unless_unknown(note: &'static str) -> Rule {
+    rule(note, |json, companion| {
+        Some(if companion == NULL && json.parse() == Ok(0.0) { NULL } else { json }.to_owned())
+    })
+}
+
+pub(crate) const UNLESS_UNSCORED: Rule = unless_unknown("null if the advisory has none");
+
+pub(crate) const UNLESS_TOO_LARGE: Rule = unless_unknown("null if the diff is too large to count");
+
 pub(crate) const LOWER_CASE: Rule =
     rule("in lower case", |json, _| Some(leaf::quote(&leaf::text(json)?.to_lowercase())));
 

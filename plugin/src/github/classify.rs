@@ -28,8 +28,9 @@ pub(super) fn failure(response: &Response) -> Option<Error> {
         return Some(Error::WebPage { status });
     }
     if status < 400 {
-        let sign_on = response.header("x-github-sso").unwrap_or_default();
-        return sign_on.starts_with("partial-results").then_some(Error::HiddenBySingleSignOn);
+        // An answer of GraphQL says itself which nodes are hidden.
+        let is_partial = response.is_partial() && !response.url.path().ends_with("/graphql");
+        return is_partial.then_some(Error::HiddenBySingleSignOn);
     }
     let parsed = serde_json::from_str::<ErrorBody>(&response.body);
     let cut = parsed.as_ref().err().filter(|error| error.is_eof()).map(ToString::to_string);
@@ -78,6 +79,8 @@ fn cause(response: &Response, body: &ErrorBody, exhausted: bool) -> Cause {
             .map_or(Cause::Forbidden, |needed| Cause::MissingPermission(needed.to_owned())),
         404 => Cause::NotFound,
         409 if says("repository is empty") => Cause::EmptyRepository,
+        410 if says("disabled") => Cause::SwitchedOff,
+        410 if says("api version") => Cause::RetiredVersion,
         422 if TOO_DEEP.into_iter().any(says) => Cause::TooDeep,
         _ => Cause::Other,
     }

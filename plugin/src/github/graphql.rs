@@ -13,9 +13,11 @@ use crate::error::{Cause, Error, Fault, Refusal, Result};
 pub(crate) struct Answer<'a> {
     pub(crate) data: &'a str,
     pub(crate) problems: Vec<Problem>,
+    /// Single sign-on hides something, and no error says what.
+    pub(crate) is_filtered: bool,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Problem {
     #[serde(default)]
     pub(crate) message: String,
@@ -44,18 +46,27 @@ struct Price {
 }
 
 impl<'a> Answer<'a> {
-    pub(crate) fn of(response: &'a Response, session: &Session) -> Result<Self> {
+    /// If it `salvages`, a failure that has a path costs only what lies there.
+    pub(crate) fn of(response: &'a Response, session: &Session, salvages: bool) -> Result<Self> {
         let Envelope { data, errors } = serde_json::from_str(&response.body)?;
         let problems = errors.unwrap_or_default();
         if let Some(limit) = problems.iter().find_map(|problem| problem.limit(response)) {
             return Err(limit);
         }
-        let priced = data.and_then(|data| serde_json::from_str::<Priced>(data.get()).ok());
+        // An answer is salvaged only after it was read once.
+        let priced = data.filter(|_| !salvages);
+        let priced = priced.and_then(|data| serde_json::from_str::<Priced>(data.get()).ok());
         session.stats.lock().points += priced.and_then(|it| it.rate_limit).map_or(0, |it| it.cost);
-        let is_local = |it: &&Problem| matches!(it.fault(), Fault::NotFound | Fault::Forbidden);
+        let is_local = |problem: &&Problem| match problem.fault() {
+            Fault::NotFound | Fault::Forbidden => true,
+            Fault::SingleSignOn | Fault::IpAllowList => problem.path.is_some(),
+            Fault::Failed => salvages && problem.path.is_some(),
+            Fault::MissingScope | Fault::Invalid | Fault::StaleCursor => false,
+        };
+        let is_filtered = response.is_partial() && problems.is_empty();
         match (problems.iter().find(|problem| !is_local(problem)), data) {
             (Some(problem), _) => Err(problem.error()),
-            (None, Some(data)) => Ok(Self { data: data.get(), problems }),
+            (None, Some(data)) => Ok(Self { data: data.get(), problems, is_filtered }),
             (None, None) => Err(problems.first().map_or_else(unexplained, Problem::error)),
         }
     }
@@ -63,6 +74,14 @@ impl<'a> Answer<'a> {
     /// The problem that made the value at `path` null, which may lie below it.
     pub(crate) fn problem_at(&self, path: &[Value]) -> Option<&Problem> {
         self.problems.iter().find(|it| it.path.as_ref().is_none_or(|at| at.starts_with(path)))
+    }
+
+    /// Those at `path` or below it, each with the rest of its own.
+    pub(crate) fn problems_below(
+        &self,
+        path: &[Value],
+    ) -> impl Iterator<Item = (&Problem, &[Value])> {
+        self.problems.iter().filter_map(move |it| Some((it, it.path.as_ref()?.strip_prefix(path)?)))
     }
 
     /// The error for a null where a list or its holder must be.
@@ -80,6 +99,7 @@ impl Problem {
         match self.label.as_deref() {
             Some("NOT_FOUND") => Fault::NotFound,
             Some("FORBIDDEN") if self.message.contains("SAML") => Fault::SingleSignOn,
+            Some("FORBIDDEN") if self.message.contains("IP allow list") => Fault::IpAllowList,
             Some("FORBIDDEN") => Fault::Forbidden,
             Some("INSUFFICIENT_SCOPES") => Fault::MissingScope,
             None if self.message.contains("required scopes") => Fault::MissingScope,
@@ -88,6 +108,11 @@ impl Problem {
             None if self.extensions.is_some() => Fault::Invalid,
             _ => Fault::Failed,
         }
+    }
+
+    /// Whether the credential lacks a permission, as opposed to access to one thing.
+    pub(crate) fn is_of_permission(&self) -> bool {
+        self.fault() == Fault::Forbidden && self.message.contains("not accessible")
     }
 
     pub(crate) fn error(&self) -> Error {

@@ -25,6 +25,10 @@ pub(crate) struct Request {
     pub(super) as_app: bool,
     /// GitHub does not count it against the budget.
     pub(super) free: bool,
+    /// How often it is sent again after the server has failed.
+    pub(super) retries: u32,
+    /// The read can do without it, so it waits for nothing and pauses no host.
+    pub(super) is_optional: bool,
     /// The body of a GraphQL request.
     pub(super) query: Option<String>,
 }
@@ -38,6 +42,8 @@ impl Request {
             method: Method::GET,
             as_app: false,
             free: false,
+            retries: super::RETRIES,
+            is_optional: false,
             query: None,
         }
     }
@@ -59,6 +65,14 @@ impl Request {
         Self { known, ..self }
     }
 
+    pub(crate) fn retries(self, retries: u32) -> Self {
+        Self { retries, ..self }
+    }
+
+    pub(crate) fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
+    }
+
     pub(crate) fn signed_by_app(self) -> Self {
         Self { as_app: true, ..self }
     }
@@ -72,7 +86,7 @@ pub(crate) struct Response {
     pub(crate) body: String,
     pub(super) headers: HeaderMap,
     /// GitHub's clock when it answered.
-    pub(super) date: Time,
+    pub(crate) date: Time,
 }
 
 /// The budget that a response reports.
@@ -109,6 +123,11 @@ impl Response {
             }
         }
         Ok(None)
+    }
+
+    /// Whether single sign-on kept something out of it.
+    pub(super) fn is_partial(&self) -> bool {
+        self.header("x-github-sso").is_some_and(|it| it.starts_with("partial-results"))
     }
 
     pub(super) fn remaining(&self) -> Option<u64> {

@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
+use super::Request;
 use crate::error::{Cause, Error};
 use crate::time::SECOND;
 
 /// Waits of 1, 2, ... 32 s.
-const OUTAGE_RETRIES: u32 = 6;
+pub(crate) const RETRIES: u32 = 6;
+/// For a request whose failure leads to another way to the rows.
+pub(crate) const FEW_RETRIES: u32 = 2;
 /// A server that has never answered is more likely a wrong `url` than an outage.
 const FIRST_CONTACT_RETRIES: u32 = 2;
 const LIMIT_RETRIES: u32 = 6;
@@ -42,18 +45,20 @@ impl Failures {
         error.retry_after().unwrap_or(UNTIMED_LIMIT * 2u32.pow(self.limits))
     }
 
-    pub(super) fn after(&mut self, error: &Error, url_is_known: bool) -> Retry {
+    pub(super) fn after(&mut self, error: &Error, request: &Request) -> Retry {
         let backoff = error.retry_after().unwrap_or_default().max(SECOND * 2u32.pow(self.outages));
         let (count, most, retry) = match error {
             _ if error.is_limit() => (&mut self.limits, LIMIT_RETRIES, Retry::AfterPause),
             Error::Unreachable(_) => {
                 (&mut self.outages, FIRST_CONTACT_RETRIES, Retry::After(backoff))
             }
-            _ if error.is_transient() => (&mut self.outages, OUTAGE_RETRIES, Retry::After(backoff)),
+            _ if error.is_transient() => {
+                (&mut self.outages, request.retries, Retry::After(backoff))
+            }
             // GitHub sends these two by mistake now and then. A 401 may also be a token that
             // expired on the way, or the App's first claims, dated by a wrong local clock.
             _ if error.is(&Cause::Unauthorized) => (&mut self.unauthorized, 1, Retry::AtOnce),
-            _ if error.is(&Cause::NotFound) && url_is_known => {
+            _ if error.is(&Cause::NotFound) && request.known => {
                 (&mut self.not_found, 1, Retry::After(SECOND))
             }
             _ => return Retry::Never,

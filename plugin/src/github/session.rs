@@ -142,7 +142,7 @@ impl Session {
                 self.client.limits.pause(is_primary.then_some(clearance.quota), until);
                 self.stats.lock().throttled += 1;
             }
-            if error.is_transient() {
+            if error.is_transient() && !request.is_optional {
                 clearance.pass.failure = Some(self.report(&error));
             }
             let bearer = clearance.bearer.take();
@@ -155,9 +155,10 @@ impl Session {
             {
                 app.discard(&bearer).await;
             }
-            let too_long = |wait| self.terms.max_wait.is_zero() || wait > self.terms.max_wait;
-            match failures.after(&error, request.known) {
-                Retry::AtOnce if app.is_some() || !self.terms.max_wait.is_zero() => {}
+            let too_long =
+                |wait| request.is_optional || !self.may_retry() || wait > self.terms.max_wait;
+            match failures.after(&error, &request) {
+                Retry::AtOnce if app.is_some() || self.may_retry() => {}
                 Retry::AfterPause if !too_long(error.retry_after().unwrap_or_default()) => {}
                 Retry::After(wait) if !too_long(error.retry_after().unwrap_or_default()) => {
                     self.sit_out(wait, error).await?;
@@ -169,10 +170,30 @@ impl Session {
         }
     }
 
-    pub(crate) fn note_part(&self, id: u64, name: &str, outcome: PartOutcome) {
+    /// False if retrying is left to the host.
+    pub(crate) fn may_retry(&self) -> bool {
+        !self.terms.max_wait.is_zero()
+    }
+
+    pub(crate) fn note_part(
+        &self,
+        id: u64,
+        name: &str,
+        outcome: PartOutcome,
+        reason: Option<&str>,
+    ) {
         let mut part = Part::default();
         (part.id, part.name, part.outcome) = (id, name.to_owned(), outcome);
+        part.reason = reason.map(|reason| self.client.secrets.scrub(reason));
         self.parts.lock().insert(id, part);
+        let mut stats = self.stats.lock();
+        match outcome {
+            PartOutcome::Partial => stats.partial += 1,
+            PartOutcome::SwitchedOff => stats.switched_off += 1,
+            PartOutcome::Refused => stats.refused += 1,
+            PartOutcome::Failed => stats.failed += 1,
+            _ => {}
+        }
     }
 
     /// Waits until no limit applies, a slot is free and the host agrees.
@@ -184,7 +205,7 @@ impl Session {
             let landed = limits.landed.notified();
             // If waiting is left to the host, its gate gets the chance to do it.
             let mut hold =
-                limits.hold(quota, self.now())?.filter(|_| !self.terms.max_wait.is_zero());
+                limits.hold(quota, self.now())?.filter(|_| self.may_retry() || request.is_optional);
             if hold.is_none() {
                 let _slot = slots.acquire().await.map_err(|_| Error::Cancelled)?;
                 let pass =
@@ -198,7 +219,7 @@ impl Session {
             if let Some(Hold::Until(until, cause)) = hold {
                 let wait = until.since(self.now());
                 let error = Error::Held { cause, until, wait };
-                if wait > self.terms.max_wait + SECOND || self.terms.max_wait.is_zero() {
+                if wait > self.terms.max_wait + SECOND || !self.may_retry() || request.is_optional {
                     return Err(error);
                 }
                 self.sit_out(wait, error).await?;
@@ -276,7 +297,8 @@ impl Session {
         let is_ours = (response.status < 500 || quota.is_graphql) && response.status != 401;
         let Some(allowance) = response.allowance().filter(|_| is_ours) else { return };
         self.client.limits.observe(quota, allowance);
-        if !request.as_app {
+        let would_pause_host = request.is_optional && allowance.remaining == 0;
+        if !request.as_app && !would_pause_host {
             let mut budget = Budget::default();
             budget.resource = response.header("x-ratelimit-resource").unwrap_or("core").to_owned();
             budget.limit = allowance.limit.unwrap_or(allowance.remaining);

@@ -15,8 +15,9 @@ impl Session {
         attempt: impl Fn(Option<SecretString>) -> F,
     ) -> Result<T> {
         let (mut failures, app) = (Failures::default(), self.client.settings.credential.app());
+        let request = Request::get(self.api().join([]));
         loop {
-            let (_, token) = self.sign(&Request::get(self.api().join([]))).await?;
+            let (_, token) = self.sign(&request).await?;
             let basic = token.as_ref().map(|token| {
                 SecretString::from(
                     BASE64.encode(format!("x-access-token:{}", token.expose_secret())),
@@ -32,7 +33,7 @@ impl Session {
                 app.discard(&token).await;
             }
             let (limit, most) = (failures.limit_duration(&error), self.terms.max_wait);
-            match failures.after(&error, false) {
+            match failures.after(&error, &request) {
                 Retry::AtOnce if app.is_some() || !most.is_zero() => {}
                 Retry::AfterPause if limit <= most => self.sit_out(limit, error).await?,
                 Retry::After(wait) if !most.is_zero() => self.sit_out(wait, error).await?,

@@ -2,7 +2,9 @@
 
 use arrow_array::RecordBatch;
 
-use super::{Children, Chunk, GraphOrder, Mode, Position, Scan, git, rest};
+use std::sync::atomic::Ordering;
+
+use super::{Children, Chunk, Coverage, GraphOrder, Mode, Position, Scan, git, rest};
 use crate::decode::{Page, Row, Slot};
 use crate::error::Result;
 use crate::time::Time;
@@ -14,7 +16,7 @@ impl Scan<'_> {
     /// Sends the page's wanted rows, and with them the position.
     pub(super) async fn deliver(&mut self, page: &Page) -> Result<()> {
         match self.job.list.children {
-            None => self.deliver_rows(page.rows().collect(), Vec::new()).await,
+            None => self.deliver_rows(page.rows().collect(), Coverage::default()).await,
             Some(Children::Within(_)) => rest::deliver_within(self, page).await,
             // The sweep has sent these ahead.
             Some(_) => self.save().await,
@@ -23,18 +25,17 @@ impl Scan<'_> {
 
     /// Sends the position alone.
     pub(super) async fn save(&mut self) -> Result<()> {
-        self.deliver_rows(Vec::new(), Vec::new()).await
+        self.deliver_rows(Vec::new(), Coverage::default()).await
     }
 
-    /// `completed` has the numbers of the parents whose children are all among `rows`.
     pub(super) async fn deliver_rows(
         &mut self,
         mut rows: Vec<Row<'_>>,
-        completed: Vec<i64>,
+        coverage: Coverage,
     ) -> Result<()> {
         self.identify().await?;
         if let Some(commit) = self.job.slots.commit {
-            return git::deliver_changes(self, &rows, commit, completed).await;
+            return git::deliver_changes(self, &rows, commit, coverage).await;
         }
         rows.retain(|row| self.admit(*row));
         let batch = self.job.decoder.batch(&rows, self.subject.as_ref(), |column, row| {
@@ -47,21 +48,42 @@ impl Scan<'_> {
                 ),
             );
         })?;
-        self.send(batch, completed).await
+        self.send(batch, coverage).await
     }
 
     /// Sends rows that were admitted, and with them the position.
-    pub(super) async fn send(&self, batch: RecordBatch, mut completed: Vec<i64>) -> Result<()> {
+    pub(super) async fn send(&self, batch: RecordBatch, mut coverage: Coverage) -> Result<()> {
         // Bounds on a child's own time leave some children out.
         if self.job.bounds().is_some() && self.job.own_bounds().is_none() {
-            completed.clear();
+            coverage.completed.clear();
         }
+        self.session.stats.lock().incomplete_parents += coverage.incomplete.len() as u64;
         if self.has_advanced() {
             self.reading.note_advance();
         }
+        let checkpoint = self.job.is_feed().then(|| self.checkpoint());
+        self.gaps.lock().sent.clone_from(&checkpoint);
+        self.reading.outlet.send(Chunk { checkpoint, coverage, ..self.chunk(batch) }).await
+    }
+
+    /// Sends the last position that was safe to keep, with the time and the outcome of the visit.
+    pub(super) async fn save_visit(&self, has_failed: bool) -> Result<()> {
+        let (last, visited) = (self.gaps.lock().sent.take(), Some(self.ceiling()));
+        if !self.job.is_feed() || (last.is_some() && !has_failed) {
+            return Ok(());
+        }
+        let checkpoint =
+            Some(Position { visited, has_failed, ..last.unwrap_or(self.start.clone()) });
+        let batch = RecordBatch::new_empty(self.job.decoder.schema.clone());
+        self.reading.outlet.send(Chunk { checkpoint, ..self.chunk(batch) }).await
+    }
+
+    fn checkpoint(&self) -> Position {
         let visited = self.is_in_wildcard().then(|| self.ceiling());
-        let checkpoint = self.job.is_feed().then(|| Position { visited, ..self.position.clone() });
-        self.reading.outlet.send(Chunk { checkpoint, completed, ..self.chunk(batch) }).await
+        match self.gaps.lock().held_at.clone() {
+            Some(held) => Position { visited, etags: Vec::new(), changes: None, ..held },
+            None => Position { visited, ..self.position.clone() },
+        }
     }
 
     /// Sends some of the rows that the position is to cover, and keeps the position back.
@@ -70,8 +92,9 @@ impl Scan<'_> {
     }
 
     fn chunk(&self, batch: RecordBatch) -> Chunk {
+        self.rows_sent.fetch_add(batch.num_rows() as u64, Ordering::Relaxed);
         let repository_id = self.subject.as_ref().map_or(0, |subject| subject.id);
-        Chunk { batch, repository_id, checkpoint: None, completed: Vec::new() }
+        Chunk { batch, repository_id, checkpoint: None, coverage: Coverage::default() }
     }
 
     /// For a row from a clone, which has its cursor and at most one other time.

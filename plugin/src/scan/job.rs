@@ -26,6 +26,17 @@ pub(crate) struct Job {
     pub(crate) merges: bool,
     /// File names, names or ids, in lower case. None means all.
     pub(crate) workflows: Vec<String>,
+    pub(crate) secret_types: SecretTypes,
+    pub(crate) skip_unreadable: bool,
+    /// What the kind needs, for advice.
+    pub(crate) permission: &'static str,
+}
+
+/// GitHub lists the alerts of its default patterns, or those of the types that are named.
+#[derive(Debug)]
+pub(crate) struct SecretTypes {
+    pub(crate) default: bool,
+    pub(crate) named: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -59,6 +70,9 @@ pub(crate) struct Slots {
     pub(super) cursor: Option<Slot>,
     /// What a REST list is sorted by.
     pub(super) sort: Option<Slot>,
+    /// Of a pull request.
+    pub(super) number: Option<Slot>,
+    pub(super) created: Option<Slot>,
     pub(super) foreign: Option<Slot>,
     pub(super) owner: Option<Slot>,
     pub(super) workflow: Option<Slot>,
@@ -95,6 +109,7 @@ impl Slots {
         };
         let mut slot = |source: Option<Source>| shapes.vital(source?);
         let is_repositories = matches!(list.method, Method::Repositories);
+        let is_pulls = matches!(list.method, Method::Pulls);
         let replaces_children = list.method.graph().is_some_and(Graph::replaces_children);
         let key: Vec<_> = key.filter_map(|source| slot(Some(source))).collect();
         Self {
@@ -102,6 +117,8 @@ impl Slots {
             key,
             cursor: slot(cursor),
             sort: slot(sort),
+            number: slot(is_pulls.then_some(Source::Item("number"))),
+            created: slot(is_pulls.then_some(Source::Item("created_at"))),
             foreign: slot(list.foreign.map(Source::Item)),
             owner: slot(is_repositories.then_some(Source::Item("owner.login"))),
             workflow: slot(list.has_workflows.then_some(listed("workflow_id"))),

@@ -1,6 +1,6 @@
 //! The declaration of a list.
 
-use super::{GitRows, Graph, GraphOrder, Rewrite};
+use super::{ClassicToken, Feature, GitRows, Graph, GraphOrder, Rewrite};
 use crate::decode::Wrapper;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,12 @@ pub(crate) struct List {
     pub(crate) children: Option<Children>,
     /// The items are workflow runs, which `workflow` can choose among.
     pub(crate) has_workflows: bool,
+    /// The items are secret alerts, which `secret_types` can choose among.
+    pub(crate) has_secret_types: bool,
+    pub(super) feature: Option<Feature>,
+    pub(super) needs_classic_token: Option<ClassicToken>,
+    /// A GraphQL list of the same items, which goes on where this one has a cap.
+    pub(super) uncapped: Option<&'static Graph>,
 }
 
 /// Where the children of a REST list's item are.
@@ -50,6 +56,9 @@ pub(crate) enum Method {
     Since,
     /// The list sorts by update or creation, and has no filter.
     NewestFirst,
+    /// As `NewestFirst`, but the order by update does not hold. The list of issues, which has a
+    /// filter, tells which have changed.
+    Pulls,
     /// The list comes newest-created first, and its rows change for a while after that. Those
     /// that are not `finished` are followed for longer.
     Lookback {
@@ -82,13 +91,33 @@ impl List {
             rewrite: None,
             children: None,
             has_workflows: false,
+            has_secret_types: false,
+            feature: None,
+            needs_classic_token: None,
+            uncapped: None,
         }
     }
 
     pub(crate) const fn graph(graph: &'static Graph) -> Self {
         let probe =
             if matches!(graph.order, GraphOrder::Either) { Some(graph.list.field) } else { None };
-        Self { probe, ..Self::new("", Method::Graph(graph)) }
+        Self { probe, feature: graph.feature, ..Self::new("", Method::Graph(graph)) }
+    }
+
+    pub(crate) const fn needs(self, feature: Feature) -> Self {
+        Self { feature: Some(feature), ..self }
+    }
+
+    pub(crate) const fn needs_classic_token(self, when: ClassicToken) -> Self {
+        Self { needs_classic_token: Some(when), ..self }
+    }
+
+    pub(crate) const fn continued_by(self, graph: &'static Graph) -> Self {
+        Self { uncapped: Some(graph), ..self }
+    }
+
+    pub(crate) const fn of_secret_types(self) -> Self {
+        Self { has_secret_types: true, ..self }
     }
 
     pub(crate) const fn probed_by(self, connection: &'static str) -> Self {
@@ -119,7 +148,15 @@ impl List {
         Self { has_workflows: true, ..self }
     }
 
+    /// Kinds are constants, so a method that would give no children fails the build.
     pub(crate) const fn with(self, children: Children) -> Self {
+        let is_supported = match children {
+            Children::Within(_) => matches!(self.method, Method::Whole),
+            Children::Listed { .. } | Children::Versions { .. } => {
+                matches!(self.method, Method::Lookback { .. })
+            }
+        };
+        assert!(is_supported, "this method does not read such children");
         Self { children: Some(children), ..self }
     }
 
@@ -183,7 +220,7 @@ impl Method {
             }
             Self::Git(_) => return "a request".into(),
             Self::Since => ", and up to 15% more where timestamps are equal",
-            Self::NewestFirst => ", and one more",
+            Self::NewestFirst | Self::Pulls => ", and one more",
             Self::Repositories => ", and up to three more",
             Self::Lookback { .. } | Self::Log => ", and about 14% more",
             Self::Whole => "; over one page, as many again that GitHub answers with 304",

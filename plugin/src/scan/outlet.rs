@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use arrow_array::RecordBatch;
 use tokio::sync::Semaphore;
 
-use super::Position;
+use super::{Coverage, Position};
 use crate::error::{Error, Result};
 
 /// A page's rows, perhaps none.
@@ -16,8 +16,7 @@ pub(crate) struct Chunk {
     pub(crate) repository_id: u64,
     /// Where the feed stands in that repository, once the host has the rows.
     pub(crate) checkpoint: Option<Position>,
-    /// The numbers of the parents whose children are all in the batch.
-    pub(crate) completed: Vec<i64>,
+    pub(crate) coverage: Coverage,
 }
 
 pub(crate) struct Outlet {
@@ -52,12 +51,8 @@ impl Outlet {
     pub(super) async fn send(&self, mut chunk: Chunk) -> Result<()> {
         let room = usize::try_from(self.limit - self.rows()).unwrap_or(usize::MAX);
         if chunk.batch.num_rows() > room {
-            chunk = Chunk {
-                batch: chunk.batch.slice(0, room),
-                checkpoint: None,
-                completed: Vec::new(),
-                ..chunk
-            };
+            (chunk.batch, chunk.checkpoint) = (chunk.batch.slice(0, room), None);
+            chunk.coverage.completed.clear();
         }
         self.rows.fetch_add(chunk.batch.num_rows() as u64, Ordering::Relaxed);
         (self.send)(chunk);

@@ -16,6 +16,15 @@ impl PageSize {
         Self { largest, current: largest, probation: FIRST_PROBATION / 2, good_pages: 0 }
     }
 
+    pub(super) fn restore(&mut self) {
+        *self = Self::new(self.largest);
+    }
+
+    /// How often the largest size has been halved to give this one.
+    pub(super) fn halvings(&self) -> u32 {
+        (self.largest / self.current.max(1)).max(1).ilog2()
+    }
+
     pub(super) fn halved(self, times: u32) -> usize {
         (self.current >> times).max(1)
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::git::Id;
 use crate::time::Time;
@@ -33,6 +34,26 @@ pub(crate) struct Position {
     pub(super) unfinished: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) sweep: Option<Sweep>,
+    /// That sweep goes by creation, in a list that can also be sorted by update.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) by_creation: bool,
+    /// The page that `etags` stands for was the whole list, with room to spare.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_one_page: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) changes: Option<ChangeQuery>,
+    /// As `etags` and `ends_full`, for the list of the secret types that were named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) named_types: Option<(Vec<String>, bool)>,
+    /// The list has a cap. Beyond it, every change up to this time is delivered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) beyond_cap: Option<Time>,
+    /// The exceptions to all the above. Each run asks for them again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) unreadable: Vec<Item>,
+    /// A wildcard's last visit failed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_failed: bool,
     /// For a log: the rows behind the one with this id were there at `through`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) settled_id: Option<i64>,
@@ -57,7 +78,35 @@ pub(crate) struct Position {
     pub(super) visited: Option<Time>,
 }
 
-/// A walk from the newest row down that is under way.
+/// The request that shows whether anything has changed. Its URL stays while it has an ETag.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct ChangeQuery {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) since: Option<Time>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) etag: Option<String>,
+}
+
+/// What it takes to ask for one item of a list.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Item {
+    /// What people know it by: its number, id or name.
+    pub(super) key: String,
+    /// Where GraphQL cannot find it by that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) node_id: Option<String>,
+    /// The fields of its GraphQL edge, which only the list has.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub(super) edge: Map<String, Value>,
+}
+
+impl Item {
+    pub(super) fn new(key: impl ToString) -> Self {
+        Self { key: key.to_string(), node_id: None, edge: Map::new() }
+    }
+}
+
+/// A walk through a sorted list that is under way.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Sweep {
     /// The ceiling of the run that began it, which becomes `through` at its end.
@@ -76,6 +125,15 @@ pub(super) struct Bookmark {
     /// The same hint for a list that pages by cursor.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) cursor: Option<String>,
+    /// The key of the last row read, in a list whose rows never move.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) last: Option<String>,
+}
+
+impl Bookmark {
+    pub(super) fn at(edge: Time) -> Self {
+        Self { edge, offset: None, cursor: None, last: None }
+    }
 }
 
 /// The commits between `tip` and `sha`, of which the first `offset` are delivered.
@@ -99,11 +157,20 @@ impl Position {
         let edge = |position: &Self| position.sweep.as_ref().map(|sweep| sweep.bookmark.edge);
         self.through != start.through
             || edge(self) != edge(start)
+            || self.beyond_cap != start.beyond_cap
             || self.tip != start.tip
             || self.tips != start.tips
             || (self.passage.is_some() && self.passage != start.passage)
             || self.refresh != start.refresh
             || (self.target.is_some() && self.target != start.target)
+    }
+
+    /// Makes the sweeps go down to a row that was created then, and may still change.
+    pub(super) fn follow_from(&mut self, created: Option<Time>) {
+        let of_sweep = self.sweep.as_mut().map(|sweep| &mut sweep.unfinished);
+        for unfinished in of_sweep.into_iter().chain([&mut self.unfinished]) {
+            *unfinished = unfinished.iter().copied().chain(created).min();
+        }
     }
 
     pub(super) fn advance_to(&mut self, time: Time) {

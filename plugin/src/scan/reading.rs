@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use pz_plugin_abi::LogLevel;
 
+use super::gaps::Failures;
 use super::graph::Dialect;
 use super::{Job, Outlet, Position};
 use crate::error::{Error, Result};
@@ -17,14 +18,15 @@ pub(super) struct Reading<'a> {
     pub(super) session: &'a Session,
     pub(super) outlet: &'a Outlet,
     pub(super) dialect: Dialect,
+    pub(super) failures: Mutex<Failures>,
     warned: Mutex<HashSet<&'static str>>,
     advanced: AtomicBool,
 }
 
 impl<'a> Reading<'a> {
     pub(super) fn new(job: &'a Job, session: &'a Session, outlet: &'a Outlet) -> Self {
-        let (dialect, warned, advanced) = Default::default();
-        Self { job, session, outlet, dialect, warned, advanced }
+        let (dialect, failures, warned, advanced) = Default::default();
+        Self { job, session, outlet, dialect, failures, warned, advanced }
     }
 
     /// Every change up to here was listed before the read began. Known from the first response on.

@@ -67,12 +67,16 @@ async fn read(reading: &Reading<'_>, resume: Option<Resume>) -> Result<()> {
                 Some(partition) => session.begin_at(partition.began),
                 None => let_settle(job, session).await?,
             }
-            wildcard.read(reading, resume).await?;
+            super::visits::run(wildcard, reading, resume).await?;
         }
         Target::Named => {
             let_settle(job, session).await?;
             Scan::named(reading, resume).run().await?;
         }
+    }
+    // A feed keeps what it could not read in its token.
+    if !job.is_feed() && !job.skip_unreadable {
+        std::mem::take(&mut *reading.failures.lock()).into_result()?;
     }
     match window_end(job) {
         // pz moves its watermark to the end of a window that has no rows.

@@ -1,15 +1,20 @@
 //! The scan of one repository or owner: who that is, where the feed stands, and when to stop.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use pz_plugin_abi::{LogLevel, PartOutcome};
+use parking_lot::Mutex;
+use pz_plugin_abi::{ErrorCode, LogLevel, PartOutcome};
+use serde::Deserialize;
 use url::Url;
 
+use super::features::{Features, Owner};
+use super::gaps::Gaps;
 use super::position::{Bookmark, Sweep};
 use super::{Job, Position, Reading, Resume, Target, git, graph, rest};
 use crate::decode::{Key, Subject};
-use crate::error::{Error, Fault, Result};
-use crate::github::{Request, Session};
+use crate::error::{Cause, Error, Fault, Result};
+use crate::github::{RETRIES, Request, Response, Session};
 use crate::time::{SECOND, Time};
 
 pub(super) struct Scan<'a> {
@@ -19,11 +24,19 @@ pub(super) struct Scan<'a> {
     /// A method moves this to where the feed will stand after a page, then delivers the page.
     pub(super) position: Position,
     /// Where the feed stood before.
-    start: Position,
+    pub(super) start: Position,
     /// Kept until the repository's id confirms it.
     resume: Option<Resume>,
     /// Looked up only for a feed, and for the columns that name it.
     pub(super) subject: Option<Subject>,
+    /// Known once the subject is listed or looked up.
+    pub(super) features: Option<Features>,
+    pub(super) gaps: Mutex<Gaps>,
+    /// How often a request is sent again after the server has failed.
+    pub(super) retries: u32,
+    pub(super) rows_sent: AtomicU64,
+    /// No later run could go on from where this one is.
+    must_finish: AtomicBool,
     /// Rows with a cursor up to here are not wanted.
     floor: Option<Time>,
     /// Every key delivered. An updated row can come back on any later page.
@@ -40,8 +53,13 @@ impl<'a> Scan<'a> {
     }
 
     /// Of one of a wildcard's repositories.
-    pub(super) fn listed(reading: &'a Reading<'a>, subject: Subject, position: Position) -> Self {
-        Self::new(reading, Some(subject), position)
+    pub(super) fn listed(
+        reading: &'a Reading<'a>,
+        subject: Subject,
+        features: Features,
+        position: Position,
+    ) -> Self {
+        Self { features: Some(features), ..Self::new(reading, Some(subject), position) }
     }
 
     fn new(reading: &'a Reading<'a>, subject: Option<Subject>, position: Position) -> Self {
@@ -55,32 +73,69 @@ impl<'a> Scan<'a> {
             start,
             resume: None,
             subject,
+            features: None,
+            gaps: Mutex::default(),
+            retries: RETRIES,
+            rows_sent: 0.into(),
+            must_finish: false.into(),
             floor,
             seen,
             origin: None,
         }
     }
 
-    pub(super) async fn run(mut self) -> Result<()> {
-        // A token that names another entity is trusted only once the repository's id agrees.
-        if self.resume.as_ref().is_some_and(|resume| resume.former_entity.is_some()) {
-            self.identify().await?;
-        }
-        let result = match (self.job.slots.graph, self.job.list.method.git()) {
-            (Some(slots), _) => graph::read(&mut self, slots).await,
-            (None, Some(rows)) => git::read(&mut self, rows).await,
-            (None, None) => rest::read(&mut self).await,
+    /// Also notes the outcome, if the subject is known by then.
+    pub(super) async fn run(&mut self) -> Result<()> {
+        let result = match self.read().await {
+            Err(error) => Err(self.explain(error).await),
+            done => done,
+        };
+        let (outcome, reason) = match (&result, self.gaps.lock().reason.clone()) {
+            (Err(error), gap) if !error.is(&Cause::EmptyRepository) => {
+                let outcome = outcome_of(error);
+                let fix = error.hint().filter(|_| outcome != PartOutcome::SwitchedOff);
+                let reason = fix.map_or(error.to_string(), |fix| format!("{error}; {fix}"));
+                (outcome, if outcome == PartOutcome::Unfinished { gap } else { Some(reason) })
+            }
+            (_, None) => (PartOutcome::Complete, None),
+            (_, reason) => (PartOutcome::Partial, reason),
         };
         if let Some(Subject { id, full_name }) = &self.subject {
-            let outcome =
-                if result.is_ok() { PartOutcome::Complete } else { PartOutcome::Unfinished };
-            self.session.note_part(*id, full_name, outcome);
+            self.session.note_part(*id, full_name, outcome, reason.as_deref());
         }
         result
     }
 
+    async fn read(&mut self) -> Result<()> {
+        // A token that names another entity is trusted only once the repository's id agrees.
+        if self.resume.as_ref().is_some_and(|resume| resume.former_entity.is_some()) {
+            self.identify().await?;
+        }
+        self.require_feature()?;
+        match (self.job.slots.graph, self.job.list.method.git()) {
+            (Some(slots), _) => graph::read(self, slots).await?,
+            (None, Some(rows)) => git::read(self, rows).await?,
+            (None, None) => rest::read(self).await?,
+        }
+        let is_whole = !self.job.is_feed() && self.useful_floor().is_none();
+        if is_whole && self.seen.is_empty() && self.rows_sent.load(Ordering::Relaxed) == 0 {
+            self.confirm_empty().await?;
+        }
+        Ok(())
+    }
+
     fn start_from(&mut self, position: Position) {
         (self.floor, self.position) = (self.job.floor(&position), position);
+    }
+
+    /// Rows are wanted although the position has passed them, until [`Self::reset_floor`].
+    pub(super) fn ignore_position(&mut self) {
+        self.floor = self.job.floor(&Position::default());
+    }
+
+    /// From here on, only rows after the position as it is now are wanted.
+    pub(super) fn reset_floor(&mut self) {
+        self.floor = self.job.floor(&self.position);
     }
 
     /// Reads only the runs of these workflows, or with none, of all. The feed starts over if its
@@ -98,7 +153,8 @@ impl<'a> Scan<'a> {
 
     /// From here on rows are wanted however old they are, and only the refresh counts as progress.
     pub(super) fn begin_refresh(&mut self) {
-        (self.floor, self.start) = (self.job.floor(&Position::default()), self.position.clone());
+        self.ignore_position();
+        self.start = self.position.clone();
     }
 
     pub(super) fn floor(&self) -> Option<Time> {
@@ -114,12 +170,35 @@ impl<'a> Scan<'a> {
         self.reading.ceiling()
     }
 
-    /// A sweep by update misses a row that jumps to the front. That row is above the ceiling, so
-    /// only a read that leaves it to the next run may sweep.
-    pub(super) fn may_sweep_by_update(&self) -> bool {
+    /// A read by update misses a row that changes under it. That row is above the ceiling, so only
+    /// a read that leaves it to the next run may go by update.
+    pub(super) fn is_incremental(&self) -> bool {
         let is_bounded =
             |bounds: super::Bounds| bounds.until.is_some() || self.useful_floor().is_some();
         self.job.is_feed() || self.job.own_bounds().is_some_and(is_bounded)
+    }
+
+    /// Whether an incremental read wants all rows, which it then takes in order of creation.
+    pub(super) fn is_first_read(&self) -> bool {
+        self.useful_floor().is_none() && self.job.own_bounds().is_none_or(|it| it.until.is_none())
+    }
+
+    /// The last time that a watermark read wants.
+    pub(super) fn last_wanted(&self) -> Option<Time> {
+        let until = self.job.own_bounds()?.until;
+        Some(until.map_or(self.ceiling(), |until| until.min(self.ceiling())))
+    }
+
+    /// The sweep that an earlier run began. One by update is worth finishing only for a first read:
+    /// it cannot stop early, since that order does not hold.
+    pub(super) async fn begun_first_read(&mut self) -> Result<Option<Bookmark>> {
+        if self.position.sweep.is_some() {
+            self.identify().await?;
+        }
+        if !self.position.by_creation && self.useful_floor().is_some() {
+            self.position.sweep = None;
+        }
+        Ok(self.position.sweep.as_ref().map(|sweep| sweep.bookmark.clone()))
     }
 
     /// Where each of this run's sweeps starts. One that an earlier run began is finished first, and
@@ -134,7 +213,7 @@ impl<'a> Scan<'a> {
 
     /// Gives when the oldest row that may still change was created, as far as the sweep has come.
     pub(super) fn begin_sweep(&mut self) -> Option<Time> {
-        self.start_from(self.position.clone());
+        self.reset_floor();
         self.position.sweep.as_ref().and_then(|sweep| sweep.unfinished)
     }
 
@@ -154,12 +233,13 @@ impl<'a> Scan<'a> {
         unfinished: Option<Time>,
         is_last: bool,
     ) {
-        let top = self.position.sweep.take().map_or(self.ceiling(), |sweep| sweep.top);
+        let top = self.position.sweep.as_ref().map_or(self.ceiling(), |sweep| sweep.top);
         if is_last {
             self.position.advance_to(top);
             self.position.unfinished = unfinished;
-        } else {
-            self.position.sweep = bookmark.map(|bookmark| Sweep { top, bookmark, unfinished });
+            (self.position.sweep, self.position.by_creation) = (None, false);
+        } else if let Some(bookmark) = bookmark {
+            self.position.sweep = Some(Sweep { top, bookmark, unfinished });
         }
     }
 
@@ -170,9 +250,25 @@ impl<'a> Scan<'a> {
         if self.subject.is_some() || !(self.job.is_feed() || self.job.decoder.needs_subject()) {
             return Ok(());
         }
-        let request = Request::get(self.url([])).known(self.session.began().is_some());
-        let subject = self.session.json(request).await?;
-        self.adopt(subject)
+        self.look_up().await
+    }
+
+    pub(super) async fn look_up(&mut self) -> Result<()> {
+        let (owner, name) = self.names();
+        let url = name.map_or(self.session.api().join(["users", owner]), |_| self.url([]));
+        let request = Request::get(url).known(self.session.began().is_some()).retries(self.retries);
+        let decode = |response: Response, _| response.json::<Described>();
+        let Described { subject, mut features, r#type } =
+            self.session.send(|_| request.clone(), decode).await?;
+        if name.is_none() {
+            features.owner = r#type.map(|r#type| Owner { r#type });
+        }
+        // GraphQL gives an owner no id.
+        if name.is_some() || self.subject.is_none() {
+            self.adopt(subject)?;
+        }
+        self.features = Some(features);
+        self.require_feature()
     }
 
     /// Takes note of who GitHub says the subject is.
@@ -232,7 +328,16 @@ impl<'a> Scan<'a> {
 
     /// Stopping before the position has advanced could keep every run at the same place.
     pub(super) fn stop_if_spent(&self) -> Result<()> {
-        if self.reading.is_spent() && self.has_advanced() { Err(Error::Stopped) } else { Ok(()) }
+        if self.is_spent() && self.has_advanced() { Err(Error::Stopped) } else { Ok(()) }
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.reading.is_spent() && !self.must_finish.load(Ordering::Relaxed)
+    }
+
+    /// Keeps the scan from stopping early.
+    pub(super) fn must_finish(&self) {
+        self.must_finish.store(true, Ordering::Relaxed);
     }
 
     pub(super) fn refuse_the_future(&self) -> Result<()> {
@@ -252,5 +357,42 @@ impl<'a> Scan<'a> {
             Some(subject) => format!("{}: {message}", subject.full_name),
             None => message.to_string(),
         }
+    }
+}
+
+/// A repository or an owner.
+#[derive(Deserialize)]
+struct Described {
+    #[serde(flatten)]
+    subject: Subject,
+    #[serde(flatten)]
+    features: Features,
+    r#type: Option<String>,
+}
+
+/// What an error says of the repository that it came from. A rate limit, and whatever would hold
+/// for all repositories, leave it unfinished.
+pub(super) fn outcome_of(error: &Error) -> PartOutcome {
+    let root = error.root();
+    let is_of_all = [Cause::SingleSignOn, Cause::IpAllowList, Cause::RetiredVersion]
+        .iter()
+        .any(|cause| root.is(cause))
+        || [Fault::SingleSignOn, Fault::IpAllowList, Fault::MissingScope, Fault::Invalid]
+            .into_iter()
+            .any(|fault| root.is_query(fault));
+    match error.code() {
+        _ if error.is_switched_off() => PartOutcome::SwitchedOff,
+        _ if is_of_all => PartOutcome::Unfinished,
+        _ if matches!(root, Error::HiddenBySingleSignOn | Error::NotInstalled(_)) => {
+            PartOutcome::Unfinished
+        }
+        _ if matches!(root, Error::UnknownWorkflow { .. }) => PartOutcome::Refused,
+        ErrorCode::Forbidden | ErrorCode::NotFound => PartOutcome::Refused,
+        _ if matches!(error, Error::OutOfTime(_)) => PartOutcome::Unfinished,
+        ErrorCode::Rejected
+        | ErrorCode::Unavailable
+        | ErrorCode::BadResponse
+        | ErrorCode::Incomplete => PartOutcome::Failed,
+        _ => PartOutcome::Unfinished,
     }
 }

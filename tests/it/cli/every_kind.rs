@@ -69,7 +69,7 @@ fn traffic_outlives_githubs_two_weeks_and_alerts_outlive_their_feature() {
         repo.add_extra(ExtraKind::Views);
         repo.settings.scanners_off.push(Scanner::Code);
     }
-    assert_ne!(shell.run("sync --to lake --full").says("no analysis found").status, Some(0));
+    shell.ok("sync --to lake --full").says("note: skipping acme/app/code-scanning/alerts");
     assert_eq!((rows_in(&shell, "traffic/views"), rows_in(&shell, "code-scanning/alerts")), (2, 1));
 }
 

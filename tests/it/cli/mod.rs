@@ -2,6 +2,7 @@
 
 mod describe;
 mod every_kind;
+mod faults;
 mod folder;
 mod git;
 mod kills;

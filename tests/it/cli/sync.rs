@@ -89,7 +89,7 @@ fn full_drops_deleted_rows_but_not_expired_early_or_unreadable_ones() {
     assert_eq!(shell.issues(), expected);
 
     let line = format!("sync --to lake --full --set issues:start_date={}", format_time(NOW + DAY));
-    shell.run(&line).exits(3).says("acme/site has gone from sight");
+    shell.run(&line).exits(3).says("acme/site/issues cannot be read, and its rows are kept");
     expected.retain(|_, title| !title.starts_with(&format!("issue {recent} ")));
     assert_eq!((expected.len(), shell.issues()), (3, expected));
     assert_eq!(shell.synced("actions_runs", ["id", "name"]).len(), 2);

@@ -6,7 +6,7 @@ use std::process::{Child, Command};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use fake_github::{Config, Fault, Kind};
+use fake_github::{Config, Fault, Kind, Reply};
 use pz_github_tests::REPO;
 
 use super::folder::files;
@@ -66,19 +66,21 @@ fn a_folder_belongs_to_one_server() {
 #[test]
 fn one_failing_kind_does_not_stop_the_others() {
     let shell = Shell::with_rows(&[Kind::Issues, Kind::Pulls], 2);
-    shell.rig.server.state().repo(REPO).settings.has_issues = false;
+    shell.rig.server.state().set_hook(|_, request| {
+        request.path().ends_with("/issues").then(|| Reply::json(422, "{}").into())
+    });
     shell.run("sync acme/app --to lake --kinds issues,pulls").exits(1).says("failed");
     assert_eq!(shell.synced("pulls", ["id", "title"]).len(), 2);
 }
 
 #[test]
-fn a_repository_that_has_gone_from_sight_keeps_its_rows_and_shows_in_the_status() {
+fn a_repository_that_is_no_longer_visible_keeps_its_rows_and_shows_in_the_status() {
     for target in ["acme/*", "acme/app acme/site"] {
         let shell = Shell::with_rows(&[Kind::Issues], 2);
         shell.rig.server.state().create_repo("acme/site").add_issue(|_| {});
         shell.ok(&format!("sync {target} --to lake --kinds issues"));
         shell.rig.server.state().repo(REPO).settings.hidden = true;
-        shell.run("sync --to lake --full").exits(3).says("acme/app has gone from sight");
+        shell.run("sync --to lake --full").exits(3).says("acme/app is no longer visible");
         assert_eq!(shell.issues().len(), 3);
 
         let id = shell.rig.server.state().repo(REPO).id();

@@ -78,7 +78,7 @@ fn a_backfill_of_jobs_stops_inside_a_page_of_runs_and_goes_on_there() {
     assert_eq!((first.rows(), first.state.caught_up), (20, false));
     let rest = rig.read(&feed(JOBS, Some(&first))).ok();
     assert_eq!(&first.keys() | &rest.keys(), truth(&rig, ExtraKind::Jobs));
-    assert_eq!(requests_for(&rig.traffic(), "/jobs"), 41);
+    assert_eq!(requests_for(&rig.traffic(), "/jobs"), 40);
 }
 
 #[test]

@@ -31,7 +31,9 @@ fn failures_keep_the_form_and_class_of_the_csharp_connector() {
             (error.transient, error.retry_after),
             (retry_after.is_some(), retry_after.map(Duration::from_secs))
         );
-        assert_eq!((rig.traffic().requests, rig.host.events().waits.len()), (1, 0));
+        // Two more tell a missing repository from a missing feature and a wrong `url`.
+        let requests = if name == "404" { 3 } else { 1 };
+        assert_eq!((rig.traffic().requests, rig.host.events().waits.len()), (requests, 0));
     }
 }
 

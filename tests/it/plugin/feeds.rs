@@ -22,9 +22,11 @@ fn an_idle_run_is_free_with_the_same_token_and_two_requests_with_another() {
         assert_eq!((backfill.keys(), backfill.state.caught_up), (rig.truth(kind), true));
         rig.advance(DAY);
         let idle = run(&rig, kind, Some(&backfill));
+        let requests = if kind == Kind::Pulls && rows > 100 { 2 } else { 1 };
         assert_eq!(
             (idle.rows(), idle.stats.requests, rig.traffic().charged),
-            (0, 1, 0),
+            // A list of pull requests beyond one page is checked against the list of issues.
+            (0, requests, 0),
             "{kind:?}"
         );
         assert_eq!((idle.token(), idle.state.caught_up), (backfill.token(), true));
@@ -32,7 +34,7 @@ fn an_idle_run_is_free_with_the_same_token_and_two_requests_with_another() {
         rig.server.state().accounts.add_token("another-token", "user1");
         let rig = rig.with("token", "another-token");
         let idle = run(&rig, kind, Some(&idle));
-        assert_eq!((idle.rows(), rig.traffic().charged), (0, 2), "{kind:?}");
+        assert_eq!((idle.rows(), rig.traffic().charged), (0, requests + 1), "{kind:?}");
         assert_eq!(run(&rig, kind, Some(&idle)).stats.charged_requests, 0);
     }
 }

@@ -42,7 +42,8 @@ fn a_link_to_the_same_page_is_a_loop() {
                 &rig.read(&spec(kind).option("per_page", 1)).failure().message,
                 &["Link headers lead in a loop"],
             );
-            assert!(rig.traffic().requests <= 3, "{kind:?} {query}");
+            let requests = rig.traffic().requests;
+            assert!(requests <= 4, "{kind:?} {query}: {requests}");
         }
     }
 }

@@ -90,8 +90,13 @@ fn retries_grow_and_end() {
         rig.server.state().fail_repo(REPO, fault);
         let error = rig.read(&spec(Kind::Releases)).failure();
         assert_eq!((error.code, error.transient), (code, true));
-        assert_eq!((rig.host.events().waits.clone(), rig.traffic().requests), (waits.to_vec(), 7));
-        assert_eq!(rig.host.events().failures.len(), 7);
+        // After a 5xx, four rows are tried one by one, in case it is one of them that fails.
+        let requests = if error.message.contains("502") { 11 } else { 7 };
+        assert_eq!(rig.host.events().waits, waits);
+        assert_eq!(
+            (rig.traffic().requests, rig.host.events().failures.len() as u64),
+            (requests, requests)
+        );
     }
 }
 

@@ -6,6 +6,7 @@ mod catalogue;
 mod checks;
 mod columns;
 mod errors;
+mod failing_parts;
 mod feeds;
 mod graphql;
 mod hostile_servers;
@@ -16,13 +17,15 @@ mod properties;
 mod refusals;
 mod scans;
 mod sign_in;
+mod switched_off;
 mod tokens;
 mod watermarks;
 mod wildcards;
+mod wrong_answers;
 
 use std::collections::BTreeSet;
 
-use fake_github::{ExtraKind, HOUR, Kind, RepoMut, Request, Time};
+use fake_github::{Config, EventType, ExtraKind, HOUR, Kind, RepoMut, Request, Time};
 use pz_github_tests::{NOW, Outcome, REPO, Rig};
 use pz_plugin_abi::ReadSpec;
 
@@ -84,4 +87,26 @@ fn assert_mentions(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in {text:?}");
     }
+}
+
+/// Pull requests 1 to `count`, a second apart, each with a child of every kind.
+fn with_pulls(config: Config, count: Time) -> Rig {
+    let rig = Rig::new(config);
+    for age in (0..count).rev() {
+        change(&rig, |repo| add_full_pull(&mut repo.at(SETTLED - age)));
+    }
+    rig
+}
+
+fn add_full_pull(repo: &mut RepoMut) -> u64 {
+    let number = repo.add_pull(|_, _| {});
+    repo.add_review(number, |_| {});
+    repo.add_comment(number, |_| {});
+    repo.add_pull_file(number, |_| {});
+    repo.add_event(number, EventType::Labeled, |_| {});
+    number
+}
+
+fn warnings(rig: &Rig) -> String {
+    rig.host.events().warnings().join("\n")
 }

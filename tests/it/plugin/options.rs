@@ -140,7 +140,7 @@ fn a_ref_stays_text_in_the_query() {
     assert_eq!(rig.read(&spec(Kind::Commits).option("ref", 2024.0)).ok().rows(), 1);
     assert_mentions(
         &rig.read(&spec(Kind::Commits).option("ref", "gone")).failure().message,
-        &["no ref 'gone'"],
+        &["no branch, tag or commit 'gone'"],
     );
 }
 

@@ -146,7 +146,7 @@ fn a_pull_with_more_files_than_github_lists_gets_a_warning() {
     assert_eq!(rig.host.events().warnings().len(), 1);
     assert_mentions(
         &rig.host.events().warnings()[0],
-        &["does not list 7 of the files of number 1"],
+        &["does not list 7 of the files of pull request 1"],
     );
 }
 

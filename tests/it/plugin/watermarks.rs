@@ -77,7 +77,8 @@ fn rows_above_the_ceiling_wait_even_without_a_bound() {
 fn a_recent_watermark_spares_the_old_pages() {
     for kind in [Kind::Issues, Kind::Pulls, Kind::Comments, Kind::Commits] {
         let outcome = filled(kind, 1000).read(&watermark(kind, Some(SETTLED - 5))).ok();
-        assert_eq!((outcome.rows(), outcome.stats.requests), (5, 1), "{kind:?}");
+        let requests = if kind == Kind::Pulls { 2 } else { 1 };
+        assert_eq!((outcome.rows(), outcome.stats.requests), (5, requests), "{kind:?}");
     }
 }
 

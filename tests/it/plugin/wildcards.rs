@@ -88,14 +88,19 @@ fn a_persons_private_repositories_come_with_their_own_credential() {
 #[test]
 fn an_idle_feed_over_a_thousand_repositories_is_cheap_and_its_token_small() {
     let rig = organization(1000, &[Kind::Issues, Kind::Pulls]);
-    for kind in ["issues", "pulls"] {
+    for kind in ["issues", "pulls", "pulls/stats"] {
         let backfill = rig.read(&feed(kind, None)).ok();
         assert_eq!(backfill.keys().len(), 2000);
         rig.traffic();
-        let idle = rig.read(&feed(kind, Some(&backfill))).ok();
-        let (requests, bytes) = (rig.traffic().requests, idle.token().len());
-        println!("idle {kind}: {requests} requests, a token of {bytes} bytes");
-        assert!(idle.rows() == 0 && idle.state.caught_up && requests <= 25 && bytes < 500_000);
+        let mut idle = backfill;
+        for _ in 0..7 {
+            rig.advance(DAY);
+            idle = rig.read(&feed(kind, Some(&idle))).ok();
+            assert!(idle.rows() == 0 && idle.state.caught_up);
+        }
+        let (requests, bytes) = (rig.traffic().requests / 7, idle.token().len());
+        println!("idle {kind}: {requests} requests a night, a token of {bytes} bytes");
+        assert!(requests < 200 && bytes < 500_000);
     }
 }
 

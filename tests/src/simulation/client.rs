@@ -1,7 +1,7 @@
 //! What reads: the plugin, unless a test puts something worse in its place.
 
 use pz_plugin_abi::client::Reader;
-use pz_plugin_abi::{Error, ReadSpec, ReadState};
+use pz_plugin_abi::{Error, PartOutcome, ReadSpec, ReadState};
 use serde_json::Value;
 
 use super::history::child_key;
@@ -16,6 +16,9 @@ pub struct Delivery {
     pub error: Option<Error>,
     /// After each batch and at the end: how many rows had come, and the reader's state.
     pub states: Vec<(usize, ReadState)>,
+    /// Whether a value that the server has came as null, with no word that it is unknown.
+    pub has_false_null: bool,
+    pub has_unknown_marker: bool,
     /// How many partitions were opened.
     pub partitions: usize,
 }
@@ -55,11 +58,29 @@ impl Delivery {
         })
     }
 
+    pub(super) fn incomplete(&self) -> impl Iterator<Item = Key> {
+        let parents = self.states.iter().flat_map(|(_, state)| &state.incomplete_parents);
+        parents.map(|parent| (parent.key[0].as_u64().unwrap(), parent.key[1].to_string()))
+    }
+
+    /// The repositories with this outcome.
+    pub(super) fn parts(&self, outcome: PartOutcome) -> impl Iterator<Item = u64> {
+        let parts = self.states.iter().flat_map(|(_, state)| &state.parts);
+        parts.filter(move |part| part.outcome == outcome).map(|part| part.id)
+    }
+
     fn drain(&mut self, rig: &Rig, subject: &Subject, reader: &Reader) {
         let mut outcome = Outcome::default();
         for batch in reader.clone() {
             match batch {
-                Ok(batch) => outcome.batches.push(batch),
+                Ok(batch) => {
+                    let unknown = reader.state().unwrap().unknown_columns;
+                    self.has_unknown_marker |= unknown.iter().any(|it| it == subject.marker);
+                    let is_unknown = unknown.iter().any(|it| it == "author");
+                    let authors = batch.column_by_name("author").filter(|_| !is_unknown);
+                    self.has_false_null |= authors.is_some_and(|it| it.null_count() > 0);
+                    outcome.batches.push(batch);
+                }
                 Err(error) => self.error = Some(error),
             }
             self.states.push((self.rows.len() + outcome.rows(), reader.state().unwrap()));

@@ -182,7 +182,8 @@ fn nodes_asked_for(request: &Request) -> u64 {
     };
     let sizes = variables.iter().filter(|(name, _)| name.starts_with("first"));
     let children = variables.get("children").and_then(|size| size.as_u64()).unwrap_or(0);
-    sizes.filter_map(|(_, size)| size.as_u64()).sum::<u64>() * (1 + children)
+    let items = variables.keys().filter(|name| name.starts_with("key")).count() as u64;
+    sizes.filter_map(|(_, size)| size.as_u64()).sum::<u64>() * (1 + children) + items * children
 }
 
 /// As opposed to signing in, or asking for the time.

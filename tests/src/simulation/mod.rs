@@ -2,7 +2,7 @@
 //!
 //! A seed gives a [`Scenario`]: one of the `kinds`, one of the `ways` of reading, and a server.
 //! `run` syncs again and again. Before each request the `world` changes rows or `repositories`, or
-//! injects one of the `faults`, and notes the truth in its `history`. The `oracle` judges every
+//! injects one of the `faults` or `quirks`, and notes the truth in its `history`. The `oracle` judges every
 //! read by that.
 
 mod client;
@@ -10,6 +10,7 @@ mod faults;
 mod history;
 mod kinds;
 mod oracle;
+mod quirks;
 mod repositories;
 mod run;
 mod scenario;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use fake_github::{Record, Time};
-use pz_plugin_abi::{Error, ErrorCode, ReadSpec};
+use pz_plugin_abi::{Error, ErrorCode, PartOutcome, ReadSpec};
 
 use super::faults::{Class, asks_for_data};
 use super::history::{Truth, parent_of};
@@ -14,6 +14,7 @@ use super::{Delivery, Fact, Key};
 
 /// How often one request is tried through an outage, or through rate limits.
 const ATTEMPTS: usize = 7;
+const FAILURES_OF_AN_ITEM: usize = 2;
 /// Each change or new page size spoils at most two comparisons of passes, and there are nine.
 const DISTURBANCES_TO_UNSETTLE: usize = 5;
 
@@ -23,6 +24,7 @@ pub enum Promise {
     OnlyRowsAskedFor,
     NoRowLost,
     NoStaleRow,
+    NoGoodValueOverwritten,
     NoDeletedChildKept,
     CompletedParentsAreWhole,
     WatermarkBelowCeiling,
@@ -89,7 +91,12 @@ impl Read {
     /// The repositories whose rows it owes. Skipping one takes both a warning and a cause.
     pub(super) fn scope(&self, world: &World) -> BTreeSet<u64> {
         let is_excused = |id: &u64| self.skipped.contains(id) && has_met_a_404(world);
-        world.trouble.visible.iter().copied().filter(|id| !is_excused(id)).collect()
+        // Where each incomplete parent is named, the others are still owed.
+        let names_parents = !world.trouble.incomplete.is_empty();
+        let partial = self.delivery.parts(PartOutcome::Partial).filter(|_| !names_parents);
+        let unread: BTreeSet<_> = partial.chain(self.delivery.parts(PartOutcome::Failed)).collect();
+        let owed = world.trouble.visible.iter().copied();
+        owed.filter(|id| !is_excused(id) && !unread.contains(id)).collect()
     }
 
     pub(super) fn rows(&self) -> BTreeMap<Key, Fact> {
@@ -107,6 +114,17 @@ fn has_met_a_404(world: &World) -> bool {
         || world.trouble.changes.iter().any(|change| change.pulls_the_rug)
 }
 
+/// An item or a repository counts as unreadable only after several failures.
+fn can_explain_a_gap(world: &World) -> bool {
+    let outages = world.trouble.faults.iter().filter(|it| **it == Some(Class::Outage)).count();
+    world.trouble.has_broken_items || outages >= FAILURES_OF_AN_ITEM
+}
+
+fn is_withheld(world: &World, key: &Key) -> bool {
+    let is_it = |it: Key| world.refused.contains(&it) || world.trouble.incomplete.contains(&it);
+    parent_of(key).is_some_and(is_it)
+}
+
 /// What holds for any read, however it ends.
 pub(super) fn check_any(world: &World, read: &Read) -> Verdict {
     let mut keys = BTreeSet::new();
@@ -116,6 +134,7 @@ pub(super) fn check_any(world: &World, read: &Read) -> Verdict {
         }
         let own: Vec<_> = world.history.versions(key).collect();
         let is_real = match parent_of(key) {
+            _ if fact.marker == "null" && read.delivery.has_unknown_marker => true,
             Some(parent) => is_child_among(fact, &own, world.parents.versions(&parent)),
             None => own.contains(&fact),
         };
@@ -124,6 +143,16 @@ pub(super) fn check_any(world: &World, read: &Read) -> Verdict {
         }
     }
     check_completed_parents(world, read)?;
+    if read.delivery.has_false_null {
+        return Promise::NoGoodValueOverwritten.broken("an author is null");
+    }
+    let mut gaps = [PartOutcome::Partial, PartOutcome::Failed]
+        .into_iter()
+        .flat_map(|it| read.delivery.parts(it));
+    let has_cause = can_explain_a_gap(world) || !world.trouble.changes.is_empty();
+    if let Some(id) = gaps.next().filter(|_| !has_cause && read.delivery.error.is_none()) {
+        return Promise::NoFailureWithoutCause.broken(format_args!("{id} is not complete"));
+    }
     match read.records.iter().find(|record| record.while_limited) {
         Some(Record { time, request, .. }) => {
             Promise::NoRequestWhileLimited.broken(format_args!("{time} {}", request.target))
@@ -174,7 +203,10 @@ pub(super) fn check_deletions(
         .map(|(key, _)| key)
         .collect();
     let is_settled = |key: &Key| parent_of(key).is_some_and(|parent| settled.contains(&parent));
-    match held.keys().find(|key| world.history.is_gone(key) && is_settled(key)) {
+    match held
+        .keys()
+        .find(|key| world.history.is_gone(key) && is_settled(key) && !is_withheld(world, key))
+    {
         Some(key) => Promise::NoDeletedChildKept.broken(format_args!("{key:?}")),
         None => Ok(()),
     }
@@ -196,8 +228,10 @@ pub(super) fn check_complete(
         let is_hidden = row.hidden_by_floor.is_some_and(|lowest| Some(lowest) <= floor);
         (floor.is_none() || row.fact.cursor() > floor) && !is_hidden
     };
-    for (key, versions) in
-        world.history.lasting_since(since).filter(|(key, _)| scope.contains(&key.0))
+    for (key, versions) in world
+        .history
+        .lasting_since(since)
+        .filter(|(key, _)| scope.contains(&key.0) && !is_withheld(world, key))
     {
         let facts: Vec<_> = versions.iter().map(|row| &row.fact).collect();
         let is_current = |fact| match parent_of(key) {
@@ -223,6 +257,7 @@ pub(super) fn excuse(world: &World, read: &Read, error: &Error) -> Verdict<&'sta
         |faults: &[Option<Class>], class| faults.iter().filter(|it| **it == Some(class)).count();
     // Faults that a later answer has overcome excuse nothing.
     let tail = read.answered(world).next_back().map_or(0, |last| last + 1);
+    let before_lookup = read.answered(world).nth_back(1).map_or(0, |last| last + 1);
     let last = |class| count(&faults[tail..], class);
     let refused =
         |status| read.records[tail..].iter().filter(|it| it.status == Some(status)).count();
@@ -245,6 +280,14 @@ pub(super) fn excuse(world: &World, read: &Read, error: &Error) -> Verdict<&'sta
     Ok(match error.code {
         ErrorCode::Cancelled if read.is_killed => "killed",
         ErrorCode::Cancelled => return Promise::ComesToAnEnd.broken("a read goes on and on"),
+        _ if error.message.contains("does not serve") && can_explain_a_gap(world) => {
+            "an item or a repository is unreadable"
+        }
+        ErrorCode::Unavailable
+            if error.message.contains("none of the") && can_explain_a_gap(world) =>
+        {
+            "every repository has failed"
+        }
         ErrorCode::Unavailable if error.message.contains("keeps changing") => {
             if changes.len() + count(faults, Class::Outage) / 2 < DISTURBANCES_TO_UNSETTLE {
                 return Promise::NoFailureWithoutCause.broken(error);
@@ -253,6 +296,14 @@ pub(super) fn excuse(world: &World, read: &Read, error: &Error) -> Verdict<&'sta
         }
         ErrorCode::Unavailable if last(Class::Outage) >= ATTEMPTS => {
             "an outage outlasted the retries"
+        }
+        ErrorCode::Unavailable if world.trouble.has_broken_items && is_hurried => {
+            "no time to find the item that fails"
+        }
+        ErrorCode::Unavailable
+            if world.trouble.has_broken_items && count(faults, Class::Outage) > 0 =>
+        {
+            "an item that fails has looked like an outage"
         }
         ErrorCode::Unavailable if last(Class::Outage) > 0 && is_hurried => "no time for an outage",
         ErrorCode::RateLimited if last(Class::Limit) >= ATTEMPTS => "limits outlasted the retries",
@@ -266,7 +317,10 @@ pub(super) fn excuse(world: &World, read: &Read, error: &Error) -> Verdict<&'sta
         {
             "401 with no retry left"
         }
-        ErrorCode::NotFound if last(Class::NotFound) > 0 => "spurious 404",
+        // The target is looked up after it, to name the cause.
+        ErrorCode::NotFound if count(&faults[before_lookup..], Class::NotFound) > 0 => {
+            "spurious 404"
+        }
         ErrorCode::NotFound
             if error.message.contains("none of the")
                 && read.scope(world).is_empty()

@@ -67,11 +67,18 @@ impl Simulation {
             "server",
             if scenario.server.api_v3_prefix { "Enterprise" } else { "github.com" },
         );
+        let graphql = scenario.server.graphql;
+        for (name, is_on) in [
+            ("neighbours out of order", scenario.server.order_jitter > 0),
+            ("lists cut short", graphql.cut_after.0 != "timelineItems"),
+            ("false ends", graphql.false_ends.is_some()),
+        ] {
+            world.tally.add("quirk", name, is_on.into());
+        }
         if scenario.is_wildcard {
             world.note("wildcard", scenario.subject.name);
         }
         if scenario.subject.needs_credential {
-            let graphql = scenario.server.graphql;
             world.note("cursors", if graphql.offset_cursors { "offsets" } else { "positions" });
             if scenario.server.budget.and(graphql.budget).is_some() {
                 world.note("server", "small budget of points");
@@ -98,6 +105,7 @@ impl Simulation {
         }
         self.with(|world, state| {
             world.is_calm = true;
+            world.mend(state);
             world.journal.push("calm".to_owned());
             state.clock.advance(world.scenario.settle_seconds.max(world.scenario.listing_lag) + 3);
         });
@@ -119,6 +127,7 @@ impl Simulation {
         self.with(|world, _| {
             journal(world, &read);
             world.had_a_query_refused = read.records.iter().any(oracle::is_refused_query);
+            world.trouble.incomplete = read.delivery.incomplete().collect();
             oracle::check_any(world, &read)?;
             match &read.delivery.error {
                 None => {
@@ -192,6 +201,8 @@ fn plain_read(world: &mut World, repository: &str) -> ReadSpec {
     let mut columns = [&[subject.key, subject.marker], subject.times].concat();
     columns.extend(subject.family.as_ref().map(|family| family.column));
     let is_wildcard = world.scenario.is_wildcard;
+    columns
+        .extend(matches!(subject.name, "pulls/reviews" | "pulls/conversation").then_some("author"));
     columns.extend((is_wildcard || world.chooses("repo_id", 4)).then_some("repo_id"));
     let repository = if is_wildcard { &format!("{OWNER}/*") } else { repository };
     let most = world.scenario.per_page;

@@ -12,6 +12,10 @@ use super::{one_in, pick};
 /// In points.
 pub(super) const DEAREST_QUERY: u64 = 6;
 const SMALL_BUDGETS: Range<u64> = DEAREST_QUERY..30;
+/// Lists inside a parent whose count shows that they were cut short, and outer ones likewise.
+const COUNTED_LISTS: [&str; 6] =
+    ["reviews", "comments", "commits", "files", "statuses", "checkSuites"];
+const OUTER_LISTS: [&str; 4] = ["pullRequests", "issues", "discussions", "refs"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Credential {
@@ -63,6 +67,7 @@ impl Scenario {
         let has_small_caps = may_have_caps && (3..=20).contains(&per_page) && rng.bool();
         let server = Config {
             seed,
+            order_jitter: pick(&mut rng, &[0, 0, 1, 2]),
             gzip: one_in(&mut rng, 20),
             limit_status: pick(&mut rng, &[403, 429]),
             caps: if has_small_caps { small_caps(&mut rng, per_page) } else { Caps::default() },
@@ -70,6 +75,11 @@ impl Scenario {
                 budget: one_in(&mut rng, 5).then(|| rng.u64(SMALL_BUDGETS)),
                 limit_type: pick(&mut rng, &["RATE_LIMITED", "RATE_LIMIT"]),
                 offset_cursors: rng.bool(),
+                cut_after: match Some(pick(&mut rng, &COUNTED_LISTS)).filter(|_| rng.bool()) {
+                    Some(field) => (field, rng.usize(1..=10)),
+                    None => GraphqlConfig::default().cut_after,
+                },
+                false_ends: Some(pick(&mut rng, &OUTER_LISTS)).filter(|_| rng.bool()),
                 ..GraphqlConfig::default()
             },
             ..match rng.u32(..4) {

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::faults::{FAULTS, QUERY_FAULTS};
 use super::kinds::Subject;
+use super::quirks::QUIRKS;
 use super::repositories::UPHEAVALS;
 use super::ways::WAYS;
 
@@ -22,6 +23,7 @@ impl Tally {
             .chain(FAULTS.iter().chain(QUERY_FAULTS).map(|fault| ("fault", fault.name)))
             .chain(subjects.iter().map(|subject| ("kind", subject.name)))
             .chain(subjects.iter().map(|subject| ("wildcard", subject.name)))
+            .chain(QUIRKS.iter().map(|quirk| ("quirk", quirk.name)))
             .chain(WAYS.iter().map(|way| ("way", way.name)));
         Self(names.map(|name| (name, 0)).collect())
     }

@@ -12,7 +12,7 @@ use super::history::{History, Truth};
 use super::kinds::{Change, Edit};
 use super::repositories::{self, UPHEAVALS};
 use super::scenario::DEAREST_QUERY;
-use super::{Scenario, Tally, one_in, pick};
+use super::{Key, Scenario, Tally, one_in, pick};
 use crate::REPO;
 
 /// Far from any machine's own clock, so that it cannot matter what that says.
@@ -34,6 +34,8 @@ pub(super) struct World {
     pub(super) trouble: Trouble,
     /// The last read may have been told to wait for points although a few were left.
     pub(super) had_a_query_refused: bool,
+    /// The parents with a child that was forbidden at some time, and that have not changed for it.
+    pub(super) refused: BTreeSet<Key>,
     caller: Caller,
     weather: Weather,
     limited_until: Time,
@@ -63,6 +65,9 @@ pub(super) struct Trouble {
     pub(super) has_hidden: bool,
     /// How many there were at the start, hidden or not.
     pub(super) repositories: usize,
+    pub(super) has_broken_items: bool,
+    /// The parents that it has reported as incomplete.
+    pub(super) incomplete: BTreeSet<Key>,
 }
 
 impl World {
@@ -79,6 +84,7 @@ impl World {
             is_calm: false,
             trouble: Trouble::default(),
             had_a_query_refused: false,
+            refused: BTreeSet::new(),
             caller,
             weather: Weather::default(),
             limited_until: 0,
@@ -134,6 +140,9 @@ impl World {
         self.weather = Weather::default();
         if !self.is_calm {
             let lag = self.scenario.listing_lag;
+            if self.scenario.has_faults {
+                self.stir_quirks(state);
+            }
             let longest = pick(&mut self.rng, &[1, lag / 4, lag, HOUR, DAY]);
             for _ in 0..self.rng.u32(..8) {
                 state.clock.advance(self.rng.i64(0..=longest));
@@ -159,6 +168,8 @@ impl World {
         self.trouble = Trouble {
             visible: visible.map(Repo::id).collect(),
             repositories: state.store.repos().count(),
+            has_broken_items: !state.broken.is_empty()
+                || state.store.repos().any(|repo| repo.quirks.comments_time_out_before.is_some()),
             ..Trouble::default()
         };
     }

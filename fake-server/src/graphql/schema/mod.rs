@@ -37,6 +37,7 @@ const NEWER_NAMES: [&str; 13] = [
     "TeamReviewRequestable",
 ];
 const NEWER_FIELD: &str = "totalCommentsCount";
+const NEWER_ARGUMENT: &str = "archivedStates";
 
 /// One schema, and what is worth keeping about it for all servers of a process.
 pub(super) struct Edition {
@@ -75,6 +76,9 @@ fn remove_newer_names(schema: &mut Schema) {
             ExtendedType::Object(it) => {
                 it.make_mut().implements_interfaces.retain(|name| is_old(name));
                 it.make_mut().fields.shift_remove(NEWER_FIELD);
+                for field in it.make_mut().fields.values_mut() {
+                    field.make_mut().arguments.retain(|it| it.name != NEWER_ARGUMENT);
+                }
             }
             _ => {}
         }

@@ -25,7 +25,7 @@ impl<'a> Board<'a> {
     }
 
     pub(super) fn items(self, field: &Field) -> Value<'a> {
-        let states = field.arguments.texts("archivedStates").unwrap_or_default();
+        let states = field.arguments.texts("archivedStates").unwrap_or(vec!["NOT_ARCHIVED"]);
         let state = |it: &ProjectItem| if it.is_archived { "ARCHIVED" } else { "NOT_ARCHIVED" };
         let rows = self.project.items.iter().filter(|it| states.contains(&state(it)));
         Connection::in_order(rows, move |it| self.item(it)).serve(self.cx, field)

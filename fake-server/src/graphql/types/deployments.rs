@@ -11,7 +11,8 @@ use crate::{Deployment, DeploymentStatus, Permission};
 
 pub(super) fn deployments<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
     let listing = &at.repo.deployments.listing;
-    let rank = |it: &Deployment| by_number(it.created_at, it.id);
+    let rank =
+        move |it: &Deployment| by_number(at.cx.state.config.sort_time(it.id, it.created_at), it.id);
     let rows = listing.sorted(field.name.into(), |it| Some(rank(it)));
     at.cx.if_permitted(Permission::Deployments, || {
         Connection::of_sorted(

@@ -4,27 +4,39 @@ use std::sync::Arc;
 
 use super::items::Post;
 use super::{InRepo, accounts, named};
-use crate::graphql::connection::{Connection, Rank, by_number};
-use crate::graphql::value::{Field, Value, object, time};
+use crate::graphql::connection::{Connection, by_number};
+use crate::graphql::value::{Field, Value, not_found, object, time};
 use crate::{Discussion, DiscussionComment, Permission};
 
 /// Empty where they are switched off.
 pub(super) fn discussions<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
     let order = field.arguments.within("orderBy").text("field");
-    let rank: fn(&Discussion) -> Rank = match order {
-        Some("CREATED_AT") => |it| by_number(it.created_at, it.id),
-        _ => |it| by_number(it.updated_at, it.id),
+    let (is_by_creation, quirks) = (order == Some("CREATED_AT"), &at.repo.quirks);
+    let rank = move |it: &Discussion| match is_by_creation {
+        true => by_number(it.created_at, it.id),
+        false => by_number(quirks.sort_time(it.number, it.updated_at), it.id),
     };
     let (listing, is_on) = (&at.repo.discussions.listing, at.repo.settings.has_discussions);
     let states = field.arguments.texts("states").unwrap_or_default();
-    let rows = listing.sorted(format!("{order:?} {states:?} {is_on}"), |it| {
-        let state = if it.closed_at.is_some() { "CLOSED" } else { "OPEN" };
-        (is_on && (states.is_empty() || states.contains(&state))).then(|| rank(it))
-    });
+    let rows =
+        listing.sorted(format!("{order:?} {states:?} {is_on} {:?}", quirks.misplaced), |it| {
+            let state = if it.closed_at.is_some() { "CLOSED" } else { "OPEN" };
+            (is_on && (states.is_empty() || states.contains(&state))).then(|| rank(it))
+        });
     let node = move |it: &Arc<Discussion>| discussion(at, &listing.shown()[&it.number]);
     at.cx.if_permitted(Permission::Discussions, || {
         Connection::of_sorted(rows, move |it: &Arc<Discussion>| rank(it), node).serve(at.cx, field)
     })
+}
+
+pub(super) fn by_number_asked<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
+    let number = field.arguments.number("number").unwrap_or(0);
+    match at.repo.discussions.listing.shown().get(&number) {
+        Some(it) => {
+            at.cx.if_permitted(Permission::Discussions, || at.cx.unless_broken(discussion(at, it)))
+        }
+        None => not_found(&format!("a Discussion with the number of {number}")),
+    }
 }
 
 pub(super) fn discussion<'a>(at: InRepo<'a>, it: &'a Discussion) -> Value<'a> {

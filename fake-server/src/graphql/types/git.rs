@@ -35,6 +35,15 @@ pub(super) fn branch<'a>(at: InRepo<'a>, name: &str) -> Value<'a> {
     reference(at, HEADS, name, move || commit(at, None, tip))
 }
 
+pub(super) fn ref_by_id<'a>(at: InRepo<'a>, id: u64) -> Option<Value<'a>> {
+    let is_it = |prefix, name: &str| id_of_name(&format!("{prefix}{name}")) ^ at.repo.id == id;
+    if let Some((name, tag)) = at.repo.inventory.tags.iter().find(|(name, _)| is_it(TAGS, name)) {
+        return Some(reference(at, TAGS, name, move || tag_target(at, name, tag)));
+    }
+    let mut names = at.repo.graph.branches.listing.shown().keys();
+    names.find(|name| is_it(HEADS, name)).map(|name| branch(at, name))
+}
+
 fn reference<'a>(
     at: InRepo<'a>,
     prefix: &'a str,

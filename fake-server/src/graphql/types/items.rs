@@ -3,29 +3,36 @@
 use std::sync::Arc;
 
 use super::{InRepo, accounts, git, repository, timeline};
-use crate::graphql::connection::{Connection, Rank, by_number, by_text};
+use crate::graphql::connection::{Connection, by_number, by_text};
 use crate::graphql::value::{Field, Value, big_int, not_found, object, time};
 use crate::store::{association, id_of_name, node_id};
-use crate::{ChangedFile, Comment, Commit, Issue, Pull, Review, Time, User};
+use crate::{ChangedFile, Comment, Commit, Issue, Pull, Quirks, Review, Time, User};
 
 /// `issues` or `pullRequests`.
 pub(super) fn items<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
     let (of_pulls, arguments) = (field.name == "pullRequests", field.arguments);
     let order = arguments.within("orderBy").text("field");
-    let rank: fn(&Issue) -> Rank = match order {
-        Some("UPDATED_AT") => |it| by_number(it.updated_at, it.id),
-        Some("COMMENTS") => |it| by_number(it.comments.cast_signed(), it.id),
-        _ => |it| by_number(it.created_at, it.id),
+    let quirks = &at.repo.quirks;
+    let sort: fn(&Issue, &Quirks) -> Time = match order {
+        Some("UPDATED_AT") => |it, quirks| quirks.sort_time(it.number, it.updated_at),
+        Some("COMMENTS") => |it, _| it.comments.cast_signed(),
+        _ => |it, _| it.created_at,
     };
+    let rank = move |it: &Issue| by_number(sort(it, quirks), it.id);
+    let settings = &at.repo.settings;
+    let is_on = if of_pulls { settings.has_pull_requests } else { settings.has_issues };
     let listing = &at.repo.issues.listing;
     let states = arguments.texts("states");
-    let mut rows = listing.sorted(format!("{} {order:?} {states:?}", field.name), |it| {
-        let in_state = states.as_ref().is_none_or(|states| states.contains(&state(it)));
-        (it.pull.is_some() == of_pulls && in_state).then(|| rank(it))
-    });
+    let mut rows = listing.sorted(
+        format!("{} {order:?} {states:?} {:?}", field.name, quirks.misplaced),
+        |it| {
+            let in_state = states.as_ref().is_none_or(|states| states.contains(&state(it)));
+            (it.pull.is_some() == of_pulls && in_state).then(|| rank(it))
+        },
+    );
     match arguments.within("filterBy").time("since") {
         Err(failure) => return Value::Failed(failure),
-        _ if !of_pulls && !at.repo.settings.has_issues => rows = Arc::default(),
+        _ if !is_on => rows = Arc::default(),
         Ok(Some(since)) => {
             rows = rows.iter().filter(|it| it.updated_at >= since).cloned().collect()
         }
@@ -45,7 +52,7 @@ pub(super) fn by_number_asked<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
     let is_pull = field.name == "pullRequest";
     let what = if is_pull { "a PullRequest" } else { "an Issue" };
     match at.repo.shown(number, is_pull) {
-        Some(issue) => item(at, issue),
+        Some(issue) => at.cx.unless_broken(item(at, issue)),
         None => not_found(&format!("{what} with the number of {number}")),
     }
 }
@@ -123,7 +130,10 @@ fn pull_field<'a>(
     pull: &'a Pull,
     field: &Field,
 ) -> Option<Value<'a>> {
+    let is_huge = at.repo.quirks.huge_diffs.contains(&issue.number);
     Some(match field.name {
+        "additions" | "deletions" | "changedFiles" if is_huge => 0u64.into(),
+        "files" if is_huge => Value::Null,
         "isDraft" => pull.draft.into(),
         "isCrossRepository" => (pull.from_fork || pull.fork_deleted).into(),
         "headRefOid" => (&pull.head_sha).into(),

@@ -8,6 +8,7 @@ mod discussions;
 mod git;
 mod items;
 mod people;
+mod releases;
 mod repository;
 mod timeline;
 
@@ -55,7 +56,7 @@ pub(super) fn query<'a>(cx: &'a Context) -> Object<'a> {
 }
 
 fn node<'a>(cx: &'a Context, global_id: &str) -> Value<'a> {
-    find_node(cx, global_id).unwrap_or_else(|| {
+    find_node(cx, global_id).map(|node| cx.unless_broken(node)).unwrap_or_else(|| {
         failed(
             "NOT_FOUND",
             format!("Could not resolve to a node with the global id of '{global_id}'"),
@@ -75,7 +76,17 @@ fn find_node<'a>(cx: &'a Context, global_id: &str) -> Option<Value<'a>> {
     };
     match prefix {
         "R" => repository::asked_for(cx, store.repo_by_id(id)?),
-        "O" | "U" => store.owner_by_id(id).map(|it| accounts::account(cx, it.account.clone())),
+        "O" | "U" => {
+            let stars = store.repos().flat_map(|repo| repo.stargazers.listing.shown().values());
+            let members = store.owners().flat_map(|owner| &owner.members).map(|it| &it.user);
+            let mut known =
+                store.owners().map(|it| &it.account).chain(members).chain(stars.map(|it| &it.user));
+            known.find(|it| it.id == id).map(|it| accounts::account(cx, it.clone()))
+        }
+        "REF" => store.repos().find_map(|repo| {
+            let at = InRepo { cx, repo };
+            git::ref_by_id(at, id).filter(|_| cx.state.may_see(cx.caller, repo))
+        }),
         "PVT" => accounts::project_by_id(cx, id),
         "PVTI" => accounts::project_item_by_id(cx, id),
         "T" => people::team_by_id(cx, id).map(|(_, it)| accounts::account(cx, it.account())),

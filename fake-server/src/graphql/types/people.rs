@@ -34,7 +34,8 @@ pub(super) fn team_members<'a>(cx: &'a Context, team_id: u64, field: &Field) -> 
 
 /// A caller with read access alone gets an empty list.
 pub(super) fn stargazers<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
-    let rank = |it: &Star| by_number(it.starred_at, it.id);
+    let rank =
+        move |it: &Star| by_number(at.cx.state.config.sort_time(it.id, it.starred_at), it.id);
     let mut rows = at.repo.stargazers.listing.sorted(field.name.into(), |it| Some(rank(it)));
     if at.repo.settings.is_read_only {
         rows = Arc::default();

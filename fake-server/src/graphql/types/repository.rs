@@ -1,6 +1,6 @@
 //! A repository, and how its refusals look in GraphQL.
 
-use super::{InRepo, accounts, deployments, discussions, git, items, people};
+use super::{InRepo, accounts, deployments, discussions, git, items, people, releases};
 use crate::graphql::Context;
 use crate::graphql::value::{Failure, Field, Value, object, time};
 use crate::store::{Fields, node_id};
@@ -17,7 +17,8 @@ enum Trouble {
 }
 
 fn trouble(cx: &Context, full_name: &str) -> Option<Trouble> {
-    let fault = cx.state.repo_fault(cx.caller, full_name)?;
+    let refusal = cx.state.config.graphql.ip_allow_list.then(Fault::ip_not_allowed);
+    let fault = refusal.or_else(|| cx.state.repo_fault(cx.caller, full_name))?;
     let Fault::Reply(reply) = &fault else { return Some(Trouble::WholeRequest(fault)) };
     let message = message_of(reply);
     let is_disabled = || cx.state.store.get(full_name).is_some_and(|it| it.settings.disabled);
@@ -126,6 +127,8 @@ pub(super) fn repository(at: InRepo) -> Value {
             "issue" | "pullRequest" => items::by_number_asked(at, field),
             "issues" | "pullRequests" => items::items(at, field),
             "discussions" => discussions::discussions(at, field),
+            "discussion" => discussions::by_number_asked(at, field),
+            "releases" => releases::releases(at, field),
             "stargazers" => people::stargazers(at, field),
             "deployments" => deployments::deployments(at, field),
             _ => Value::Unresolved,

@@ -8,12 +8,19 @@ const PACKAGE: &str = r#""package":{"ecosystem":"cargo","name":"example"}"#;
 const AFFECTED: &str = r#""severity":"high","vulnerable_version_range":"< 1.2.3","first_patched_version":{"identifier":"1.2.3"}"#;
 const ADVISORY: &str = concat!(
     r#""ghsa_id":"GHSA-2222-3333-4444","cve_id":"CVE-2026-0001","description":"An example.","#,
-    r#""severity":"high","cvss":{"score":7.5,"vector_string":null},"#,
-    r#""cvss_severities":{"cvss_v3":{"score":7.5,"vector_string":null},"cvss_v4":{"score":8,"vector_string":null}},"#,
+    r#""severity":"high","#,
     r#""epss":{"percentage":4.5e-4,"percentile":0.16},"#,
     r#""cwes":[{"cwe_id":"CWE-20","name":"Improper Input Validation"}],"#,
     r#""identifiers":[{"type":"GHSA","value":"GHSA-2222-3333-4444"}],"#,
     r#""references":[{"url":"https://example.com/advisory"}]"#,
+);
+const SCORES: &str = concat!(
+    r#""cvss":{"score":7.5,"vector_string":"CVSS:3.1/AV:N"},"cvss_severities":{"#,
+    r#""cvss_v3":{"score":7.5,"vector_string":"CVSS:3.1/AV:N"},"cvss_v4":{"score":8,"vector_string":"CVSS:4.0/AV:N"}}"#,
+);
+const NO_SCORES: &str = concat!(
+    r#""cvss":{"score":0.0,"vector_string":null},"cvss_severities":{"#,
+    r#""cvss_v3":{"score":0.0,"vector_string":null},"cvss_v4":{"score":0.0,"vector_string":null}}"#,
 );
 const RULE_AND_TOOL: &str = concat!(
     r#""rule":{"id":"rust/example","name":"rust/example","severity":"error","#,
@@ -62,6 +69,7 @@ impl Renderer<'_> {
         o.put("security_vulnerability", vulnerability());
         let advisory = object(|o| {
             o.fixed(ADVISORY);
+            o.fixed(if alert.is_scored { SCORES } else { NO_SCORES });
             o.put("summary", &alert.title);
             o.put("vulnerabilities", array([vulnerability()]));
             o.put("published_at", time(alert.created_at));
@@ -125,6 +133,7 @@ impl Renderer<'_> {
             o.put("blob_sha", "f".repeat(40));
         });
         o.put("first_location_detected", location);
-        o.fixed(r#""secret_type":"example_key","validity":"unknown","publicly_leaked":false,"multi_repo":false"#);
+        o.put("secret_type", alert.secret_type);
+        o.fixed(r#""validity":"unknown","publicly_leaked":false,"multi_repo":false"#);
     }
 }

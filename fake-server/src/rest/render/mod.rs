@@ -157,6 +157,8 @@ impl<'a> Renderer<'a> {
         o.put("archived", settings.archived);
         o.put("disabled", settings.disabled);
         o.put("has_issues", settings.has_issues);
+        o.put("has_discussions", settings.has_discussions);
+        o.put("has_pull_requests", settings.has_pull_requests);
 
         if self.slim {
             return;
@@ -173,7 +175,6 @@ impl<'a> Renderer<'a> {
         o.put("has_projects", settings.has_projects);
         o.put("has_wiki", settings.has_wiki);
         o.put("has_pages", settings.has_pages);
-        o.put("has_discussions", settings.has_discussions);
         o.put("is_template", settings.is_template);
         o.put("web_commit_signoff_required", settings.web_commit_signoff_required);
         o.put("forks_count", settings.forks_count);

@@ -102,7 +102,7 @@ impl RepoMut<'_> {
 
     fn revise(&mut self, issue: Option<Issue>, change: impl FnOnce(&mut Issue)) -> bool {
         let Some(mut issue) = issue else { return false };
-        issue.updated_at = self.now;
+        (issue.updated_at, issue.verbatim) = (self.now, None);
         raise_version(&mut issue.title);
         change(&mut issue);
         self.put_issue(issue);

@@ -34,6 +34,18 @@ pub(in crate::connector) const WORKFLOW: Setting = setting(
     "For runs, their jobs and their attempts: only those of these workflows, each given by its file \
      (`ci.yml`), name or id. Looking them up costs a request per repository.",
 );
+pub(in crate::connector) const SECRET_TYPES: Setting = setting(
+    "secret_types",
+    Form::Names,
+    "For secret alerts: the types to read, such as `password`. `default` stands for GitHub's default \
+     patterns, which are read if this is not set, and `all` for those and the generic ones.",
+);
+pub(in crate::connector) const SKIP_UNREADABLE: Setting = setting(
+    "skip_unreadable",
+    Form::Flag { default: false },
+    "Only warn of an item or a repository that GitHub will not serve. Without it, a full or \
+     watermark read delivers the rest and then fails. A feed always warns, and tries again.",
+);
 pub(in crate::connector) const EXTRA_COLUMNS: Setting = setting(
     "extra_columns",
     Form::Names,
@@ -119,6 +131,8 @@ pub(in crate::connector) const SETTINGS: &[&Setting] = &[
     &REF,
     &MERGES,
     &WORKFLOW,
+    &SECRET_TYPES,
+    &SKIP_UNREADABLE,
     &EXTRA_COLUMNS,
     &COLUMNS,
     &CURSOR,
@@ -143,11 +157,12 @@ pub(in crate::connector) fn given(values: &Map<String, Value>) -> Given<'_> {
 pub(in crate::connector) fn applies(setting: &Setting, kind: &Kind) -> bool {
     let method = kind.list.method;
     let is_history = method.git().is_some() && method.graph().is_none();
-    let conditions: [(&[&Setting], bool); 8] = [
+    let conditions: [(&[&Setting], bool); 9] = [
         (&[&REF], matches!(method, Method::CommitGraph) || is_history),
         (&[&PER_PAGE], !is_history),
         (&[&MERGES], matches!(method.git(), Some(GitRows::Files | GitRows::PullFiles(_)))),
         (&[&WORKFLOW], kind.list.has_workflows),
+        (&[&SECRET_TYPES], kind.list.has_secret_types),
         (&[&LOOKBACK], method.looks_back()),
         (&[&REFRESH_OPEN], method.graph().is_some_and(|it| matches!(it.order, GraphOrder::Either))),
         (&[&FEED, &START_DATE, &MAX_REQUESTS, &MAX_SECONDS], kind.cursor.is_some()),

@@ -7,10 +7,10 @@ use serde_json::json;
 
 use super::{Origin, rows};
 use crate::decode::{BatchBuilder, GitField, Source};
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::git::{Id, Repository, Summary};
 use crate::github::{Answer, Request, Response};
-use crate::scan::Scan;
+use crate::scan::{Coverage, Scan};
 
 const ADDRESSES_PER_QUERY: usize = 100;
 
@@ -70,7 +70,7 @@ pub(super) async fn read(scan: &mut Scan<'_>, origin: &mut Origin, tips: &[Id]) 
         }
     }
     scan.position.tips = tips.to_vec();
-    scan.send(batch.take()?, Vec::new()).await
+    scan.send(batch.take()?, Coverage::default()).await
 }
 
 async fn authors(clone: &Repository, tips: &[Id]) -> Result<Vec<Author>> {
@@ -123,10 +123,13 @@ async fn accounts(scan: &Scan<'_>, authors: &[Author]) -> Result<Vec<Option<Acco
         Request::graphql(scan.session.api(), &query, &json!({"owner": owner, "name": name}))
     };
     let decode = |response: Response, strain| {
-        let answer = Answer::of(&response, scan.session)?;
+        let answer = Answer::of(&response, scan.session, false)?;
         let Data { root } = serde_json::from_str(answer.data)?;
         let mut samples = root.ok_or_else(|| answer.null_at(&["root".into()]))?;
-        scan.warn_of_problems(&answer);
+        if let Some(problem) = answer.problems.iter().find(|it| it.fault() != Fault::NotFound) {
+            scan.warn_once("accounts", format_args!("some accounts are null: {}", problem.message));
+            scan.note_partial(&problem.message);
+        }
         Ok((0..count(strain)).map(|n| samples.remove(&format!("c{n}"))??.author?.user).collect())
     };
     scan.session.send(request, decode).await

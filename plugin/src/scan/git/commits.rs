@@ -8,8 +8,8 @@ use super::rows::{self, Facts};
 use crate::decode::{BatchBuilder, GitField};
 use crate::error::Result;
 use crate::git::{Id, Records, Repository, Summary};
-use crate::scan::Scan;
 use crate::scan::position::Passage;
+use crate::scan::{Coverage, Scan};
 
 /// How many commits are sorted in memory. A longer history is listed again for each leg.
 const MOST_IN_A_LEG: usize = 100_000;
@@ -47,7 +47,7 @@ async fn pass(scan: &mut Scan<'_>, origin: &mut Origin, mut passage: Passage) ->
             }
             if batch.is_full() {
                 scan.position.passage = passage.last.is_some().then(|| passage.clone());
-                scan.send(batch.take()?, Vec::new()).await?;
+                scan.send(batch.take()?, Coverage::default()).await?;
                 // No request is left to save, so only time can be a reason to stop.
                 if scan.session.terms.max_duration.is_some() {
                     scan.stop_if_spent()?;
@@ -56,7 +56,7 @@ async fn pass(scan: &mut Scan<'_>, origin: &mut Origin, mut passage: Passage) ->
         }
         if leg.len() < MOST_IN_A_LEG {
             (scan.position.tips, scan.position.passage) = (passage.tips, None);
-            return scan.send(batch.take()?, Vec::new()).await;
+            return scan.send(batch.take()?, Coverage::default()).await;
         }
     }
 }

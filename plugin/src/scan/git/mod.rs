@@ -9,6 +9,8 @@ mod rows;
 pub(super) use origin::Origin;
 pub(super) use pulls::deliver_changes;
 
+use std::sync::atomic::Ordering;
+
 use super::{Graph, Scan};
 use crate::error::{Error, Result};
 
@@ -44,7 +46,7 @@ struct Recovery {
 
 impl Recovery {
     fn new(scan: &Scan<'_>) -> Self {
-        Self { rows_before: Some(scan.reading.outlet.rows()) }
+        Self { rows_before: Some(scan.rows_sent.load(Ordering::Relaxed)) }
     }
 
     fn is_over(
@@ -55,7 +57,7 @@ impl Recovery {
     ) -> Result<bool> {
         let Err(error @ Error::DamagedClone(_)) = result else { return result.map(|()| true) };
         origin.abandon_clone()?;
-        if self.rows_before.take() != Some(scan.reading.outlet.rows()) {
+        if self.rows_before.take() != Some(scan.rows_sent.load(Ordering::Relaxed)) {
             return Err(error);
         }
         scan.log(pz_plugin_abi::LogLevel::Warning, format_args!("{error}; cloning again"));

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::git::{Id, Refs, Remote, Repository};
 use crate::github::Request;
 use crate::scan::Scan;
+use crate::scan::features::Features;
 
 const EVERY_BRANCH: &str = "*";
 
@@ -25,16 +26,19 @@ struct Described {
     id: u64,
     full_name: String,
     default_branch: Option<String>,
+    #[serde(flatten)]
+    features: Features,
 }
 
 impl Origin {
     /// Takes one API request.
     pub(super) async fn find(scan: &mut Scan<'_>) -> Result<Self> {
         let (session, settings) = (scan.session, &scan.session.client.settings);
-        let Described { id, full_name, default_branch } =
+        let Described { id, full_name, default_branch, features } =
             session.json(Request::get(scan.url([])).known(session.began().is_some())).await?;
         let url = session.api().clone_url(&full_name);
         scan.adopt(Subject { id, full_name })?;
+        scan.features = Some(features);
         scan.refuse_the_future()?;
 
         let cache_key = format!("{} {id}", url.origin().ascii_serialization());

@@ -1,18 +1,21 @@
 //! The files of pull requests' commits. The GraphQL scan chooses the commits and keeps the position.
 
+use pz_plugin_abi::PartOutcome;
+
 use super::rows::{self, Facts};
 use super::{Origin, Recovery};
 use crate::decode::{BatchBuilder, Row, Slot};
 use crate::error::{Error, Result};
 use crate::git::{Id, Records};
-use crate::scan::Scan;
+use crate::scan::position::Item;
+use crate::scan::{Coverage, Scan};
 
 /// Takes the place of delivering `members`, whose commit ids are at `commit`.
 pub(in crate::scan) async fn deliver_changes(
     scan: &mut Scan<'_>,
     members: &[Row<'_>],
     commit: Slot,
-    completed: Vec<i64>,
+    mut coverage: Coverage,
 ) -> Result<()> {
     let slots = &scan.job.slots;
     let member = |row: &Row<'_>| {
@@ -21,7 +24,7 @@ pub(in crate::scan) async fn deliver_changes(
         let pull_number = slots.parent_number.and_then(|slot| row.integer(slot));
         Ok((id, Facts { pull_number, pull_updated_at: row.time(slots.cursor), ..Facts::default() }))
     };
-    let members = members.iter().map(member).collect::<Result<Vec<_>>>()?;
+    let mut members = members.iter().map(member).collect::<Result<Vec<_>>>()?;
     let mut batch = BatchBuilder::new(&scan.job.decoder);
     if !members.is_empty() {
         let mut origin = match scan.origin.take() {
@@ -31,14 +34,41 @@ pub(in crate::scan) async fn deliver_changes(
         let mut recovery = Recovery::new(scan);
         loop {
             let result = diff(scan, &mut origin, &members, &mut batch).await;
-            if recovery.is_over(scan, &mut origin, result)? {
+            if matches!(result, Err(Error::CommitGone)) {
+                drop_unfetchable(scan, &mut origin, &mut members, &mut coverage).await?;
+            } else if recovery.is_over(scan, &mut origin, result)? {
                 break;
             }
             batch.take()?;
         }
         scan.origin = Some(origin);
     }
-    scan.send(batch.take()?, completed).await
+    scan.send(batch.take()?, coverage).await
+}
+
+/// Takes out the pull requests with a commit that GitHub lists and git cannot fetch.
+async fn drop_unfetchable(
+    scan: &mut Scan<'_>,
+    origin: &mut Origin,
+    members: &mut Vec<(Id, Facts)>,
+    coverage: &mut Coverage,
+) -> Result<()> {
+    let mut unfetchable = Vec::new();
+    for commits in members.chunk_by(|(_, one), (_, next)| one.pull_number == next.pull_number) {
+        let ids: Vec<_> = commits.iter().map(|(id, _)| *id).collect();
+        match (origin.fetch(scan, &ids).await, commits[0].1.pull_number) {
+            (Err(error @ Error::CommitGone), Some(number)) => {
+                let error = scan.tolerate(error)?;
+                coverage.completed.retain(|other| *other != number);
+                coverage.incomplete.push((number, PartOutcome::Failed, error.to_string()));
+                scan.note_unreadable("pull request", Item::new(number), error);
+                unfetchable.push(Some(number));
+            }
+            (result, _) => result.map(|_| scan.note_success())?,
+        }
+    }
+    members.retain(|(_, facts)| !unfetchable.contains(&facts.pull_number));
+    Ok(())
 }
 
 /// Leaves the last rows in `batch`, since the position already stands behind all `members`.

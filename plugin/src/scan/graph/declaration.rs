@@ -1,6 +1,10 @@
 //! The declaration of a GraphQL list.
 
+use heck::ToSnakeCase;
+use serde_json::Value;
+
 use crate::decode::path::{self, Step};
+use crate::scan::Feature;
 use crate::scan::list::Finished;
 
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +18,7 @@ pub(crate) struct Graph {
     /// If set, these are rows, and the children what their `Middle` says.
     pub(crate) grandchildren: Option<(Middle, Connection)>,
     pub(crate) guard: Option<Guard>,
+    pub(crate) feature: Option<Feature>,
 }
 
 /// What the children are, where they have children themselves.
@@ -40,7 +45,7 @@ pub(crate) enum Guard {
 pub(crate) enum GraphOrder {
     /// The one that the connection's own arguments give. Changes do not move a row in it.
     Fixed,
-    /// By update or by creation, as the read needs.
+    /// By creation for a first read. After it, only what has changed is asked for.
     Either,
     /// Newest-created first, back to the lookback and to the oldest parent whose newest child is
     /// not finished.
@@ -63,6 +68,8 @@ pub(crate) struct Connection {
     pub(crate) arguments: &'static str,
     /// The path of what tells a node from the others of its list.
     pub(crate) id: &'static str,
+    /// The field that people know a node by.
+    pub(crate) label: &'static str,
     /// If not, it is a plain list and comes whole.
     pub(crate) is_paged: bool,
     /// For a union: the argument that chooses among its members, if it has one.
@@ -70,12 +77,26 @@ pub(crate) struct Connection {
     /// For a union: the members to ask for.
     pub(crate) members: &'static [&'static [&'static str]],
     pub(crate) restricted: Option<Restricted>,
-    /// GitHub ends the list early, and only `totalCount` shows it.
-    pub(crate) is_capped: bool,
+    /// Where GitHub ends the list, which only `totalCount` shows.
+    pub(crate) cap: Option<usize>,
+    /// How many of these lists one answer can have before GitHub cuts some short.
+    pub(crate) per_answer: usize,
+    /// For a list whose count says nothing: members of which a closed parent has one.
+    pub(crate) closed_by: &'static [&'static str],
+    pub(crate) second_way: Option<SecondWay>,
     /// A field of the parent that counts better than `totalCount`. The list may then be null.
     pub(crate) counted_by: Option<&'static str>,
     /// People reorder it, so a row can move onto a page that was read.
     pub(crate) is_reordered: bool,
+}
+
+/// Where REST has the nodes of a list that GraphQL gives as null.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SecondWay {
+    /// Under the repository, around the parent's number.
+    pub(crate) path: (&'static str, &'static str),
+    /// From REST's item to the node.
+    pub(crate) node: fn(&Value) -> Value,
 }
 
 /// A member that needs a further permission, and is left out without it.
@@ -96,11 +117,15 @@ impl Connection {
             size,
             arguments: "",
             id: "{*}.id",
+            label: "id",
             is_paged: true,
             chooser: None,
             members: &[],
             restricted: None,
-            is_capped: false,
+            cap: None,
+            per_answer: usize::MAX,
+            closed_by: &[],
+            second_way: None,
             counted_by: None,
             is_reordered: false,
         }
@@ -108,6 +133,15 @@ impl Connection {
 
     pub(super) fn way(&self) -> impl Iterator<Item = Step> {
         path::steps(self.via)
+    }
+
+    /// What people call a node.
+    pub(super) fn noun(&self) -> String {
+        self.node.to_snake_case().replace('_', " ")
+    }
+
+    pub(crate) const fn known_by(self, label: &'static str) -> Self {
+        Self { label, ..self }
     }
 
     pub(crate) const fn arguments(self, arguments: &'static str) -> Self {
@@ -119,11 +153,24 @@ impl Graph {
     pub(crate) const REPOSITORY: &str = "Repository";
 
     pub(crate) const fn new(holder: &'static str, list: Connection, order: GraphOrder) -> Self {
-        Self { holder, list, order, children: None, grandchildren: None, guard: None }
+        Self {
+            holder,
+            list,
+            order,
+            children: None,
+            grandchildren: None,
+            guard: None,
+            feature: None,
+        }
+    }
+
+    pub(crate) const fn needs(self, feature: Feature) -> Self {
+        Self { feature: Some(feature), ..self }
     }
 
     /// Makes the rows the children of this list, with `parents` of it in a query.
     pub(crate) const fn with(self, parents: usize, children: Connection) -> Self {
+        assert!(parents <= children.per_answer, "GitHub would cut some of these lists short");
         Self { list: Connection { size: parents, ..self.list }, children: Some(children), ..self }
     }
 
@@ -150,6 +197,11 @@ impl Graph {
             GraphOrder::Lookback(finished) | GraphOrder::History(finished) => Some(finished),
             GraphOrder::Fixed | GraphOrder::Either | GraphOrder::Newest(_) => None,
         }
+    }
+
+    /// Whether a repository has a field that finds one of the list's nodes by its number.
+    pub(super) fn is_numbered(&self) -> bool {
+        matches!(self.order, GraphOrder::Either)
     }
 
     /// Whether a change to a parent brings all its children again.

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::Value;
 use tokio::sync::Mutex;
@@ -17,7 +18,18 @@ use crate::scan::Reading;
 
 /// What a read has learnt of the server. All its repositories share it.
 #[derive(Debug, Default)]
-pub(in crate::scan) struct Dialect(Mutex<Learnt>);
+pub(in crate::scan) struct Dialect(Mutex<Learnt>, AtomicBool);
+
+impl Dialect {
+    /// Whether GitHub has been seen to cut short a list that shared its answer with few others.
+    pub(super) fn cuts_lists(&self) -> bool {
+        self.1.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn note_cut_list(&self) {
+        self.1.store(true, Ordering::Relaxed);
+    }
+}
 
 #[derive(Debug, Default)]
 struct Learnt {
@@ -28,7 +40,7 @@ struct Learnt {
 
 /// Something without which the kind can still be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Lack {
+pub(super) enum Lack {
     /// For one member of the children's union.
     Member(Restricted),
     /// A classic token needs `read:org` even to ask for the name of a team that is a reviewer.
@@ -39,37 +51,61 @@ enum Lack {
 
 const ORGANIZATION_TYPES: &[&str] = &["Organization", "Team", "EnterpriseTeam"];
 
+/// How hard to try.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Effort {
+    pub(super) retries: u32,
+    /// The last attempt keeps what it can of an answer with failures in it.
+    pub(super) salvages: bool,
+}
+
+impl Effort {
+    pub(super) fn retries(retries: u32) -> Self {
+        Self { retries, salvages: false }
+    }
+}
+
+/// An answer, and what its query had to leave out.
+pub(super) struct Reply<'a> {
+    pub(super) answer: Answer<'a>,
+    pub(super) lacks: &'a [Lack],
+}
+
 /// `build` gives the query and its variables. Both closures get the strain, as in `Session::send`.
 pub(super) async fn ask<T>(
     reading: &Reading<'_>,
     graph: &'static Graph,
+    effort: Effort,
     build: impl Fn(&Queries, u32) -> (String, Value),
-    decode: impl Fn(&Answer<'_>, u32) -> Result<T>,
+    decode: impl Fn(&Reply<'_>, u32) -> Result<T>,
 ) -> Result<T> {
     let session = reading.session;
     // What holds for these rows alone must not cost the rest of the read its values.
     let mut lacks_here = Vec::new();
     loop {
-        let (queries, untested, knows_schema) = {
+        let (queries, lacks, knows_schema) = {
             let mut learnt = reading.dialect.0.lock().await;
-            let mut untested = Lack::possible(graph);
-            untested.retain(|lack| !learnt.lacks.contains(lack) && !lacks_here.contains(lack));
-            (learnt.queries(reading, graph, &lacks_here), untested, learnt.schema.is_some())
+            let lacks = [&learnt.lacks[..], &lacks_here].concat();
+            (learnt.queries(reading, graph, &lacks_here), lacks, learnt.schema.is_some())
         };
         let request = |strain| {
             let (query, variables) = build(&queries, strain);
-            Request::graphql(session.api(), &query, &variables)
+            Request::graphql(session.api(), &query, &variables).retries(effort.retries)
         };
         let judge = |response: Response, strain| {
-            let answer = Answer::of(&response, session);
-            match untested.iter().find(|lack| lack.shows_in(&answer)) {
-                Some(lack) => {
-                    let is_of_token =
-                        answer.as_ref().is_err_and(|it| it.is_query(Fault::MissingScope));
-                    Ok(ControlFlow::Continue((*lack, is_of_token)))
+            let answer = match Answer::of(&response, session, false) {
+                Ok(answer) => answer,
+                Err(error) => {
+                    let mut untested = Lack::possible(graph).filter(|it| !lacks.contains(it));
+                    if let Some(lack) = untested.find(|lack| lack.shows_in(&error)) {
+                        let is_of_token = error.is_query(Fault::MissingScope);
+                        return Ok(ControlFlow::Continue((lack, is_of_token)));
+                    }
+                    let is_last = effort.salvages && strain >= effort.retries;
+                    if is_last { Answer::of(&response, session, true) } else { Err(error) }?
                 }
-                None => decode(&answer?, strain).map(ControlFlow::Break),
-            }
+            };
+            decode(&Reply { answer, lacks: &lacks }, strain).map(ControlFlow::Break)
         };
         match session.send(request, judge).await {
             Ok(ControlFlow::Break(value)) => return Ok(value),
@@ -88,6 +124,20 @@ pub(super) async fn ask<T>(
                 if learnt.schema.is_none() {
                     (learnt.schema, learnt.queries) = (Some(introspect(reading).await?), None);
                 }
+            }
+            Err(error) if error.is_query(Fault::Invalid) => {
+                let learnt = reading.dialect.0.lock().await;
+                let (holder, field) = (graph.holder, graph.list.field);
+                let lacks_list = |schema: &Schema| schema.type_of(holder, field).is_none();
+                if !graph.list.via.is_empty() || !learnt.schema.as_ref().is_some_and(lacks_list) {
+                    return Err(error);
+                }
+                let reason = format!("this server has no `{field}`");
+                return Err(Error::SwitchedOff {
+                    reason,
+                    fix: "leave the kind out",
+                    code: error.code(),
+                });
             }
             Err(error) => return Err(with_column(reading, error)),
         }
@@ -125,15 +175,15 @@ impl Learnt {
 }
 
 impl Lack {
-    fn possible(graph: &Graph) -> Vec<Self> {
+    fn possible(graph: &Graph) -> impl Iterator<Item = Self> + use<> {
         let member = graph.children.and_then(|children| children.restricted).map(Self::Member);
         let is_incidental = !ORGANIZATION_TYPES.contains(&graph.holder);
         let organizations = is_incidental.then_some(Self::Organizations);
-        [member, organizations, Some(Self::LineCounts)].into_iter().flatten().collect()
+        [member, organizations, Some(Self::LineCounts)].into_iter().flatten()
     }
 
     /// The types or fields that a query must then do without.
-    fn names(&self) -> &'static [&'static str] {
+    pub(super) fn names(&self) -> &'static [&'static str] {
         match self {
             Self::Member(_) => &[],
             Self::Organizations => ORGANIZATION_TYPES,
@@ -141,34 +191,21 @@ impl Lack {
         }
     }
 
-    /// A classic token fails the whole query, and other credentials the member or a field of it.
-    fn shows_in(self, answer: &Result<Answer<'_>>) -> bool {
-        let needs_scope = |error: &Error, word: &str| {
-            // The message goes on to list the scopes that the token has.
-            let text = error.to_string();
+    fn shows_in(self, error: &Error) -> bool {
+        let text = error.to_string();
+        // The message goes on to list the scopes that the token has.
+        let needs_scope = |word: &str| {
             error.is_query(Fault::MissingScope)
                 && text.split("but your token").next().is_some_and(|it| it.contains(word))
         };
-        match (self, answer) {
-            (Self::Organizations, answer) => {
-                answer.as_ref().is_err_and(|it| needs_scope(it, "read:org"))
-            }
-            (Self::LineCounts, answer) => answer
-                .as_ref()
-                .is_err_and(|it| it.to_string().contains("count for this commit is unavailable")),
-            (Self::Member(restricted), Err(error)) => needs_scope(error, restricted.sign),
-            (Self::Member(restricted), Ok(answer)) => answer.problems.iter().any(|problem| {
-                let path = problem.path.as_deref().unwrap_or_default();
-                let is_child = path.first().is_some_and(|it| it != "root")
-                    || path.iter().filter(|step| *step == "edges").count() > 1;
-                problem.fault() == Fault::Forbidden
-                    && is_child
-                    && path.last().is_some_and(|last| last == restricted.sign || last == "node")
-            }),
+        match self {
+            Self::Organizations => needs_scope("read:org"),
+            Self::LineCounts => text.contains("count for this commit is unavailable"),
+            Self::Member(restricted) => needs_scope(restricted.sign),
         }
     }
 
-    fn warning(self) -> &'static str {
+    pub(super) fn warning(self) -> &'static str {
         match self {
             Self::Member(restricted) => restricted.warning,
             Self::LineCounts => {
@@ -186,7 +223,7 @@ async fn introspect(reading: &Reading<'_>) -> Result<Schema> {
     let request = |_| Request::graphql(session.api(), schema::QUERY, &serde_json::json!({}));
     session
         .send(request, |response, _| {
-            Ok(serde_json::from_str(Answer::of(&response, session)?.data)?)
+            Ok(serde_json::from_str(Answer::of(&response, session, false)?.data)?)
         })
         .await
 }

@@ -4,19 +4,21 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Middle;
-use super::edges::Edges;
+use super::edges::{Edges, Extent, Gap};
 use super::trail::Trail;
 use crate::decode::Row;
 use crate::error::{Error, Result};
 
 const MOST_RESTARTS: u32 = 10;
-/// How often a reordered list is read again for the rows that GitHub counts and did not list.
+/// How often a list is read again for the rows that GitHub counts and did not list.
 const MOST_RECOUNTS: u32 = 2;
 
 /// A node as it was first seen, and its children so far.
 pub(super) struct Family {
     edges: Arc<Edges>,
     index: usize,
+    /// Its place in its list, from 1. A node that GitHub withholds has one too.
+    position: usize,
     children: Option<Box<Children>>,
 }
 
@@ -24,21 +26,28 @@ pub(super) struct Family {
 struct Children {
     members: Vec<Family>,
     trail: Trail,
+    /// How many edges were read, with or without a node.
+    edges: usize,
     total: Option<usize>,
     /// A row that was read may be gone, and so hide from the count one that was not.
     has_shrunk: bool,
-    has_gap: bool,
+    gaps: Vec<Gap>,
     restarts: u32,
+    /// The list shares its queries with no other.
+    is_alone: bool,
     /// The node was deleted before all were read.
     are_orphans: bool,
+    /// GitHub does not serve the next page.
+    failure: Option<Error>,
 }
 
 impl Family {
-    /// One for each of these indexes.
-    pub(super) fn of(mut edges: Edges, indexes: Vec<usize>) -> Result<Vec<Self>> {
+    /// One for each of these indexes. `before` edges come before the page.
+    pub(super) fn of(mut edges: Edges, indexes: Vec<usize>, before: usize) -> Result<Vec<Self>> {
         let (mut inner, edges) = (std::mem::take(&mut edges.inner), Arc::new(edges));
         let family = |index: usize| {
-            let mut family = Self { edges: edges.clone(), index, children: None };
+            let position = before + index + 1;
+            let mut family = Self { edges: edges.clone(), index, position, children: None };
             if let Some(page) = inner.get_mut(index).and_then(Option::take) {
                 family.take(Some(page))?;
             }
@@ -51,6 +60,11 @@ impl Family {
         self.edges.page.row(self.index)
     }
 
+    /// The page that it came in, and its index there.
+    pub(super) fn place(&self) -> (&Edges, usize) {
+        (&self.edges, self.index)
+    }
+
     pub(super) fn id(&self) -> Option<Cow<'_, str>> {
         self.node().text(self.edges.level.id)
     }
@@ -60,17 +74,23 @@ impl Family {
         self.children.as_ref()?.trail.after.as_deref()
     }
 
-    fn members(&self) -> impl Iterator<Item = &Self> {
+    pub(super) fn members(&self) -> impl Iterator<Item = &Self> {
         self.children.iter().flat_map(|it| &it.members).filter(|it| !it.is_gone())
+    }
+
+    /// Itself, and every node below it.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &Self> {
+        let below = self.members().flat_map(|child| [child].into_iter().chain(child.members()));
+        [self].into_iter().chain(below)
     }
 
     /// The rows below it, each under its parent.
     pub(super) fn rows(&self, middle: Option<Middle>) -> impl Iterator<Item = Row<'_>> {
-        self.members().zip(1..).flat_map(move |(child, position)| {
+        self.members().flat_map(move |child| {
             let is_row = matches!(middle, None | Some(Middle::Rows));
             let parent = if middle == Some(Middle::Parents) { child } else { self }.node();
             let rows = is_row.then_some(child).into_iter().chain(child.members());
-            rows.map(move |row| row.node().under(parent, position))
+            rows.map(move |row| row.node().under(parent, child.position))
         })
     }
 
@@ -80,6 +100,10 @@ impl Family {
 
     fn is_open(&self) -> bool {
         self.children.as_ref().is_some_and(|it| !it.trail.is_finished)
+    }
+
+    pub(super) fn is_alone(&self) -> bool {
+        self.children.as_ref().is_some_and(|it| it.is_alone)
     }
 
     pub(super) fn is_complete(&self) -> bool {
@@ -95,41 +119,90 @@ impl Family {
         }
     }
 
-    /// Whether GitHub sent null for a row.
-    pub(super) fn has_gap(&self) -> bool {
-        self.children.as_ref().is_some_and(|it| it.has_gap) || self.members().any(Self::has_gap)
+    /// What GitHub withheld of it, and of all below it.
+    pub(super) fn gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.nodes().flat_map(|node| {
+            let values = node.edges.gaps.iter().filter(|it| it.extent == Extent::Value(node.index));
+            values.chain(node.children.iter().flat_map(|children| &children.gaps))
+        })
+    }
+
+    /// Why a page of its own list or of one below did not come.
+    pub(super) fn take_failure(&mut self) -> Option<Error> {
+        let children = self.children.as_mut()?;
+        children.failure.take().or_else(|| children.members.iter_mut().find_map(Self::take_failure))
     }
 
     /// How many more children there are than were read, by this count or else by the list's.
     pub(super) fn missing(&self, count: Option<usize>) -> Option<usize> {
         let children = self.children.as_ref()?;
-        Some(count.or(children.total)?.saturating_sub(children.members.len()))
+        Some(count.or(children.total)?.saturating_sub(children.edges))
+    }
+
+    /// Gives up on the rest of its children.
+    pub(super) fn fail(&mut self, error: Error) {
+        let children = self.children.get_or_insert_default();
+        (children.failure, children.trail.is_finished, children.total) = (Some(error), true, None);
+    }
+
+    /// Drops its children, to be read again with no other list in their queries.
+    pub(super) fn restart_alone(&mut self) {
+        let restarts = self.children.as_ref().map_or(0, |it| it.restarts + 1);
+        self.children =
+            Some(Box::new(Children { restarts, is_alone: true, ..Children::default() }));
     }
 
     /// Takes the next page of children, or None if the node is gone. A page that does not join
     /// starts the list again: it may have been rewritten.
     pub(super) fn take(&mut self, page: Option<Edges>) -> Result<()> {
         let children = &mut **self.children.get_or_insert_default();
-        let Some(page) = page else {
+        let Some(mut page) = page else {
             *children = Children { are_orphans: true, ..Children::default() };
             children.trail.is_finished = true;
             return Ok(());
         };
-        if children.trail.joins(&page) {
-            // One page is a snapshot.
-            let may_recount = page.level.connection.is_reordered
-                && children.trail.after.is_some()
-                && children.restarts < MOST_RECOUNTS;
+        let is_refused = page.gaps.iter().any(|gap| gap.extent == Extent::List);
+        let (connection, mut is_alone) = (page.level.connection, children.is_alone);
+        if is_refused || children.trail.joins(&page) {
+            let is_first = children.trail.after.is_none();
+            let before = children.place_of(&page);
             let new = children.trail.advance(&page)?;
-            children.has_shrunk |= page.total < children.total;
-            (children.total, children.has_gap) = (page.total, children.has_gap || page.has_gap);
-            children.members.extend(Self::of(page, new)?);
-            let is_short = children.has_shrunk || children.total > Some(children.members.len());
-            if !(children.trail.is_finished && is_short && may_recount) {
+            let total = page.total.filter(|_| connection.closed_by.is_empty());
+            children.has_shrunk |= total.is_some() && total < children.total;
+            (children.total, children.edges) = (total, before + page.page.len());
+            children.gaps.extend(page.gaps.extract_if(.., |gap| gap.is_of_rows()));
+            children.members.extend(Self::of(page, new, before)?);
+            let is_at_cap = connection.cap.is_some_and(|cap| children.edges >= cap);
+            let is_short = children.total > Some(children.edges) && !is_at_cap;
+            // One page is a snapshot, but one among others may have been cut short.
+            let may_have_moved = connection.is_reordered && !is_first;
+            let should_recount = match may_have_moved {
+                true => (is_short || children.has_shrunk) && children.restarts < MOST_RECOUNTS,
+                false => is_short && !is_alone,
+            };
+            if !(children.trail.is_finished && should_recount) {
                 return Ok(());
             }
+            is_alone = true;
         }
-        *children = Children { restarts: children.restarts + 1, ..Children::default() };
-        if children.restarts > MOST_RESTARTS { Err(Error::Unsettled) } else { Ok(()) }
+        // A list that was cut to nothing does not join either.
+        is_alone |= children.restarts > 0;
+        *children = Children { restarts: children.restarts + 1, is_alone, ..Children::default() };
+        if children.restarts > MOST_RESTARTS {
+            self.fail(Error::Unsettled);
+        }
+        Ok(())
+    }
+}
+
+impl Children {
+    /// How many edges come before a page, which may start with some that were read.
+    fn place_of(&self, page: &Edges) -> usize {
+        let first = page.nodes().next().filter(|_| self.trail.after.is_some());
+        let known = first.and_then(|(index, id)| {
+            let is_it = |it: &&Family| it.node().key(&[it.edges.level.id]) == id;
+            self.members.iter().rev().find(is_it)?.position.checked_sub(index + 1)
+        });
+        known.unwrap_or(self.edges)
     }
 }

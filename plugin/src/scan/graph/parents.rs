@@ -1,47 +1,74 @@
 //! The walk over the outer list, each of whose rows brings its first page of children.
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
-
-use super::edges::{Edges, Parser};
+use super::dialect::{self, Effort, Lack, Reply};
+use super::edges::{Edges, Extent, Parser};
 use super::family::Family;
-use super::query::{Queries, SIZES};
+use super::query::Queries;
+use super::root::{Root, field};
 use super::trail::Trail;
-use super::{Graph, GraphSlots, Guard, dialect};
-use crate::decode::{Page, Subject};
+use super::{Graph, GraphSlots, items};
+use crate::decode::{Key, Page, Shapes, Slot, Subject};
 use crate::error::{Error, Fault, Result};
-use crate::github::Answer;
+use crate::github::{Answer, FEW_RETRIES, Request};
 use crate::scan::Scan;
+use crate::scan::edge::Edge;
 use crate::scan::page_size::PageSize;
-use crate::scan::position::Bookmark;
+use crate::scan::position::{Bookmark, Item};
 use crate::time::Time;
 
 /// An incremental read usually needs few rows, and GitHub charges for those asked for.
 const FIRST_INCREMENTAL_PAGE: usize = 20;
 /// A page must hold the node that it joins on, and one more.
 pub(super) const SMALLEST_PAGE: usize = 2;
+const LARGEST_PAGE: usize = 100;
 
-pub(super) struct Parents {
+/// An order that a list is asked for in.
+#[derive(Clone, Copy)]
+pub(super) struct Sort {
+    pub(super) argument: &'static str,
+    /// The time that it goes by, if the walk can be stopped or resumed by that.
+    pub(super) time: Option<Slot>,
+    pub(super) is_ascending: bool,
+}
+
+pub(super) struct Parents<'a> {
     slots: GraphSlots,
-    order: &'static str,
-    /// Whether the order is newest first by `slots.sort`.
-    is_sweep: bool,
+    shapes: &'a Shapes,
+    sort: Sort,
+    /// Only the fields that walking needs are asked for.
+    is_outline: bool,
     size: PageSize,
     trail: Trail,
     /// The cursor that each accepted page was asked for with, and its first time.
     history: Vec<(Option<String>, Option<Time>)>,
     steps_back: usize,
-    pub(super) edge: Option<Time>,
-    /// An earlier run has read the rows before this.
-    resumed_at: Option<Time>,
+    pub(super) edge: Edge,
+    /// Where an earlier run stopped, until the walk is past that.
+    resumed_at: Option<Edge>,
+    end: End,
+    is_resumed: bool,
+}
+
+/// What says whether the list has ended where GitHub says that it has.
+#[derive(Default)]
+struct End {
+    /// The least and the most that GitHub has counted, and how many of its edges have come.
+    totals: Option<(usize, usize)>,
+    count: usize,
+    /// The last node of a page that claimed to be the last, while the next is asked for anyway.
+    claimed_at: Option<Key>,
+    /// Such a claim was false, so no count will confirm a later one.
+    was_false: bool,
 }
 
 /// The new rows of a page.
+#[derive(Default)]
 pub(super) struct Step {
     pub(super) families: Vec<Family>,
     /// What holds the list, if a column comes from there.
     pub(super) holder: Option<Page>,
+    /// Each with what people call it.
+    pub(super) unreadable: Vec<(String, Item, Error)>,
 }
 
 struct Answered {
@@ -51,47 +78,32 @@ struct Answered {
     strain: u32,
 }
 
-#[derive(Deserialize)]
-struct Data<'a> {
-    #[serde(borrow)]
-    root: Option<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-struct Root<'a> {
-    #[serde(default)]
-    id: u64,
-    full_name: String,
-    #[serde(default)]
-    guard: Value,
-    #[serde(borrow)]
-    list: Option<&'a RawValue>,
-}
-
-impl Parents {
-    pub(super) fn new(
-        scan: &Scan<'_>,
-        slots: GraphSlots,
-        order: &'static str,
-        is_sweep: bool,
-    ) -> Self {
-        let size = PageSize::new(slots.graph.list.size.min(scan.job.per_page));
-        let (trail, history) = Default::default();
+impl<'a> Parents<'a> {
+    pub(super) fn new(scan: &Scan<'a>, slots: GraphSlots, sort: Sort) -> Self {
         Self {
             slots,
-            order,
-            is_sweep,
-            size,
-            trail,
-            history,
+            shapes: &scan.job.shapes,
+            sort,
+            is_outline: false,
+            size: PageSize::new(slots.graph.list.size.min(scan.job.per_page)),
+            trail: Trail::default(),
+            history: Vec::new(),
             steps_back: 1,
-            edge: None,
+            edge: Edge::by_creation(sort.is_ascending),
             resumed_at: None,
+            end: End::default(),
+            is_resumed: false,
         }
     }
 
+    /// Makes it ask for the outline of its nodes alone, which may be those of another list.
+    pub(super) fn outline(self, shapes: &'a Shapes, per_page: usize) -> Self {
+        Self { shapes, is_outline: true, size: PageSize::new(LARGEST_PAGE.min(per_page)), ..self }
+    }
+
     pub(super) fn resume(mut self, edge: Option<Time>, cursor: Option<String>) -> Self {
-        (self.edge, self.resumed_at) = (edge, edge);
+        self.edge = self.edge.resumed_at(edge);
+        (self.resumed_at, self.is_resumed) = (edge.map(|_| self.edge), cursor.is_some());
         match edge {
             Some(_) => self.trail.go_to(cursor),
             None => self.trail.after = cursor,
@@ -109,17 +121,14 @@ impl Parents {
 
     /// A later run has no ids to join on, so its first page must start before the edge's rows.
     pub(super) fn bookmark(&self) -> Option<Bookmark> {
-        let start = self.history.iter().rev().find(|(_, first)| *first > self.edge);
-        Some(Bookmark {
-            edge: self.edge?,
-            offset: None,
-            cursor: start.and_then(|(after, _)| after.clone()),
-        })
+        let start = self.history.iter().rev().find(|(_, first)| self.edge.covers(*first));
+        let cursor = start.and_then(|(after, _)| after.clone());
+        Some(Bookmark { cursor, ..Bookmark::at(self.edge.time()?) })
     }
 
     pub(super) async fn next(&mut self, scan: &mut Scan<'_>) -> Result<Step> {
         loop {
-            let answered = match self.fetch(scan).await {
+            let (answered, is_outline) = match self.fetch_or_outline(scan).await {
                 // A stored cursor can have expired.
                 Err(error)
                     if error.is_query(Fault::StaleCursor)
@@ -131,106 +140,177 @@ impl Parents {
                 }
                 answered => answered?,
             };
-            self.size.worked_after(answered.strain);
             scan.adopt(answered.subject.clone())?;
             scan.refuse_the_future()?;
             let edges = &answered.edges;
-            let times = edges.page.rows().filter_map(|row| row.time(self.slots.sort));
-            let times: Vec<_> = times.filter(|_| self.is_sweep).collect();
-            if !times.is_sorted_by(|earlier, later| earlier >= later) {
-                return Err(Error::OutOfOrder);
+            if edges.page.len() == 0 && self.trail.after.is_none() {
+                scan.confirm_empty().await?;
             }
-            if self.trail.joins(edges)
-                || (self.edge.is_some() && times.first().copied() > self.edge)
-            {
+            let times: Vec<_> =
+                edges.page.rows().filter_map(|it| it.time(self.sort.time)).collect();
+            if self.trail.joins(edges) || self.edge.covers(times.first().copied()) {
                 self.history.push((self.trail.after.clone(), times.first().copied()));
-                self.edge = self.edge.into_iter().chain(times).min();
-                return self.accept(answered);
+                self.observe(scan, &times);
+                let step = self.accept(scan, answered)?;
+                if is_outline == self.is_outline {
+                    return Ok(step);
+                }
+                return self.fill(scan, step).await;
             }
             let kept = self.history.len().checked_sub(self.steps_back);
             self.trail.go_to(kept.and_then(|kept| self.history[kept].0.clone()));
             self.history.truncate(kept.unwrap_or(0));
+            self.end.was_false |= self.end.claimed_at.take().is_some();
             self.steps_back = self.steps_back.saturating_mul(2);
         }
     }
 
-    fn accept(&mut self, answered: Answered) -> Result<Step> {
+    fn observe(&mut self, scan: &Scan<'_>, times: &[Time]) {
+        // Only a walk that stops early needs the whole list to be in order.
+        if self.edge.is_broken() && self.sort.is_ascending {
+            self.edge = Edge::by_creation(true);
+        }
+        self.edge.observe(times, false);
+        if self.edge.is_broken() && !self.sort.is_ascending {
+            scan.must_finish();
+        }
+    }
+
+    fn accept(&mut self, scan: &Scan<'_>, answered: Answered) -> Result<Step> {
         let Answered { holder, edges, .. } = answered;
         let mut new = self.trail.advance(&edges)?;
         if !new.is_empty() {
             self.steps_back = 1;
         }
-        new.retain(|index| {
-            self.resumed_at.is_none()
-                || edges.page.row(*index).time(self.slots.sort) <= self.resumed_at
-        });
-        Ok(Step { families: Family::of(edges, new)?, holder })
+        self.check_end(scan, &edges, new.len());
+        if let Some(resumed_at) = self.resumed_at {
+            let is_read =
+                |index: &&usize| resumed_at.covers(edges.page.row(**index).time(self.sort.time));
+            new.drain(..new.iter().take_while(is_read).count());
+            self.resumed_at = self.resumed_at.filter(|_| new.is_empty());
+        }
+        Ok(Step { families: Family::of(edges, new, 0)?, holder, unreadable: Vec::new() })
     }
 
-    async fn fetch(&self, scan: &Scan<'_>) -> Result<Answered> {
+    /// GitHub has ended lists early and said that they were whole. Unless its count agrees, the
+    /// walk asks once more.
+    fn check_end(&mut self, scan: &Scan<'_>, edges: &Edges, new: usize) {
+        for gap in edges.gaps.iter().filter(|gap| gap.is_of_rows()) {
+            let reason = scan.describe(gap, self.slots.graph.list.field, None);
+            scan.warn_once("outer", &reason);
+            scan.note_partial(reason);
+        }
+        let end = &mut self.end;
+        end.count += new + edges.page.len() - edges.nodes().count();
+        if let Some(total) = edges.total {
+            let (least, most) = end.totals.unwrap_or((total, total));
+            end.totals = Some((least.min(total), most.max(total)));
+        }
+        let (claimed_at, last) = (end.claimed_at.take(), edges.nodes().next_back().map(|it| it.1));
+        end.was_false |= claimed_at.is_some() && new > 0;
+        let Some((least, most)) = end.totals.filter(|_| self.trail.is_finished) else { return };
+        if (most > end.count || end.was_false) && edges.end.is_some() && last != claimed_at {
+            self.trail.go_past(edges.end.clone());
+            end.claimed_at = last;
+        } else if least > end.count && !self.is_resumed {
+            let (count, list) = (end.count, self.slots.graph.list.field);
+            scan.warn_of_gap(format_args!("GitHub counts {least} `{list}`, and lists {count}"));
+        }
+    }
+
+    /// Reads the nodes of an outline in ever smaller groups, which finds the one that failed its page.
+    async fn fill(&mut self, scan: &mut Scan<'_>, outline: Step) -> Result<Step> {
+        let wanted = outline.families.iter().map(|family| self.slots.item(family));
+        let mut size = PageSize::new(self.size.halved(FEW_RETRIES + 1));
+        let step = items::read(scan, &self.slots, &mut size, &Vec::from_iter(wanted)).await?;
+        let is_explained = !step.unreadable.is_empty()
+            || step.families.iter().any(|family| family.gaps().next().is_some());
+        if is_explained {
+            self.size.restore()
+        } else {
+            self.size.worked_after(FEW_RETRIES)
+        }
+        Ok(step)
+    }
+
+    /// Also whether it is only the page's outline.
+    async fn fetch_or_outline(&mut self, scan: &Scan<'_>) -> Result<(Answered, bool)> {
+        if !self.is_outline {
+            match self.fetch(scan, false).await {
+                Err(error) if error.is_server_failure() && scan.session.may_retry() => {}
+                // Only the outline can tell which node that was.
+                Ok(it) if it.edges.gaps.iter().any(|gap| gap.extent == Extent::NodeByField) => {}
+                answered => {
+                    let answered = answered?;
+                    self.size.worked_after(answered.strain);
+                    scan.note_success();
+                    return Ok((answered, false));
+                }
+            }
+        }
+        let answered = self.fetch(scan, true).await?;
+        self.size.worked_after(answered.strain);
+        Ok((answered, true))
+    }
+
+    async fn fetch(&self, scan: &Scan<'_>, is_outline: bool) -> Result<Answered> {
         scan.stop_if_spent()?;
-        let is_top = self.is_sweep && self.edge.is_none() && scan.useful_floor().is_some();
-        let (owner, name) = scan.names();
+        let (graph, session) = (self.slots.graph, scan.session);
+        let is_top = !self.sort.is_ascending
+            && self.sort.time.is_some()
+            && self.edge.furthest().is_none()
+            && scan.useful_floor().is_some();
         let build = |queries: &Queries, strain: u32| {
             let most = if is_top { (FIRST_INCREMENTAL_PAGE >> strain).max(1) } else { usize::MAX };
-            let first = self.size.halved(strain).min(most).max(SMALLEST_PAGE);
-            let mut variables = json!({"owner": owner, "first": first, "after": self.trail.after});
-            if let Some(name) = name {
-                variables["name"] = name.into();
-            }
-            if let Some(children) = self.slots.graph.children {
-                // Once few parents are left, it is their children that are too heavy.
-                let most = children.size.min(scan.job.per_page).min(4 * self.size.halved(strain));
-                variables[SIZES[0]] = most.max(SMALLEST_PAGE).into();
-            }
-            scan.size_grandchildren(self.slots.graph, strain, &mut variables);
-            (queries.page(self.order), variables)
+            let mut variables = scan.variables(graph, self.size.halvings() + strain);
+            variables["first"] = self.size.halved(strain).min(most).max(SMALLEST_PAGE).into();
+            variables["after"] = self.trail.after.clone().into();
+            (queries.page(self.sort.argument), variables)
         };
-        dialect::ask(scan.reading, self.slots.graph, build, |answer, strain| {
-            self.decode(scan, answer, strain)
-        })
-        .await
+        let decode = |reply: &Reply<'_>, strain| self.decode(scan, reply, is_outline, strain);
+        if self.is_outline {
+            let queries = Queries::outline(graph, "cursor ".to_owned(), &self.slots.outline());
+            let request = |strain| {
+                let (query, variables) = build(&queries, strain);
+                Request::graphql(session.api(), &query, &variables).retries(scan.retries)
+            };
+            let decode = |response, strain| {
+                let lacks: &[Lack] = &[];
+                decode(&Reply { answer: Answer::of(&response, session, false)?, lacks }, strain)
+            };
+            return session.send(request, decode).await;
+        }
+        let retries = if is_outline { scan.retries } else { scan.retries.min(FEW_RETRIES) };
+        let build = |queries: &Queries, strain| match is_outline {
+            true => build(&queries.outlined(&self.slots.outline()), strain),
+            false => build(queries, strain),
+        };
+        dialect::ask(scan.reading, graph, Effort::retries(retries), build, decode).await
     }
 
-    fn decode(&self, scan: &Scan<'_>, answer: &Answer<'_>, strain: u32) -> Result<Answered> {
-        let (owner, _) = scan.names();
-        let not_found = |message| Error::Query { fault: Fault::NotFound, message };
-        let Data { root } = serde_json::from_str(answer.data)?;
-        let is_owner = self.slots.graph.holder != Graph::REPOSITORY && answer.problems.is_empty();
-        let root = root.ok_or_else(|| match is_owner {
-            true => not_found(format!("there is no owner '{owner}'")),
-            false => answer.null_at(&["root".into()]),
-        })?;
-        let Root { id, full_name, guard, list } = serde_json::from_str(root.get())?;
-        if list.is_none() && is_owner {
-            return Err(not_found(format!("'{owner}' is no {}", self.slots.graph.holder)));
+    fn decode(
+        &self,
+        scan: &Scan<'_>,
+        reply: &Reply<'_>,
+        is_outline: bool,
+        strain: u32,
+    ) -> Result<Answered> {
+        let (graph, shapes) = (self.slots.graph, self.shapes);
+        let root = Root::of(scan, graph, &reply.answer)?;
+        let list = field(&root.inside, "list");
+        if list.is_none() && graph.holder != Graph::REPOSITORY && reply.answer.problems.is_empty() {
+            let message = format!("'{}' is no {}", scan.names().0, graph.holder);
+            return Err(Error::Query { fault: Fault::NotFound, message });
         }
-        let (graph, shapes) = (self.slots.graph, &scan.job.shapes);
-        if matches!(graph.guard, Some(Guard::Switch(_))) && guard == false {
-            return Err(Error::SwitchedOff(graph.list.field));
-        }
-        let parser = Parser { answer, shapes, slots: &self.slots };
-        let edges = parser.edges(vec!["root".into(), "list".into()], list.map(RawValue::get), 0)?;
-        if let Some(count @ 1..) = guard.as_u64()
+        let parser = Parser { reply, shapes, slots: &self.slots, is_outline };
+        let edges = parser.edges(vec!["root".into(), "list".into()], list, 0)?;
+        edges.require_permission()?;
+        if let Some(count @ 1..) = field(&root.inside, "guard").and_then(|it| it.parse().ok())
             && edges.page.len() == 0
             && self.trail.after.is_none()
         {
             return Err(Error::Withheld { list: graph.list.field, count });
         }
-        let has_holder_columns = graph.children.is_none() && !shapes.parent.wanted.is_empty();
-        let holder =
-            has_holder_columns.then(|| Page::parse(format!("[{root}]"), &shapes.parent, None));
-        scan.warn_of_problems(answer);
-        let subject = Subject { id, full_name };
-        Ok(Answered { subject, holder: holder.transpose()?, edges, strain })
-    }
-}
-
-impl Scan<'_> {
-    pub(super) fn size_grandchildren(&self, graph: &Graph, strain: u32, variables: &mut Value) {
-        if let Some((_, connection)) = graph.grandchildren {
-            let most = connection.size.min(self.job.per_page) >> strain;
-            variables[SIZES[1]] = most.max(SMALLEST_PAGE).into();
-        }
+        Ok(Answered { holder: root.page(graph, shapes)?, subject: root.subject, edges, strain })
     }
 }

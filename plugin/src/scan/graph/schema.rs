@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 pub(super) const QUERY: &str = "{__schema{types{name possibleTypes{name} \
-    fields(includeDeprecated:true){name type{name ofType{name ofType{name ofType{name}}}}}}}}";
+    fields(includeDeprecated:true){name args{name} type{name ofType{name ofType{name ofType{name}}}}}}}}";
 
 #[derive(Debug, Deserialize)]
 #[serde(from = "Introspection")]
@@ -32,6 +32,8 @@ struct Type {
 #[derive(Debug, Deserialize)]
 struct Field {
     name: String,
+    #[serde(default)]
+    args: Vec<Reference>,
     r#type: Reference,
 }
 
@@ -57,8 +59,16 @@ impl Reference {
 
 impl Schema {
     pub(super) fn type_of(&self, holder: &str, field: &str) -> Option<&str> {
-        let fields = self.0.get(holder)?.fields.as_ref()?;
-        fields.iter().find(|it| it.name == field)?.r#type.name()
+        self.field(holder, field)?.r#type.name()
+    }
+
+    pub(super) fn lacks_argument(&self, holder: &str, field: &str, argument: &str) -> bool {
+        let field = self.field(holder, field);
+        field.is_some_and(|field| field.args.iter().all(|it| it.name() != Some(argument)))
+    }
+
+    fn field(&self, holder: &str, field: &str) -> Option<&Field> {
+        self.0.get(holder)?.fields.as_ref()?.iter().find(|it| it.name == field)
     }
 
     /// Whether a fragment on one type is allowed inside the other.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use super::Connection;
 use super::schema::Schema;
 use crate::decode::Wanted;
 use crate::decode::path::{self, Step};
@@ -30,6 +31,17 @@ impl<'a> Selector<'a> {
         members: impl Iterator<Item = &'static str>,
     ) -> Vec<&'static str> {
         members.filter(|member| self.allows(node, member)).collect()
+    }
+
+    /// Those of the connection's arguments that the server knows.
+    pub(super) fn arguments(&mut self, holder: &str, connection: &Connection) -> String {
+        let is_known = |argument: &&str| {
+            let (name, field) = (argument.split(':').next().unwrap_or_default(), connection.field);
+            let is_lacking = self.schema.is_some_and(|it| it.lacks_argument(holder, field, name));
+            self.lacking.extend(is_lacking.then(|| format!("{holder}.{field}({name}:)")));
+            !is_lacking
+        };
+        Vec::from_iter(connection.arguments.split_whitespace().filter(is_known)).join(" ")
     }
 
     /// `members` is empty unless `on` is a union.

@@ -43,6 +43,11 @@ impl Trail {
         Ok(new)
     }
 
+    /// Asks for what follows the last page after all.
+    pub(super) fn go_past(&mut self, end: Option<String>) {
+        (self.after, self.is_finished) = (self.after.take().or(end), false);
+    }
+
     /// Goes to an earlier cursor, or with None to the start.
     pub(super) fn go_to(&mut self, after: Option<String>) {
         (self.must_join, self.after) = (after.is_some(), after);

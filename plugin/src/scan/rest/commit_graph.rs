@@ -1,7 +1,7 @@
 //! Commits. A branch moves, but what a commit reaches never changes, so the tip is pinned once and
 //! plain pages do. Dates come from authors' machines, so a feed follows tips and not dates.
 
-use super::pager::{At, Fetched, Pager};
+use super::pager::{At, Fetched, Items, Pager};
 use crate::decode::Wrapper;
 use crate::error::{Cause, Error, Result};
 use crate::scan::Scan;
@@ -27,13 +27,10 @@ pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
 }
 
 /// The first page by name, which starts with the tip. None if it still has the feed's ETag.
-async fn by_name(scan: &Scan<'_>, size: usize) -> Result<Option<(Pager, Fetched)>> {
+async fn by_name<'a>(scan: &Scan<'a>, size: usize) -> Result<Option<(Pager<'a>, Fetched)>> {
     let name = scan.job.git_ref.as_deref();
     let mut pager = scan.pager(name.map(|name| ("sha", name)).as_slice()).limited_to(size);
-    match (
-        scan.fetch_if_changed(&mut pager, At::Offset(0), scan.position.etags.first()).await,
-        name,
-    ) {
+    match (scan.try_fetch(&mut pager, At::Offset(0), scan.position.etags.first()).await, name) {
         (Err(error), Some(name)) if error.is(&Cause::NotFound) => {
             Err(Error::UnknownRef(name.to_owned()))
         }
@@ -57,10 +54,10 @@ async fn list(scan: &mut Scan<'_>) -> Result<()> {
     let Some((pager, first)) = by_name(scan, size).await? else { return Ok(()) };
     let Some(sha) = tip(scan, &first)? else { return Ok(()) };
     let mut pager = if until.is_some() { pager.limited_to(scan.job.per_page) } else { pager };
-    pager.set("sha", &sha);
+    pager.set("sha", &*sha);
     let first = match until {
         Some(until) => {
-            pager.set("until", &until.to_string());
+            pager.set("until", &*until.to_string());
             scan.fetch(&mut pager, At::Offset(0)).await?
         }
         None => first,
@@ -113,8 +110,7 @@ fn is_gone(error: &Error) -> bool {
 
 /// A comparison with a huge diff fails for good with a 5xx. In an outage the plain list fails too.
 fn is_too_heavy(scan: &Scan<'_>, error: &Error) -> bool {
-    let was_retried = !scan.session.terms.max_wait.is_zero();
-    scan.position.tip.is_some() && was_retried && error.is(&Cause::ServerError)
+    scan.position.tip.is_some() && scan.session.may_retry() && error.is(&Cause::ServerError)
 }
 
 /// Delivers what `target` reaches and the feed's tip does not, and makes it the tip.
@@ -122,7 +118,7 @@ async fn reach(scan: &mut Scan<'_>, target: &Target) -> Result<()> {
     let mut pager = match &scan.position.tip {
         Some(done) => {
             let url = scan.url(["compare", &format!("{done}...{}", target.sha)]);
-            Pager::new(url, Some(COMPARISON), scan.job.per_page)
+            scan.pager_of(url, Items { wrapper: Some(COMPARISON), ..scan.items() })
         }
         None => scan.pager(&[("sha", &target.sha)]),
     };
@@ -132,7 +128,7 @@ async fn reach(scan: &mut Scan<'_>, target: &Target) -> Result<()> {
 
 async fn pages(
     scan: &mut Scan<'_>,
-    mut pager: Pager,
+    mut pager: Pager<'_>,
     mut fetched: Fetched,
     sha: &str,
 ) -> Result<()> {
@@ -143,7 +139,9 @@ async fn pages(
         for time in fetched.page.rows().filter_map(|row| row.time(scan.job.slots.cursor)) {
             old_in_a_row = if Some(time) <= floor { old_in_a_row + 1 } else { 0 };
         }
-        if fetched.next.is_none() && fetched.page.total > Some(fetched.end()) {
+        if fetched.next.is_none()
+            && fetched.page.total > Some(fetched.end() + pager.unreadable.len())
+        {
             return Err(Error::Capped(format!("after {} commits", fetched.end())));
         }
         let Some(next) = fetched.next.take().filter(|_| old_in_a_row < OLD_COMMITS_IN_A_ROW) else {

@@ -2,8 +2,8 @@
 
 use super::pager::{At, Fetched, Pager};
 use super::walk::{Order, Walk};
-use super::{children, log, workflows};
-use crate::decode::Page;
+use super::{children, log, one, workflows};
+use crate::decode::{Page, Row};
 use crate::error::{Error, Result};
 use crate::scan::position::Bookmark;
 use crate::scan::{Method, Scan};
@@ -21,7 +21,7 @@ pub(super) struct Head {
 }
 
 /// None if nothing has changed since the feed's last run.
-pub(super) async fn head(scan: &mut Scan<'_>, pager: &mut Pager) -> Result<Option<Head>> {
+async fn head(scan: &mut Scan<'_>, pager: &mut Pager<'_>) -> Result<Option<Head>> {
     let etag = scan.position.etags.first();
     let Some(fetched) = scan.fetch_if_changed(pager, At::Offset(0), etag).await? else {
         return Ok(None);
@@ -34,35 +34,26 @@ pub(super) async fn head(scan: &mut Scan<'_>, pager: &mut Pager) -> Result<Optio
 }
 
 pub(super) async fn by_update(scan: &mut Scan<'_>) -> Result<()> {
-    if !scan.may_sweep_by_update() {
+    if !scan.is_incremental() {
         return last_page_first(scan, scan.pager(&BY_CREATION)).await;
     }
-    match sweeps(scan, Order::Descending).await {
-        Err(Error::OutOfOrder) => {
-            scan.warn_once("order", "GitHub did not sort the list by update; reading all of it");
-            last_page_first(scan, scan.pager(&BY_CREATION)).await?;
-            scan.position.sweep = None;
-            scan.position.advance_to(scan.ceiling());
-            scan.save().await
-        }
-        result => result,
-    }
+    sweeps(scan, Order::Descending).await
 }
 
 pub(super) async fn by_creation(scan: &mut Scan<'_>) -> Result<()> {
     scan.identify().await?;
     let workflows = workflows::choose(scan).await?;
     scan.narrow_to(workflows);
+    one::retry_unreadable(scan, children::RUN).await?;
     sweeps(scan, Order::Creation).await
 }
 
 pub(super) async fn sweeps(scan: &mut Scan<'_>, order: Order) -> Result<()> {
-    let is_by_update = matches!(scan.job.list.method, Method::NewestFirst);
     for begun in scan.sweeps().await? {
         let unfinished = scan.begin_sweep();
-        let mut pager = scan.pager(if is_by_update { &BY_UPDATE } else { &[] });
+        let mut pager = scan.pager(if order == Order::Descending { &BY_UPDATE } else { &[] });
         let mut first = None;
-        if begun.is_none() && scan.job.is_feed() && order == Order::Descending {
+        if begun.is_none() && scan.job.is_feed() && order != Order::Creation {
             first = head(scan, &mut pager).await?;
             if first.is_none() {
                 break;
@@ -70,63 +61,73 @@ pub(super) async fn sweeps(scan: &mut Scan<'_>, order: Order) -> Result<()> {
         }
         // No row is updated before it is created, so in both orders a window starts at its end.
         let until = scan.job.own_bounds().and_then(|bounds| bounds.until);
-        let start = begun.or(until.map(|edge| Bookmark { edge, offset: Some(0), cursor: None }));
+        let start = begun.or(until.map(|edge| Bookmark { offset: Some(0), ..Bookmark::at(edge) }));
         let walk = start.into_iter().fold(Walk::new(pager, order), Walk::resume);
         match sweep(scan, walk, first, unfinished).await {
-            Err(Error::Capped(_)) if matches!(scan.job.list.method, Method::Log) => {
-                log::end_at_cap(scan).await?;
-            }
+            Err(Error::Capped(_)) if order == Order::Log => log::end_at_cap(scan).await?,
             result => result?,
         }
     }
     Ok(())
 }
 
-async fn sweep(
+pub(super) async fn sweep(
     scan: &mut Scan<'_>,
-    mut walk: Walk,
+    mut walk: Walk<'_>,
     first: Option<Head>,
     mut unfinished: Option<Time>,
 ) -> Result<()> {
-    let (bottom, resumed_at, mut settled_id) = (scan.sweep_bottom(), walk.edge(), None);
+    // Any row may have changed, however old it is.
+    let bottom = scan.sweep_bottom().filter(|_| !scan.position.by_creation);
+    let (start, items, mut settled_id) = (walk.edge, walk.items(), None);
+    let last_parent = scan.position.sweep.as_ref().and_then(|it| it.bookmark.last.clone());
     let (mut next, etag) = match first {
-        Some(head) => (Some(walk.accept(scan, head.fetched).await?), head.settled_etag),
+        Some(head) => (Some(walk.accept(scan, head.fetched, false).await?), head.settled_etag),
         None => (walk.next(scan).await?, None),
     };
     while let Some(fetched) = next {
+        let page = &fetched.page;
         if scan.job.list.method.looks_back() {
-            unfinished = unfinished.into_iter().chain(oldest_unfinished(scan, &fetched.page)).min();
+            unfinished = unfinished.into_iter().chain(oldest_unfinished(scan, page)).min();
         }
         if walk.has_passed_a_cap() {
             scan.warn_once("index", FILTERED_INDEX);
         }
-        let offset = walk.bookmark().and_then(|bookmark| bookmark.offset).map(|_| fetched.start);
-        for parents in children::due(scan, &fetched.page, resumed_at) {
+        let key = |row: Row<'_>| Some(row.key(items.key).to_string());
+        let done = last_parent.as_ref().and(page.rows().position(|row| key(row) == last_parent));
+        let is_done = |index| {
+            Some(index) <= done
+                || (start.covers(page.row(index).time(items.sort)) && !walk.edge.is_broken())
+        };
+        for parents in children::due(scan, page, is_done) {
+            scan.stop_if_spent()?;
             let families = children::fetch(scan, &parents).await?;
-            let edge = parents.iter().rev().find_map(|parent| parent.time(scan.job.slots.sort));
-            if let Some(edge) = edge {
-                scan.mark_sweep(Some(Bookmark { edge, offset, cursor: None }), unfinished, false);
-            }
-            children::deliver(scan, &parents, &families).await?;
+            let bookmark = walk.bookmark().zip(parents.last()).and_then(|(walked, parent)| {
+                let earlier = scan.position.sweep.as_ref().map(|sweep| sweep.bookmark.edge);
+                let edge = parent.time(items.sort).into_iter().chain(earlier).min()?;
+                let index = page.rows().position(|row| key(row) == key(*parent))?;
+                let offset = walked.offset.map(|_| fetched.start + index);
+                Some(Bookmark { offset, last: key(*parent), ..Bookmark::at(edge) })
+            });
+            scan.mark_sweep(bookmark, unfinished, false);
+            children::deliver(scan, &parents, families).await?;
         }
-        let is_last = walk.is_finished() || walk.edge().is_some_and(|edge| Some(edge) <= bottom);
+        let mut is_last = walk.is_finished() || walk.edge.has_reached(bottom);
         if matches!(scan.job.list.method, Method::Log) {
-            if is_last
-                && !walk.is_finished()
-                && log::ends_with_news(scan, &fetched.page) == Some(true)
-            {
-                return Err(Error::OutOfOrder);
-            }
-            settled_id = settled_id.max(log::settled_id(scan, &fetched.page));
+            is_last = log::is_last(scan, &mut walk, page, is_last);
+            settled_id = settled_id.max(log::settled_id(scan, page));
         }
-        scan.mark_sweep(walk.bookmark(), unfinished, is_last);
+        let has_moved = walk.edge.furthest() != start.furthest();
+        scan.mark_sweep(walk.bookmark().filter(|_| has_moved), unfinished, is_last);
         if is_last {
             // A sweep that an earlier run began has not seen the newest rows.
-            scan.position.settled_id = settled_id.filter(|_| resumed_at.is_none());
-            scan.position.etags = Vec::from_iter(etag);
-            return scan.deliver(&fetched.page).await;
+            scan.position.settled_id = settled_id.filter(|_| start.furthest().is_none());
+            // A first page that is out of order need not show a change.
+            let is_telling = !walk.edge.is_broken() || scan.position.settled_id.is_some();
+            scan.position.etags = Vec::from_iter(etag.filter(|_| is_telling));
+            return scan.deliver(page).await;
         }
-        scan.deliver(&fetched.page).await?;
+        scan.deliver(page).await?;
         drop(fetched);
         next = walk.next(scan).await?;
     }
@@ -143,7 +144,7 @@ fn oldest_unfinished(scan: &Scan<'_>, page: &Page) -> Option<Time> {
 
 /// All rows in order of creation, from the last page down. An update moves nothing, a new row
 /// lands at the end, and a deletion shifts rows towards the pages still to be read.
-pub(super) async fn last_page_first(scan: &mut Scan<'_>, mut pager: Pager) -> Result<()> {
+pub(super) async fn last_page_first(scan: &mut Scan<'_>, mut pager: Pager<'_>) -> Result<()> {
     let (mut at, mut covered_from) = (Some(At::Offset(0)), 0);
     while let Some(here) = at {
         let by_cursor = matches!(here, At::Cursor(_));

@@ -5,11 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use url::Url;
 
-use crate::decode::{Page, Slot, Wrapper};
+use super::Rewrite;
+use crate::decode::{Page, Shape, Slot, Wrapper};
 use crate::error::{Error, Result};
-use crate::github::{Request, Response, Session};
+use crate::github::{RETRIES, Request, Response, Session};
+use crate::scan::Scan;
 use crate::scan::page_size::PageSize;
-use crate::scan::{Job, Scan};
+use crate::time::Time;
 
 /// How many pages in a row may repeat pages from elsewhere in the list.
 const MOST_ECHOES: u32 = 20;
@@ -54,48 +56,83 @@ impl Fetched {
     }
 }
 
+/// What a list's items are like.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Items<'a> {
+    pub(super) shape: &'a Shape,
+    pub(super) key: &'a [Slot],
+    pub(super) sort: Option<Slot>,
+    pub(super) wrapper: Option<Wrapper>,
+    pub(super) rewrite: Option<Rewrite>,
+    pub(super) caps: &'static [usize],
+}
+
+impl Items<'_> {
+    pub(super) fn times(&self, page: &Page) -> Vec<Time> {
+        page.rows().filter_map(|row| row.time(self.sort)).collect()
+    }
+}
+
 #[derive(Debug)]
-pub(super) struct Pager {
+pub(super) struct Pager<'a> {
     url: Url,
-    wrapper: Option<Wrapper>,
+    pub(super) items: Items<'a>,
     size: PageSize,
+    pub(super) retries: u32,
     /// The offset that a cursor stands for.
     reached: usize,
     has_answered: bool,
     follows_links: bool,
-    /// The items are not those of the job's list, but the children of one.
-    is_nested: bool,
+    follows_cursors: bool,
+    /// The offsets of rows that fail every page that they are on.
+    pub(super) unreadable: Vec<usize>,
     loops: LoopGuard,
 }
 
-impl Pager {
-    pub(super) fn new(url: Url, wrapper: Option<Wrapper>, size: usize) -> Self {
+impl<'a> Pager<'a> {
+    pub(super) fn new(url: Url, items: Items<'a>, size: usize) -> Self {
         Self {
             url,
-            wrapper,
+            items,
             size: PageSize::new(size),
+            retries: RETRIES,
             reached: 0,
             has_answered: false,
             follows_links: true,
-            is_nested: false,
+            follows_cursors: true,
+            unreadable: Vec::new(),
             loops: LoopGuard::default(),
         }
     }
 
     /// For the children of an item that has just been listed.
-    pub(super) fn nested(url: Url, wrapper: Wrapper, size: usize) -> Self {
-        Self { has_answered: true, is_nested: true, ..Self::new(url, Some(wrapper), size) }
+    pub(super) fn nested(url: Url, items: Items<'a>, size: usize) -> Self {
+        Self { has_answered: true, ..Self::new(url, items, size) }
+    }
+
+    pub(super) fn retrying(self, retries: u32) -> Self {
+        Self { retries: retries.min(self.retries), ..self }
+    }
+
+    /// Goes by page numbers from now on. False unless `at` is a cursor of a list that has them too.
+    pub(super) fn leave_cursors(&mut self, at: &At) -> bool {
+        let At::Cursor(url) = at else { return false };
+        self.follows_cursors = url.query_pairs().all(|(name, _)| name != "page");
+        !self.follows_cursors
+    }
+
+    /// The same query, for one row at a time.
+    pub(super) fn single(&self) -> Self {
+        Self::nested(self.url.clone(), self.items, 1).retrying(self.retries)
+    }
+
+    pub(super) fn parameter(&self, name: &str) -> Option<String> {
+        self.url.query_pairs().find(|(other, _)| other == name).map(|(_, value)| value.into())
     }
 
     /// The page after a cursor that a `next` link had.
     pub(super) fn after(&self, cursor: &str) -> At {
         At::Cursor(with_parameter(&self.url, "after", cursor))
-    }
-
-    /// The same query for one row, with one parameter changed.
-    pub(super) fn probe(&self, name: &str, value: &str) -> Self {
-        let url = with_parameter(&self.url, name, value);
-        Self { has_answered: true, ..Self::new(url, self.wrapper, 1) }
     }
 
     pub(super) fn limited_to(self, size: usize) -> Self {
@@ -112,9 +149,15 @@ impl Pager {
     }
 
     /// Makes it another query of the same list.
-    pub(super) fn set(&mut self, name: &str, value: &str) {
+    pub(super) fn set<'v>(&mut self, name: &str, value: impl Into<Option<&'v str>>) {
         self.url = with_parameter(&self.url, name, value);
+        self.unreadable.clear();
         self.rewind();
+    }
+
+    /// It was one row that failed, and not the size of the page.
+    pub(super) fn restore_size(&mut self) {
+        self.size.restore();
     }
 
     /// Allows the list to be read again.
@@ -124,7 +167,6 @@ impl Pager {
 
     pub(super) async fn fetch(
         &mut self,
-        job: &Job,
         session: &Session,
         at: At,
         etag: Option<&String>,
@@ -135,13 +177,14 @@ impl Pager {
             Request::get(self.locate(&at, size_at(strain)).0)
                 .unless(etag.filter(|_| size_at(strain) == self.size()).cloned())
                 .known(self.has_answered)
+                .retries(self.retries)
         };
         let decode = |response: Response, strain| {
             let (_, start, size) = self.locate(&at, size_at(strain));
             let source = response.url.clone();
             let fetched = match response.status {
                 304 => None,
-                _ => Some(self.decode(job, session, response, start, size)?),
+                _ => Some(self.decode(session, response, start, size)?),
             };
             Ok((fetched, source, strain))
         };
@@ -152,8 +195,7 @@ impl Pager {
         // Links and redirects name the repository by its id, which survives a rename.
         self.url.set_path(next.filter(|_| self.follows_links).unwrap_or(source).path());
         self.reached = fetched.end();
-        self.loops
-            .check(if self.is_nested { &job.slots.key } else { &job.slots.listed }, &fetched)?;
+        self.loops.check(self.items.key, &fetched)?;
         Ok(Some(fetched))
     }
 
@@ -161,12 +203,18 @@ impl Pager {
     fn locate(&self, at: &At, most: usize) -> (Url, usize, usize) {
         let (offset, size) = match at {
             At::Cursor(url) => {
-                return (with_parameter(url, "per_page", &most.to_string()), self.reached, most);
+                return (with_parameter(url, "per_page", &*most.to_string()), self.reached, most);
             }
             At::Offset(offset) => (*offset, most),
             At::Joining(offset) => (*offset, joining_size(*offset, most)),
         };
-        let mut url = with_parameter(&self.url, "per_page", &size.to_string());
+        let is_readable = |size: &usize| {
+            let start = offset - offset % size;
+            let is_useful = matches!(at, At::Offset(_)) || start + size > offset + 1;
+            is_useful && !self.unreadable.iter().any(|bad| (start..start + size).contains(bad))
+        };
+        let size = (1..=size).rev().find(is_readable).unwrap_or(size);
+        let mut url = with_parameter(&self.url, "per_page", &*size.to_string());
         if offset >= size {
             url.query_pairs_mut().append_pair("page", &(offset / size + 1).to_string());
         }
@@ -175,7 +223,6 @@ impl Pager {
 
     fn decode(
         &self,
-        job: &Job,
         session: &Session,
         response: Response,
         start: usize,
@@ -186,38 +233,54 @@ impl Pager {
             None => None,
             Some((_, Some(number))) if number <= start / size + 1 => return Err(Error::LinkLoop),
             Some((_, Some(_))) => Some(At::Offset(start + size)),
+            Some((_, None)) if !self.follows_cursors => Some(At::Offset(start + size)),
             Some((url, None)) => Some(At::Cursor(url.clone())),
         };
         let last = response.link(session.api(), "last")?.as_ref().and_then(page_number);
         let last = last.map(|number| number.saturating_sub(1) * size);
         let etag = response.header("etag").map(str::to_owned);
-        let body = match job.list.rewrite {
-            Some(rewrite) => rewrite.apply(&response.body)?,
+        let body = match self.items.rewrite {
+            Some(rewrite) => rewrite.apply(&response.body, response.date)?,
             None => response.body,
         };
-        let shape = if self.is_nested { &job.shapes.item } else { job.listed_shape() };
-        let page = Page::parse(body, shape, self.wrapper)?;
+        let page = Page::parse(body, self.items.shape, self.items.wrapper)?;
         Ok((Fetched { page, start, size, next, last, etag }, link))
     }
 }
 
-impl Scan<'_> {
+impl<'a> Scan<'a> {
+    /// Those of the job's own list.
+    pub(super) fn items(&self) -> Items<'a> {
+        let (job, list) = (self.job, &self.job.list);
+        Items {
+            shape: job.listed_shape(),
+            key: &job.slots.listed,
+            sort: job.slots.sort,
+            wrapper: list.wrapper,
+            rewrite: list.rewrite,
+            caps: list.caps,
+        }
+    }
+
     /// The job's list, with further parameters.
-    pub(super) fn pager(&self, parameters: &[(&str, &str)]) -> Pager {
+    pub(super) fn pager(&self, parameters: &[(&str, &str)]) -> Pager<'a> {
         let list = &self.job.list;
         let mut url = match self.position.workflows[..] {
             [only] => self.url(["actions", "workflows", &only.to_string(), "runs"]),
             _ => self.url(list.path.split('/')),
         };
         url.query_pairs_mut().extend_pairs(list.query).extend_pairs(parameters);
-        // A wildcard has just seen the repository in its owner's list.
-        Pager {
-            has_answered: self.is_in_wildcard(),
-            ..Pager::new(url, list.wrapper, self.job.per_page)
-        }
+        self.pager_of(url, self.items())
     }
 
-    pub(super) async fn fetch(&self, pager: &mut Pager, at: At) -> Result<Fetched> {
+    pub(super) fn pager_of(&self, url: Url, items: Items<'a>) -> Pager<'a> {
+        // A wildcard has just seen the repository in its owner's list.
+        let pager = Pager::new(url, items, self.job.per_page).retrying(self.retries);
+        Pager { has_answered: self.is_in_wildcard(), ..pager }
+    }
+
+    /// A row that GitHub cannot serve is left out and noted.
+    pub(super) async fn fetch(&self, pager: &mut Pager<'_>, at: At) -> Result<Fetched> {
         let fetched = self.fetch_if_changed(pager, at, None).await?;
         fetched.ok_or_else(|| Error::UnexpectedJson("no body".to_owned()))
     }
@@ -225,12 +288,28 @@ impl Scan<'_> {
     /// None if the page still has that ETag.
     pub(super) async fn fetch_if_changed(
         &self,
-        pager: &mut Pager,
+        pager: &mut Pager<'_>,
+        at: At,
+        etag: Option<&String>,
+    ) -> Result<Option<Fetched>> {
+        match (self.try_fetch(pager, at.clone(), etag).await, at) {
+            (Err(error), At::Offset(offset) | At::Joining(offset)) => {
+                super::bad_rows::fetch_around(self, pager, offset, error).await.map(Some)
+            }
+            (result, _) => result,
+        }
+    }
+
+    /// For a page that the scan can do without.
+    pub(super) async fn try_fetch(
+        &self,
+        pager: &mut Pager<'_>,
         at: At,
         etag: Option<&String>,
     ) -> Result<Option<Fetched>> {
         self.stop_if_spent()?;
-        let fetched = pager.fetch(self.job, self.session, at, etag).await?;
+        let fetched = pager.fetch(self.session, at, etag).await?;
+        self.note_success();
         self.refuse_the_future()?;
         Ok(fetched)
     }
@@ -255,10 +334,11 @@ fn page_number(link: &Url) -> Option<usize> {
     number.parse::<u32>().ok().map(|number| number as usize)
 }
 
-fn with_parameter(url: &Url, name: &str, value: &str) -> Url {
+fn with_parameter<'v>(url: &Url, name: &str, value: impl Into<Option<&'v str>>) -> Url {
     let mut changed = url.clone();
     let others = url.query_pairs().filter(|(other, _)| other != name);
-    changed.query_pairs_mut().clear().extend_pairs(others).append_pair(name, value);
+    let new = value.into().map(|value| (name, value));
+    changed.query_pairs_mut().clear().extend_pairs(others).extend_pairs(new);
     changed
 }
 

@@ -4,7 +4,7 @@
 use serde::Deserialize;
 
 use super::newest_first::{BY_CREATION, last_page_first};
-use super::pager::Pager;
+use super::pager::{Items, Pager};
 use crate::decode::{Subject, Wrapper};
 use crate::error::{Cause, Result};
 use crate::github::{Credential, Request};
@@ -55,7 +55,11 @@ pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
     for (path, filter, wrapper) in lists {
         let mut url = api.join(path);
         url.query_pairs_mut().extend_pairs([filter]).extend_pairs(BY_CREATION);
-        last_page_first(scan, Pager::new(url, wrapper, scan.job.per_page)).await?;
+        last_page_first(
+            scan,
+            Pager::new(url, Items { wrapper, ..scan.items() }, scan.job.per_page),
+        )
+        .await?;
     }
     Ok(())
 }

@@ -1,96 +1,227 @@
 //! Lists that filter with `since`, oldest update first. A row that changes only moves forward, so
 //! a walk to the end meets it.
 
-use pz_plugin_abi::ErrorCode;
+use url::Url;
 
-use super::newest_first::{BY_UPDATE, Head, head};
-use super::pager::Pager;
+use super::pager::{At, Fetched, Items, Pager};
 use super::walk::{Order, Walk};
-use crate::error::{Error, Result};
-use crate::scan::Scan;
+use crate::decode::Page;
+use crate::error::{Cause, Error, Result};
+use crate::github::FEW_RETRIES;
+use crate::scan::position::ChangeQuery;
+use crate::scan::{Position, Scan};
 use crate::time::{SECOND, Time};
 
 pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
-    let mut etag = None;
-    if scan.job.is_feed() {
-        match head(scan, &mut scan.pager(&BY_UPDATE)).await {
-            Ok(None) => return Ok(()),
-            Ok(Some(Head { fetched, settled_etag })) => {
-                Order::Descending.check(scan, &fetched.page)?;
-                etag = settled_etag;
-                let oldest =
-                    fetched.page.rows().rev().find_map(|row| row.time(scan.job.slots.sort));
-                if fetched.next.is_none() || oldest.is_some_and(|time| Some(time) <= scan.floor()) {
-                    finish(scan, etag);
-                    return scan.deliver(&fetched.page).await;
-                }
-            }
-            // This page only saves requests, and on a large list GitHub can fail to produce it.
-            Err(error) if is_overloaded(&error) => scan.identify().await?,
-            Err(error) => return Err(error),
-        }
+    let mut url = scan.url(scan.job.list.path.split('/'));
+    url.query_pairs_mut().extend_pairs(scan.job.list.query);
+    let mut since = Since::new(scan, url, scan.items());
+    while let Some(page) = since.next(scan).await? {
+        scan.position.etags.clear();
+        since.mark(&mut scan.position, None);
+        scan.deliver(&page).await?;
     }
-    let mut reached = scan.useful_floor();
-    match forward(scan, &mut reached).await {
-        Err(error) if is_overloaded(&error) && !scan.session.terms.max_wait.is_zero() => {
-            scan.warn_once(
-                "direction",
-                format_args!("{error} at every page size; trying newest first"),
-            );
-            backward(scan, reached).await?;
-            // What changed meanwhile has jumped to the front.
-            forward(scan, &mut Some(scan.ceiling())).await?;
-        }
-        result => result?,
+    if since.is_unchanged() {
+        return Ok(());
     }
-    finish(scan, etag);
+    since.mark(&mut scan.position, None);
     scan.save().await
 }
 
-fn is_overloaded(error: &Error) -> bool {
-    error.refusal().is_some() && error.code() == ErrorCode::Unavailable
+/// The pages of the rows that changed after the scan's floor. They may have older rows too.
+pub(in crate::scan) struct Since<'a> {
+    url: Url,
+    items: Items<'a>,
+    step: Step<'a>,
+    /// All rows up to here have been given.
+    reached: Option<Time>,
+    newest: Option<Time>,
+    /// For the next run, once the list has ended.
+    query: Option<ChangeQuery>,
 }
 
-fn finish(scan: &mut Scan<'_>, etag: Option<String>) {
-    scan.position.advance_to(scan.ceiling());
-    scan.position.etags = Vec::from_iter(etag);
+enum Step<'a> {
+    /// A feed starts with the newest rows. Mostly that page is the whole answer, in whatever order.
+    Head,
+    Start,
+    Forward(Walk<'a>),
+    /// On a large list GitHub can fail for good to start at an old time.
+    Backward(Walk<'a>),
+    /// The head once more, for an ETag that the next run can use.
+    LastHead,
+    Done,
+    Unchanged,
 }
 
-fn pager_after(scan: &Scan<'_>, direction: &str, after: Option<Time>) -> Pager {
-    let mut pager = scan.pager(&[("sort", "updated"), ("direction", direction)]);
-    if let Some(after) = after {
-        pager.set("since", &after.to_string());
+impl<'a> Since<'a> {
+    pub(super) fn new(scan: &Scan<'_>, url: Url, items: Items<'a>) -> Self {
+        let step = if scan.job.is_feed() { Step::Head } else { Step::Start };
+        Self { url, items, step, reached: None, newest: None, query: None }
     }
-    pager
-}
 
-/// Reads the rows after `reached`, and keeps it at the time up to which all are read.
-async fn forward(scan: &mut Scan<'_>, reached: &mut Option<Time>) -> Result<()> {
-    let mut walk = Walk::new(pager_after(scan, "asc", *reached), Order::Ascending);
-    while let Some(fetched) = walk.next(scan).await? {
-        // The read can outlive a failure of this request, so the page must not count as read yet.
-        scan.identify().await?;
-        if let Some(edge) = walk.edge() {
-            // The edge's own second may be half read.
-            *reached = Some(edge - SECOND).max(*reached);
-            scan.position.advance_to((edge - SECOND).min(scan.ceiling()));
+    pub(in crate::scan) fn is_unchanged(&self) -> bool {
+        matches!(self.step, Step::Unchanged)
+    }
+
+    pub(in crate::scan) fn is_finished(&self) -> bool {
+        matches!(self.step, Step::Done | Step::Unchanged)
+    }
+
+    /// Moves the position behind the pages so far, but not to `pending` or beyond.
+    pub(in crate::scan) fn mark(&self, position: &mut Position, pending: Option<Time>) {
+        if let Some(reached) = self.reached {
+            position.advance_to(pending.map_or(reached, |time| reached.min(time - SECOND)));
         }
-        scan.deliver(&fetched.page).await?;
-        if let Some(bounds) = scan.job.own_bounds() {
-            let last_wanted =
-                bounds.until.map_or(scan.ceiling(), |until| until.min(scan.ceiling()));
-            if walk.edge() > Some(last_wanted) {
-                break;
+        if !self.is_unchanged() {
+            position.changes = self.query.clone().filter(|_| pending.is_none());
+        }
+    }
+
+    pub(in crate::scan) async fn next(&mut self, scan: &mut Scan<'a>) -> Result<Option<Page>> {
+        loop {
+            let page = match std::mem::replace(&mut self.step, Step::Done) {
+                Step::Head => self.head(scan).await?,
+                Step::Start => {
+                    self.step = Step::Forward(self.walk(scan, Order::Ascending, floor(scan)));
+                    None
+                }
+                Step::Forward(walk) => self.forward(scan, walk).await?,
+                Step::Backward(mut walk) => {
+                    let fetched = walk.next(scan).await?;
+                    self.step = match fetched {
+                        Some(_) => Step::Backward(walk),
+                        // What changed meanwhile has jumped to the front.
+                        None => {
+                            self.reached = Some(scan.ceiling());
+                            Step::Forward(self.walk(scan, Order::Ascending, self.reached))
+                        }
+                    };
+                    fetched.map(|fetched| fetched.page)
+                }
+                Step::LastHead => self.last_head(scan).await?,
+                end @ (Step::Done | Step::Unchanged) => {
+                    self.step = end;
+                    return Ok(None);
+                }
+            };
+            if page.is_some() {
+                return Ok(page);
             }
         }
     }
-    Ok(())
+
+    fn pager(&self, scan: &Scan<'a>, direction: &str, since: Option<Time>) -> Pager<'a> {
+        let mut url = self.url.clone();
+        url.query_pairs_mut().extend_pairs([("sort", "updated"), ("direction", direction)]);
+        let mut pager = scan.pager_of(url, self.items);
+        pager.set("since", since.map(|time| time.to_string()).as_deref());
+        pager
+    }
+
+    fn walk(&self, scan: &Scan<'a>, order: Order, since: Option<Time>) -> Walk<'a> {
+        let direction = if order == Order::Ascending { "asc" } else { "desc" };
+        Walk::new(self.pager(scan, direction, since), order)
+    }
+
+    async fn head(&mut self, scan: &mut Scan<'a>) -> Result<Option<Page>> {
+        let stored = scan.position.changes.clone().filter(|it| it.since <= floor(scan));
+        let query = stored.unwrap_or(ChangeQuery { since: floor(scan), etag: None });
+        let mut pager = self.pager(scan, "desc", query.since).retrying(FEW_RETRIES);
+        let head = match scan.try_fetch(&mut pager, At::Offset(0), query.etag.as_ref()).await {
+            Ok(None) => {
+                self.step = Step::Unchanged;
+                return Ok(None);
+            }
+            // This page only saves requests, and on a large list GitHub can fail to produce it.
+            Err(error) if error.is_server_failure() && scan.session.may_retry() => None,
+            head => head?,
+        };
+        // If the name has passed to another repository, the floor falls.
+        scan.identify().await?;
+        self.newest = head.iter().flat_map(|it| self.items.times(&it.page)).max();
+        let Some(head) = head.filter(|it| it.next.is_none() && query.since <= floor(scan)) else {
+            self.step = Step::Start;
+            return Ok(None);
+        };
+        self.finish(scan);
+        self.keep_etag(scan, query.since, &head);
+        Ok(Some(head.page))
+    }
+
+    async fn last_head(&mut self, scan: &Scan<'a>) -> Result<Option<Page>> {
+        let since = self.query.as_ref().and_then(|query| query.since);
+        let mut pager = self.pager(scan, "desc", since).retrying(0);
+        let head = match pager.fetch(scan.session, At::Offset(0), None).await {
+            Err(error) if error.is_server_failure() => None,
+            head => head?.filter(|head| head.next.is_none()),
+        };
+        head.iter().for_each(|head| self.keep_etag(scan, since, head));
+        Ok(head.map(|head| head.page))
+    }
+
+    /// Over a young row it would not be safe, since what hangs on that row may be listed later. An
+    /// empty page would look the same in another repository that took the name.
+    fn keep_etag(&mut self, scan: &Scan<'_>, since: Option<Time>, head: &Fetched) {
+        let newest = self.items.times(&head.page).into_iter().max();
+        let tells_apart = newest.is_some() || since.is_none() || scan.is_in_wildcard();
+        if newest <= Some(scan.ceiling()) && tells_apart && !head.is_full() {
+            self.query = Some(ChangeQuery { since, etag: head.etag.clone() });
+        }
+    }
+
+    async fn forward(&mut self, scan: &mut Scan<'a>, mut walk: Walk<'a>) -> Result<Option<Page>> {
+        let fetched = match walk.next(scan).await {
+            Err(error) if can_turn_around(scan, &error, self.reached) => {
+                scan.warn_once(
+                    "direction",
+                    format_args!("{error} at every page size; trying newest first"),
+                );
+                let since = self.reached.max(floor(scan));
+                self.step = Step::Backward(self.walk(scan, Order::Descending, since));
+                return Ok(None);
+            }
+            fetched => fetched?,
+        };
+        // The read can outlive a failure of this request, so the page must not count as read yet.
+        scan.identify().await?;
+        let times = fetched.iter().flat_map(|it| self.items.times(&it.page));
+        self.newest = self.newest.max(times.max());
+        let edge = walk.edge.time();
+        // The edge's own second may be half read.
+        self.reached = self.reached.max(edge.map(|edge| (edge - SECOND).min(scan.ceiling())));
+        if walk.is_finished() || scan.last_wanted().is_some_and(|last| edge > Some(last)) {
+            self.finish(scan);
+            // A wildcard's probe spares most visits, and a busy list will have changed anyway.
+            let is_probed = scan.is_in_wildcard() && scan.job.list.probe.is_some();
+            let is_quiet = self.newest <= Some(scan.ceiling());
+            if scan.job.is_feed() && is_quiet && !is_probed && !scan.is_spent() {
+                self.step = Step::LastHead;
+            }
+        } else {
+            self.step = Step::Forward(walk);
+        }
+        Ok(fetched.map(|fetched| fetched.page))
+    }
+
+    fn finish(&mut self, scan: &Scan<'_>) {
+        self.reached = Some(scan.ceiling());
+        self.query = Some(ChangeQuery::after(self.newest, scan.ceiling()));
+    }
 }
 
-async fn backward(scan: &mut Scan<'_>, reached: Option<Time>) -> Result<()> {
-    let mut walk = Walk::new(pager_after(scan, "desc", reached), Order::Descending);
-    while let Some(fetched) = walk.next(scan).await? {
-        scan.deliver(&fetched.page).await?;
+impl ChangeQuery {
+    /// Its page starts with the newest row that is known.
+    pub(in crate::scan) fn after(newest: Option<Time>, ceiling: Time) -> Self {
+        Self { since: Some(newest.map_or(ceiling, |time| ceiling.min(time - SECOND))), etag: None }
     }
-    Ok(())
+}
+
+/// By the position, also while the scan itself ignores that.
+fn floor(scan: &Scan<'_>) -> Option<Time> {
+    scan.job.floor(&scan.position).filter(|floor| *floor > Time::EPOCH + SECOND)
+}
+
+/// Once is enough: from the ceiling on, a failure is an outage.
+fn can_turn_around(scan: &Scan<'_>, error: &Error, reached: Option<Time>) -> bool {
+    error.is(&Cause::ServerError) && scan.session.may_retry() && reached < Some(scan.ceiling())
 }

@@ -2,59 +2,63 @@
 //!
 //! Page numbers are offsets into a live list: when a row that was read leaves, an unread one slides
 //! onto a finished page. So a page is accepted only if it touches ground already covered. Rows that
-//! do not change keep their order, and none can fall between two such pages.
+//! do not change keep their order, and none can fall between two such pages. If the list turns out
+//! not to be sorted, the walk starts again and joins its pages by key alone.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::time::Duration;
 
-use super::pager::{At, Fetched, Pager};
-use crate::decode::{Key, Page};
+use super::pager::{At, Fetched, Items, Pager};
+use crate::decode::{Key, Row};
 use crate::error::{Cause, Error, Result};
+use crate::github::FEW_RETRIES;
+use crate::scan::Scan;
+use crate::scan::edge::Edge;
 use crate::scan::position::Bookmark;
-use crate::scan::{Method, Scan};
 use crate::time::{SECOND, Time};
 
 /// Pages that may miss the edge, since the walk last moved, before it gives up.
 const MOST_MISSES: u32 = 100;
 /// Where a query with `created` ends, whatever count GitHub reports beyond it.
 const FILTERED_CAP: usize = 1000;
+/// How far a query with `created` starts before the edge, for a row just out of place.
+const FILTER_MARGIN: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Order {
     /// Oldest update first. `since` narrows it.
     Ascending,
-    /// Newest cursor first. Nothing narrows it.
+    /// Newest update first. Nothing narrows it.
     Descending,
+    /// Newest creation first. Nothing narrows it, and it has no other direction.
+    Log,
     /// Newest creation first. `created` narrows it, through an index that can lag.
     Creation,
 }
 
-impl Order {
-    fn is_before(self, time: Time, other: Time) -> bool {
-        if self == Self::Ascending { time < other } else { time > other }
-    }
-
-    /// An early stop relies on the order, and GitHub ignores a `sort` that it does not know.
-    pub(super) fn check(self, scan: &Scan<'_>, page: &Page) -> Result<()> {
-        let times = page.rows().filter_map(|row| row.time(scan.job.slots.sort));
-        let is_sorted = times.is_sorted_by(|earlier, later| !self.is_before(*later, *earlier));
-        if is_sorted { Ok(()) } else { Err(Error::OutOfOrder) }
-    }
-}
-
 #[derive(Debug)]
-pub(super) struct Walk {
-    pager: Pager,
+pub(super) struct Walk<'a> {
+    pager: Pager<'a>,
     order: Order,
     next: Option<At>,
     /// Whether the next page must be shown to touch the edge.
     must_join: bool,
-    /// The furthest sort value accepted, and the keys seen at it.
-    edge: Option<Time>,
-    at_edge: HashSet<Key>,
-    /// The edge from which the present query starts.
+    pub(super) edge: Edge,
+    /// The rows that were read and that their time alone does not show to be, with that time.
+    at_edge: HashMap<Key, Option<Time>>,
+    /// The key of the furthest row read, in an order in which rows never move.
+    last: Option<String>,
+    /// The time that the query began with, and the one from which the present query starts.
+    since: Option<String>,
     narrowed_at: Option<Time>,
+    /// How far the query before that one got.
+    reached_before: Option<Time>,
+    /// Of the last page: the time that comes first in the order.
+    nearest: Option<Time>,
     search: Search,
     offset: usize,
+    /// Where the last short page would have ended.
+    short_end: usize,
     /// The next page is asked for with a cursor from an earlier run, which can have expired.
     has_stored_cursor: bool,
 }
@@ -69,28 +73,35 @@ struct Search {
     misses: u32,
 }
 
-impl Walk {
-    pub(super) fn new(pager: Pager, order: Order) -> Self {
-        let (at_edge, search) = Default::default();
-        let next = Some(At::Offset(0));
+impl<'a> Walk<'a> {
+    pub(super) fn new(pager: Pager<'a>, order: Order) -> Self {
+        let edge = match order {
+            Order::Ascending | Order::Descending => Edge::by_update(order == Order::Ascending),
+            Order::Log | Order::Creation => Edge::by_creation(false),
+        };
         Self {
+            since: pager.parameter("since"),
             pager,
             order,
-            next,
+            next: Some(At::Offset(0)),
             must_join: true,
-            edge: None,
-            at_edge,
+            edge,
+            at_edge: HashMap::new(),
+            last: None,
             narrowed_at: None,
-            search,
+            reached_before: None,
+            nearest: None,
+            search: Search::default(),
             offset: 0,
+            short_end: 0,
             has_stored_cursor: false,
         }
     }
 
     /// Treats all rows before the bookmark as read.
     pub(super) fn resume(mut self, bookmark: Bookmark) -> Self {
-        self.edge = Some(bookmark.edge);
-        self.has_stored_cursor = bookmark.cursor.is_some();
+        self.edge = self.edge.resumed_at(Some(bookmark.edge));
+        (self.has_stored_cursor, self.last) = (bookmark.cursor.is_some(), bookmark.last);
         match (bookmark.cursor, bookmark.offset) {
             (Some(cursor), _) => self.next = Some(self.pager.after(&cursor)),
             (None, Some(offset)) => self.next = Some(At::Joining(offset)),
@@ -99,8 +110,8 @@ impl Walk {
         self
     }
 
-    pub(super) fn edge(&self) -> Option<Time> {
-        self.edge
+    pub(super) fn items(&self) -> Items<'a> {
+        self.pager.items
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -109,7 +120,7 @@ impl Walk {
 
     /// Whether a narrowed query has given rows that the one before it did not reach.
     pub(super) fn has_passed_a_cap(&self) -> bool {
-        self.is_narrowed() && self.narrowed_at != self.edge
+        self.is_narrowed() && self.edge.furthest() != self.reached_before
     }
 
     fn is_narrowed(&self) -> bool {
@@ -117,39 +128,50 @@ impl Walk {
     }
 
     pub(super) fn bookmark(&self) -> Option<Bookmark> {
-        let edge = self.edge?;
+        let bookmark = Bookmark { last: self.last.clone(), ..Bookmark::at(self.edge.time()?) };
         if let Some(At::Cursor(url)) = &self.next {
             // Such a list may refuse a page number.
             let after = url.query_pairs().find(|(name, _)| name == "after");
             let cursor = after.filter(|_| !self.is_narrowed()).map(|(_, cursor)| cursor.into());
-            return Some(Bookmark { edge, offset: Some(0), cursor });
+            return Some(Bookmark { offset: Some(0), cursor, ..bookmark });
         }
-        // A later run has no keys to join on, so it must start before the edge's rows.
-        let offset = self.offset.saturating_sub(self.at_edge.len());
-        Some(Bookmark { edge, offset: (!self.is_narrowed()).then_some(offset), cursor: None })
+        // A later run with no key to join on must start before the edge's rows.
+        let repeats = if self.last.is_some() { 0 } else { self.at_edge.len() };
+        let offset = self.offset.saturating_sub(repeats);
+        Some(Bookmark { offset: (!self.is_narrowed()).then_some(offset), ..bookmark })
     }
 
     /// The next accepted page, which may repeat rows.
     pub(super) async fn next(&mut self, scan: &Scan<'_>) -> Result<Option<Fetched>> {
         while let Some(at) = self.next.take() {
             let is_stored = std::mem::take(&mut self.has_stored_cursor);
+            let by_cursor = matches!(at, At::Cursor(_));
             let fetched = match scan.fetch(&mut self.pager, at.clone()).await {
                 Err(error) if is_stored && error.is(&Cause::Other) => {
                     self.next = Some(At::Offset(0));
+                    continue;
+                }
+                // Only a page number can get around a row that fails.
+                Err(error) if error.is(&Cause::ServerError) && self.pager.leave_cursors(&at) => {
+                    if !scan.session.may_retry() {
+                        return Err(error);
+                    }
+                    (self.next, self.must_join) = (Some(At::Joining(self.offset)), true);
+                    self.narrow();
                     continue;
                 }
                 Err(error) if error.is(&Cause::TooDeep) => {
                     match at {
                         // A leap can pass the cap although the edge lies before it.
                         At::Joining(leap) if leap > self.offset => self.step_back(leap)?,
-                        _ => self.narrow().ok_or_else(|| self.capped())?,
+                        _ => self.pass_cap().ok_or_else(|| self.capped())?,
                     }
                     continue;
                 }
                 fetched => fetched?,
             };
-            if self.joins(scan, &fetched) {
-                return self.accept(scan, fetched).await.map(Some);
+            if by_cursor || self.joins(&fetched) {
+                return self.accept(scan, fetched, by_cursor).await.map(Some);
             }
             self.step_back(fetched.start)?;
         }
@@ -162,43 +184,57 @@ impl Walk {
         Ok(())
     }
 
-    fn joins(&self, scan: &Scan<'_>, fetched: &Fetched) -> bool {
-        let slots = &scan.job.slots;
-        let Some(edge) = self.edge.filter(|_| self.must_join && fetched.start > 0) else {
-            return true;
-        };
-        fetched.page.rows().any(|row| {
-            row.time(slots.sort).is_some_and(|time| {
-                self.order.is_before(time, edge)
-                    || (time == edge && self.at_edge.contains(&row.key(&slots.listed)))
-            })
-        })
+    fn joins(&self, fetched: &Fetched) -> bool {
+        !self.must_join
+            || fetched.start == 0
+            || self.edge.furthest().is_none()
+            || fetched.page.rows().any(|row| self.has_read(row))
+    }
+
+    fn has_read(&self, row: Row<'_>) -> bool {
+        let time = row.time(self.pager.items.sort);
+        let key = row.key(self.pager.items.key);
+        self.edge.covers(time)
+            || self.at_edge.get(&key) == Some(&time)
+            || self.last.as_ref().is_some_and(|last| *last == key.to_string())
     }
 
     /// Takes a page that joins, such as a first page fetched elsewhere, and chooses the next.
-    pub(super) async fn accept(&mut self, scan: &Scan<'_>, fetched: Fetched) -> Result<Fetched> {
-        self.order.check(scan, &fetched.page)?;
-        let (slots, mut has_reached_edge) = (&scan.job.slots, false);
-        for row in fetched.page.rows() {
-            let Some(time) = row.time(slots.sort) else { continue };
-            if self.edge.is_none_or(|edge| self.order.is_before(edge, time)) {
-                self.edge = Some(time);
-                self.at_edge.clear();
-            }
-            if self.edge == Some(time) {
-                has_reached_edge = true;
-                if self.at_edge.insert(row.key(&slots.listed)) {
-                    self.search = Search::default();
-                }
+    pub(super) async fn accept(
+        &mut self,
+        scan: &Scan<'_>,
+        fetched: Fetched,
+        by_cursor: bool,
+    ) -> Result<Fetched> {
+        let (items, was_broken) = (self.pager.items, self.edge.is_broken());
+        let times = items.times(&fetched.page);
+        self.edge.observe(&times, by_cursor);
+        let times = times.into_iter();
+        self.nearest = if self.order == Order::Ascending { times.min() } else { times.max() };
+        if self.edge.is_broken() && !was_broken {
+            self.distrust_order(scan);
+            if fetched.start > 0 || self.pager.parameter("since") != self.since {
+                self.restart();
+                return Ok(fetched);
             }
         }
+        let (edge, mut has_reached_edge) = (self.edge, false);
+        self.at_edge.retain(|_, time| !edge.covers(*time));
+        for row in fetched.page.rows().filter(|row| !edge.covers(row.time(items.sort))) {
+            has_reached_edge = true;
+            let time = row.time(items.sort);
+            if self.at_edge.insert(row.key(items.key), time) != Some(time) {
+                self.search = Search::default();
+            }
+        }
+        if matches!(self.order, Order::Log | Order::Creation) && has_reached_edge {
+            self.last = fetched.page.rows().next_back().map(|row| row.key(items.key).to_string());
+        }
         self.offset = fetched.end().saturating_sub(1);
-        let ends_on_a_time =
-            fetched.page.rows().next_back().is_some_and(|row| row.time(slots.sort).is_some());
-        self.must_join = true;
+        (self.next, self.must_join) = (None, true);
         match fetched.next.clone() {
             None if self.is_cut_off(scan, &fetched).await? => {
-                if self.narrow().is_none() {
+                if self.pass_cap().is_none() {
                     // What lies beyond may only just have been added.
                     self.search.misses += MOST_MISSES / 3;
                     self.miss(self.capped())?;
@@ -206,18 +242,45 @@ impl Walk {
                 }
             }
             None => {}
-            Some(At::Offset(_)) if self.can_restart_cheaply(scan, &fetched) => drop(self.narrow()),
-            Some(At::Offset(_)) if fetched.is_full() && ends_on_a_time => {
+            Some(At::Offset(_))
+                if self.can_restart_cheaply(&fetched) && self.narrow().is_some() => {}
+            Some(At::Offset(_)) if fetched.is_full() => {
                 let offset =
                     if has_reached_edge { self.offset } else { self.search.leap(&fetched) };
                 self.next = Some(At::Joining(offset));
             }
-            // A page that GitHub left short allows no join, but a new query needs none.
-            Some(At::Offset(_)) if self.order == Order::Ascending && self.narrow().is_some() => {}
-            // Nor does a cursor.
+            // In a page that GitHub left short no row has a sure offset. A new query needs none.
+            Some(At::Offset(_)) if self.can_leave_short_page() && self.narrow().is_some() => {}
+            Some(At::Offset(end)) if end > self.short_end && self.can_join_short(&fetched) => {
+                (self.next, self.short_end) = (Some(At::Joining(self.offset)), end);
+            }
+            // A cursor needs no join, and a short page that joining does not get past allows none.
             next => (self.next, self.must_join) = (next, false),
         }
         Ok(fetched)
+    }
+
+    fn can_join_short(&self, fetched: &Fetched) -> bool {
+        fetched.page.len() > 0 && self.pager.unreadable.is_empty()
+    }
+
+    /// A new query would meet a bad row again.
+    fn can_leave_short_page(&self) -> bool {
+        self.order == Order::Ascending && self.pager.unreadable.is_empty()
+    }
+
+    /// No time says any more what has been read, so the walk can neither stop nor be resumed.
+    pub(super) fn distrust_order(&mut self, scan: &Scan<'_>) {
+        scan.warn_once("order", "GitHub did not sort the list as asked; reading all of it");
+        scan.must_finish();
+        self.edge.distrust();
+    }
+
+    fn restart(&mut self) {
+        self.pager.set("since", self.since.as_deref());
+        self.pager.set("created", None);
+        (self.at_edge, self.last) = Default::default();
+        (self.narrowed_at, self.next, self.search) = (None, Some(At::Offset(0)), Search::default());
     }
 
     fn miss(&mut self, error: Error) -> Result<()> {
@@ -227,26 +290,43 @@ impl Walk {
 
     /// Whether a new query from the edge would repeat at most a tenth of a page, which is less than
     /// joining costs.
-    fn can_restart_cheaply(&self, scan: &Scan<'_>, fetched: &Fetched) -> bool {
-        let Some(edge) = self.edge.filter(|edge| self.narrowed_at != Some(*edge)) else {
+    fn can_restart_cheaply(&self, fetched: &Fetched) -> bool {
+        let Some(edge) = self.edge.time().filter(|_| self.can_leave_short_page()) else {
             return false;
         };
-        let times = fetched.page.rows().map(|row| row.time(scan.job.slots.sort));
+        let times = fetched.page.rows().map(|row| row.time(self.pager.items.sort));
         let repeats = times.filter(|time| time.is_none_or(|time| time >= edge - SECOND)).count();
-        self.order == Order::Ascending && (1..=self.pager.size() / 10).contains(&repeats)
+        (1..=self.pager.size() / 10).contains(&repeats)
     }
 
     /// Starts a new query at the edge, unless the present one starts there.
     fn narrow(&mut self) -> Option<()> {
-        let edge = self.edge.filter(|edge| self.narrowed_at != Some(*edge))?;
+        let edge = self.edge.time()?;
+        self.narrow_to(if self.order == Order::Creation { edge + FILTER_MARGIN } else { edge })
+    }
+
+    /// At a cap, a query that starts further on is better than none.
+    fn pass_cap(&mut self) -> Option<()> {
+        let last_resorts = match self.edge.time() {
+            None => [self.nearest, None],
+            edge => [edge, self.edge.furthest()],
+        };
+        self.narrow().or_else(|| last_resorts.into_iter().find_map(|time| self.narrow_to(time?)))
+    }
+
+    fn narrow_to(&mut self, time: Time) -> Option<()> {
         match self.order {
+            _ if self.narrowed_at.is_some_and(|it| self.edge.lead(time, it).is_zero()) => {
+                return None;
+            }
             // GitHub documents `since` as exclusive, and treats it as inclusive.
-            Order::Ascending => self.pager.set("since", &(edge - SECOND).to_string()),
-            Order::Creation => self.pager.set("created", &format!("<={edge}")),
-            Order::Descending => return None,
+            Order::Ascending => self.pager.set("since", &*(time - SECOND).to_string()),
+            Order::Creation => self.pager.set("created", &*format!("<={time}")),
+            Order::Descending | Order::Log => return None,
         }
+        (self.reached_before, self.short_end) = (self.edge.furthest(), 0);
         (self.narrowed_at, self.next, self.search) =
-            (Some(edge), Some(At::Offset(0)), Search::default());
+            (Some(time), Some(At::Offset(0)), Search::default());
         Some(())
     }
 
@@ -255,37 +335,47 @@ impl Walk {
         if self.order == Order::Creation && self.is_narrowed() && last.end() >= FILTERED_CAP {
             return Ok(true);
         }
-        let caps = scan.job.list.caps;
+        let caps = self.pager.items.caps;
         if caps.is_empty() || last.start == 0 || !(last.is_full() || last.end().is_multiple_of(10))
         {
             return Ok(false);
         }
-        if last.ends_at_one_of(caps) {
-            return Ok(true);
-        }
-        if matches!(scan.job.list.method, Method::Log) {
-            // It has no other direction in which to look at its far end.
-            return Ok(false);
-        }
-        if self.order == Order::Creation {
+        match self.order {
+            _ if last.ends_at_one_of(caps) => Ok(true),
+            Order::Log => Ok(false),
             // The count of a long list is not exact, and that of a narrowed one is.
-            let is_off = |total| total > last.end() || (total < last.end() && !self.is_narrowed());
-            return Ok(last.page.total.is_some_and(is_off));
+            Order::Creation => Ok(last.page.total.is_some_and(|total| {
+                total > last.end() || (total < last.end() && !self.is_narrowed())
+            })),
+            Order::Ascending | Order::Descending => self.has_unread_end(scan, last).await,
         }
-        let direction = if self.order == Order::Ascending { "desc" } else { "asc" };
-        let far_end =
-            scan.fetch(&mut self.pager.probe("direction", direction), At::Offset(0)).await?;
-        let slots = &scan.job.slots;
-        Ok(far_end.page.rows().any(|row| match row.time(slots.sort).zip(self.edge) {
-            Some((time, edge)) if time == edge => !self.at_edge.contains(&row.key(&slots.listed)),
-            times => times.is_some_and(|(time, edge)| self.order.is_before(edge, time)),
-        }))
+    }
+
+    /// Looks at the list from its other end. GitHub can fail that direction for good, and then only
+    /// a refusal of the next page shows a cap.
+    async fn has_unread_end(&self, scan: &Scan<'_>, last: &Fetched) -> Result<bool> {
+        let mut reversed = self.pager.single().retrying(FEW_RETRIES);
+        reversed.set("direction", if self.order == Order::Ascending { "desc" } else { "asc" });
+        for _ in 0..2 {
+            match scan.try_fetch(&mut reversed, At::Offset(0), None).await {
+                Err(error) if error.is_server_failure() && scan.session.may_retry() => {}
+                far_end => {
+                    return Ok(
+                        far_end?.is_some_and(|it| !it.page.rows().all(|it| self.has_read(it)))
+                    );
+                }
+            }
+            match scan.try_fetch(&mut self.pager.single(), At::Offset(last.end()), None).await {
+                Err(error) if error.is(&Cause::TooDeep) => return Ok(true),
+                beyond => drop(beyond?),
+            }
+        }
+        Ok(false)
     }
 
     fn capped(&self) -> Error {
-        Error::Capped(
-            self.edge.map_or("early".to_owned(), |edge| format!("among the rows of {edge}")),
-        )
+        let place = self.edge.furthest().map(|edge| format!("among the rows of {edge}"));
+        Error::Capped(place.unwrap_or("early".to_owned()))
     }
 }
 

@@ -1,12 +1,23 @@
 //! Lists in no order: read until two passes in a row agree, which shows the list as it stood
 //! between them. Equal counts would not do, since a deletion hides a skipped row.
 
+use std::collections::HashSet;
+
+use super::one::{self, One};
 use super::pager::{At, Fetched, Pager};
 use crate::decode::Key;
-use crate::error::{Error, Result};
-use crate::scan::Scan;
+use crate::error::{Cause, Error, Result};
+use crate::scan::position::Item;
+use crate::scan::{Graph, Position, Scan, graph};
+use crate::time::{SECOND, Time};
 
 const MOST_PASSES: u32 = 10;
+/// A list that has had caps is checked when it ends at a multiple of this.
+const ROUND_LENGTH: usize = 500;
+const RELEASE: &str = "release";
+
+/// The ETag of each page, and whether the last page is full.
+type Etags = (Vec<String>, bool);
 
 /// What a pass saw of one page.
 #[derive(Clone, Debug)]
@@ -16,42 +27,93 @@ struct Seen {
     keys: Vec<Key>,
     etag: Option<String>,
     next: Option<At>,
+    total: Option<usize>,
+    /// GitHub may have more rows than it pages.
+    is_at_cap: bool,
 }
 
 pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
-    let mut pager = scan.pager(&[]).by_name();
-    let first_page = match changes(scan, &mut pager).await? {
-        Changes::None => return Ok(()),
+    one::retry_unreadable(scan, RELEASE).await?;
+    let types = &scan.job.secret_types;
+    if types.default {
+        let etags = (scan.position.etags.clone(), scan.position.ends_full);
+        let pages =
+            read_if_changed(scan, scan.pager(&[]).by_name(), etags, |it| it.etags.clear()).await?;
+        let is_capped = match &pages {
+            Some((pages, _)) => pages.last().is_some_and(|page| page.is_at_cap),
+            None => scan.position.beyond_cap.is_some(),
+        };
+        if let Some(graph) = scan.job.list.uncapped.filter(|_| is_capped) {
+            let listed = pages.iter().flat_map(|(pages, _)| pages).flat_map(|page| &page.keys);
+            beyond_cap(scan, graph, listed.collect()).await?;
+        } else if pages.is_some() {
+            scan.position.beyond_cap = None;
+        }
+        if let Some((_, etags)) = pages {
+            (scan.position.etags, scan.position.ends_full) = etags;
+            scan.save().await?;
+        }
+    }
+    if !types.named.is_empty() {
+        let pager = scan.pager(&[("secret_type", &types.named.join(","))]).by_name();
+        let etags = scan.position.named_types.clone().unwrap_or_default();
+        if let Some((_, etags)) =
+            read_if_changed(scan, pager, etags, |it| it.named_types = None).await?
+        {
+            scan.position.named_types = Some(etags);
+            scan.save().await?;
+        }
+    }
+    Ok(())
+}
+
+/// The last pass, and the ETags for the next run. None if `etags` still hold.
+async fn read_if_changed(
+    scan: &mut Scan<'_>,
+    mut pager: Pager<'_>,
+    etags: Etags,
+    forget_etags: fn(&mut Position),
+) -> Result<Option<(Vec<Seen>, Etags)>> {
+    let first_page = match changes(scan, &mut pager, etags).await? {
+        Changes::None => return Ok(None),
         Changes::OnFirstPage(fetched) => Some(*fetched),
         Changes::Perhaps => None,
     };
     scan.identify().await?;
-    scan.position.etags.clear();
+    forget_etags(&mut scan.position);
     let mut before = pass(scan, &mut pager, &[], first_page).await?;
-    let first_etags = etags(&before);
+    let first_etags = etags_of(&before);
     for _ in 1..MOST_PASSES {
-        // One page is a snapshot.
-        let after = match before.len() {
-            1 => before.clone(),
-            _ => pass(scan, &mut pager, &before, None).await?,
+        // One page is a snapshot, and a list with a bad row is incomplete anyway.
+        let after = match before.len() == 1 || !pager.unreadable.is_empty() {
+            true => before.clone(),
+            false => pass(scan, &mut pager, &before, None).await?,
         };
         let layout = |page: &Seen| (page.start, page.keys.clone());
         if after.iter().map(layout).eq(before.iter().map(layout)) {
+            check_count(scan, &after);
             // A row edited between the passes was delivered as it was before, so the next run
             // must not find its page unchanged.
             let is_resumable = after.iter().all(|page| page.size == scan.job.per_page);
-            scan.position.etags = first_etags
-                .filter(|first| is_resumable && Some(first) == etags(&after).as_ref())
-                .unwrap_or_default();
-            scan.position.ends_full = after.last().is_some_and(|page| page.keys.len() >= page.size);
-            return scan.save().await;
+            let etags =
+                first_etags.filter(|it| is_resumable && Some(it) == etags_of(&after).as_ref());
+            let ends_full =
+                after.last().is_some_and(|it| it.keys.len() >= it.size && !it.is_at_cap);
+            return Ok(Some((after, (etags.unwrap_or_default(), ends_full))));
         }
         before = after;
     }
     Err(Error::Unsettled)
 }
 
-fn etags(pass: &[Seen]) -> Option<Vec<String>> {
+fn check_count(scan: &Scan<'_>, pages: &[Seen]) {
+    let listed: usize = pages.iter().map(|page| page.keys.len()).sum();
+    if let Some(total) = pages.last().and_then(|page| page.total).filter(|total| *total > listed) {
+        scan.warn_of_gap(format_args!("GitHub counts {total} rows, and lists {listed}"));
+    }
+}
+
+fn etags_of(pass: &[Seen]) -> Option<Vec<String>> {
     pass.iter().map(|page| page.etag.clone()).collect()
 }
 
@@ -62,25 +124,33 @@ enum Changes {
 }
 
 /// Compares the list with the ETags of a feed's last run.
-async fn changes(scan: &Scan<'_>, pager: &mut Pager) -> Result<Changes> {
-    let (etags, size) = (&scan.position.etags, scan.job.per_page);
+async fn changes(
+    scan: &Scan<'_>,
+    pager: &mut Pager<'_>,
+    (etags, ends_full): Etags,
+) -> Result<Changes> {
+    let size = scan.job.per_page;
     for (index, etag) in etags.iter().enumerate() {
-        match scan.fetch_if_changed(pager, At::Offset(index * size), Some(etag)).await? {
-            Some(fetched) if index == 0 => return Ok(Changes::OnFirstPage(Box::new(fetched))),
-            Some(_) => return Ok(Changes::Perhaps),
-            None => {}
+        match scan.fetch_if_changed(pager, At::Offset(index * size), Some(etag)).await {
+            Ok(Some(fetched)) if index == 0 => return Ok(Changes::OnFirstPage(Box::new(fetched))),
+            Ok(None) => {}
+            Err(error) if !error.is(&Cause::TooDeep) => return Err(error),
+            _ => return Ok(Changes::Perhaps),
         }
     }
-    let beyond = At::Offset(etags.len() * size);
     let may_have_grown = etags.is_empty()
-        || (scan.position.ends_full && scan.fetch(pager, beyond).await?.page.len() > 0);
+        || (ends_full
+            && match scan.fetch(pager, At::Offset(etags.len() * size)).await {
+                Err(error) if error.is(&Cause::TooDeep) => true,
+                beyond => beyond?.page.len() > 0,
+            });
     Ok(if may_have_grown { Changes::Perhaps } else { Changes::None })
 }
 
 /// Delivers the rows that are new. Pages that are as in the pass `before` cost no budget.
 async fn pass(
     scan: &mut Scan<'_>,
-    pager: &mut Pager,
+    pager: &mut Pager<'_>,
     before: &[Seen],
     mut first_page: Option<Fetched>,
 ) -> Result<Vec<Seen>> {
@@ -92,12 +162,19 @@ async fn pass(
         });
         let etag = known.and_then(|page| page.etag.as_ref());
         let fetched = match first_page.take() {
-            None => scan.fetch_if_changed(pager, here, etag).await?,
-            first_page => first_page,
+            None => scan.fetch_if_changed(pager, here, etag).await,
+            first_page => Ok(first_page),
         };
-        let page = match fetched {
-            Some(fetched) => Some(take(scan, fetched).await?),
-            None => known.cloned(),
+        let page = match (fetched, pages.last_mut()) {
+            (Err(error), Some(last)) if error.is(&Cause::TooDeep) => {
+                if !can_pass_cap(scan) {
+                    return Err(capped(scan, error));
+                }
+                last.is_at_cap = true;
+                break;
+            }
+            (Ok(Some(fetched)), _) => Some(take(scan, fetched).await?),
+            (unchanged, _) => unchanged.map(|_| known.cloned())?,
         };
         at = page.as_ref().and_then(|page| page.next.clone());
         pages.extend(page);
@@ -105,12 +182,54 @@ async fn pass(
     Ok(pages)
 }
 
+fn can_pass_cap(scan: &Scan<'_>) -> bool {
+    scan.job.list.uncapped.is_some() && !scan.session.client.settings.credential.is_anonymous()
+}
+
+fn capped(scan: &Scan<'_>, error: Error) -> Error {
+    match scan.job.list.uncapped {
+        Some(_) => error.advised("sign in, since GraphQL lists the rest"),
+        None => error,
+    }
+}
+
 async fn take(scan: &mut Scan<'_>, fetched: Fetched) -> Result<Seen> {
-    if fetched.next.is_none() && fetched.ends_at_one_of(scan.job.list.caps) {
-        return Err(Error::Capped(format!("at row {}, where it has a cap", fetched.end())));
+    let is_last = fetched.next.is_none();
+    let is_at_known_cap = is_last && fetched.ends_at_one_of(scan.job.list.caps);
+    if is_at_known_cap && !can_pass_cap(scan) {
+        let error = Error::Capped(format!("at row {}, where it has a cap", fetched.end()));
+        return Err(capped(scan, error));
     }
     scan.deliver(&fetched.page).await?;
+    let is_round = is_last && fetched.start > 0 && fetched.end().is_multiple_of(ROUND_LENGTH);
+    let is_at_cap = is_at_known_cap || (is_round && can_pass_cap(scan));
     let keys = fetched.page.rows().map(|row| row.key(&scan.job.slots.listed)).collect();
-    let Fetched { start, size, etag, next, .. } = fetched;
-    Ok(Seen { start, size, keys, etag, next })
+    let Fetched { start, size, etag, next, page, .. } = fetched;
+    Ok(Seen { start, size, keys, etag, next, total: page.total, is_at_cap })
+}
+
+/// GraphQL lists every id, but lacks some columns. So the rows that REST does not page come one by
+/// one, and in a feed only those that have changed.
+async fn beyond_cap(
+    scan: &mut Scan<'_>,
+    list: &'static Graph,
+    listed: HashSet<&Key>,
+) -> Result<()> {
+    let mut changes = graph::update_times(scan, list).await?;
+    let (through, ceiling) = (scan.position.beyond_cap, scan.ceiling());
+    changes.retain(|(time, id)| Some(*time) > through && !listed.contains(&Key::Number(*id)));
+    changes.sort_unstable();
+    let mark = |scan: &mut Scan<'_>, time: Time| {
+        scan.position.beyond_cap = through.max(Some(time.min(ceiling)));
+    };
+    for (index, (time, id)) in changes.into_iter().enumerate() {
+        if index > 0 {
+            mark(scan, time - SECOND);
+            scan.save().await?;
+            scan.stop_if_spent()?;
+        }
+        one::deliver(scan, One::new(RELEASE, Item::new(id))).await?;
+    }
+    mark(scan, ceiling);
+    scan.save().await
 }
