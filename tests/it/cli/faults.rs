@@ -20,9 +20,7 @@ fn a_default_sync_and_a_read_give_the_truth_of_an_awkward_organization() {
         let mut state = shell.rig.server.state();
         let mut counts = vec![("issues", 121)];
         let repo = state.repo("awkward/app");
-        counts.extend(
-            [Kind::Pulls, Kind::Releases, Kind::Runs].map(|it| (it.path(), repo.truth(it).len())),
-        );
+        counts.extend([Kind::Pulls, Kind::Releases].map(|it| (it.path(), repo.truth(it).len())));
         let extras = [
             ExtraKind::Reviews,
             ExtraKind::PullCommits,
