@@ -56,14 +56,14 @@ jobs:
         with:
           python-version: "3.11"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: pip install --constraint .ci/requirements.txt adbc-driver-manager pyarrow
+      - run: pip install --constraint .ci/requirements.txt adbc-driver-manager pyarrow pytest
       - if: runner.os == 'Linux'
         run: pip install cargo-zigbuild==0.24.0 ziglang==0.15.2
       # Built first, since Windows cannot replace a program while a test runs it.
       - run: cargo build --locked --workspace --lib --bins --examples
       - run: cargo test --locked --workspace
       - run: cargo xtask package --platform "$PLATFORM"
-      - run: python .ci/checks/packages.py target/debug/fake-github "target/package/$PLATFORM"
+      - run: pytest tests/interop/test_packages.py --packages="target/package/$PLATFORM"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}

@@ -1,9 +1,10 @@
-"""Plays a pz project through the stand-in for pz's host, which must be on PYTHONPATH.
+"""Plays a pz project through the stand-in for pz's host.
 
 It adds what pz's engine does around a read: it keeps tokens and watermarks, stages the rows, runs
 the pipeline's SQL and writes the sink.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
@@ -13,7 +14,6 @@ import duckdb
 import jinja2
 import pyarrow as pa
 import yaml
-from pzhost import Host
 
 CURSOR = "updated_at"
 # What the pipelines' `coalesce` gives on a first run.
@@ -53,10 +53,13 @@ class Pipeline:
 
 
 class PzProject:
-    """The project in `folder`, with its warehouse in `home` and `config` added to `gh`."""
+    """The project in `folder`, with its warehouse in `home` and `config` added to `gh`.
+
+    `start_host` takes a connection's config, and gives the stand-in's `Host`.
+    """
 
     def __init__(
-        self, folder: Path, home: Path, shim: Path, token: str, config: dict[str, str]
+        self, folder: Path, home: Path, start_host: Callable, token: str, config: dict[str, str]
     ) -> None:
         connections = yaml.safe_load((folder / "connections.yml").read_text())
         self.entities = connections["gh"]["entities"]
@@ -64,7 +67,7 @@ class PzProject:
         self.config |= config
         self.warehouse: Path = home / connections["wh"]["path"]
         self.files = sorted(folder.glob("pipelines/*.sql"))
-        self.shim = shim
+        self.start_host = start_host
         self.tokens: dict[str, str | None] = {}
         self.watermarks: dict[str, str] = {}
 
@@ -85,7 +88,7 @@ class PzProject:
     def read(self, pipeline: Pipeline) -> pa.Table:
         name = pipeline.entity
         bound = (CURSOR, self.watermarks.get(name, NO_WATERMARK), False)
-        with Host(self.shim, self.config) as host:
+        with self.start_host(self.config) as host:
             result = host.read(
                 {"dataset": name, **self.entities[name]["read"]},
                 watermark=bound if pipeline.has_watermark else None,

@@ -6,8 +6,9 @@ from typing import Any
 
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
+from paths import ROOT
 
-PROJECT = Path(__file__).resolve().parents[2] / "examples/dbt"
+PROJECT = ROOT / "examples/dbt"
 # dbt parses a database's name into every model, so all have this one, each in its own folder.
 DATABASE = "github.duckdb"
 

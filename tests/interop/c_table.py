@@ -1,4 +1,4 @@
-"""As much of include/pz_plugin.h as the checks need, through ctypes."""
+"""As much of include/pz_plugin.h as the pyarrow host needs, through ctypes."""
 
 import ctypes
 import json
@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import CFUNCTYPE, byref, c_char_p, c_size_t, c_uint32, c_void_p
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 ABI_VERSION = 1
+# The place of `release` in ArrowArray.
+ARRAY_RELEASE = 8
 # Each Arrow struct is made of 8-byte members, and ArrowArray, the longest, has ten.
 ArrowStruct = ctypes.c_int64 * 10
 
 
 class Table(ctypes.Structure):
-    """PzPlugin. A member that no check calls is a plain pointer."""
+    """PzPlugin. A member that no test calls is a plain pointer."""
 
     _fields_ = (
         ("size", c_size_t),
@@ -27,9 +28,9 @@ class Table(ctypes.Structure):
         ("error_is_transient", c_void_p),
         ("error_retry_after_ms", c_void_p),
         ("error_free", CFUNCTYPE(None, c_void_p)),
-        ("string_free", CFUNCTYPE(None, c_void_p)),
+        ("string_free", c_void_p),
         ("resume", c_void_p),
-        ("describe", CFUNCTYPE(c_void_p, c_void_p)),
+        ("describe", c_void_p),
         ("validate", c_void_p),
         ("configure", CFUNCTYPE(c_void_p, c_char_p, c_void_p, c_void_p)),
         ("check", c_void_p),
@@ -74,13 +75,6 @@ class Plugin:
             self.table.error_free(error)
             raise PluginError(code, message.decode())
 
-    def describe(self) -> Any:
-        text = c_void_p()
-        self.check(self.table.describe(byref(text)))
-        description = json.loads(ctypes.string_at(text))
-        self.table.string_free(text)
-        return description
-
     @contextmanager
     def reader(self, options: object, spec: object) -> Iterator[c_void_p]:
         """A reader on a connection of its own."""
@@ -93,9 +87,21 @@ class Plugin:
             self.table.reader_close(reader)
             self.table.connection_close(connection)
 
-    def read(self, options: object, spec: object) -> pa.Table:
+    def read_stream(self, options: object, spec: object) -> pa.Table:
         """All rows, through an ArrowArrayStream."""
         struct = ArrowStruct()
         with self.reader(options, spec) as reader:
             self.check(self.table.reader_export(reader, struct))
             return pa.RecordBatchReader._import_from_c(ctypes.addressof(struct)).read_all()
+
+    def read_batches(self, options: object, spec: object) -> pa.Table:
+        """All rows, through `next_batch`."""
+        struct, batches = ArrowStruct(), []
+        with self.reader(options, spec) as reader:
+            self.check(self.table.reader_schema(reader, struct))
+            schema = pa.Schema._import_from_c(ctypes.addressof(struct))
+            while True:
+                self.check(self.table.next_batch(reader, struct))
+                if not struct[ARRAY_RELEASE]:
+                    return pa.Table.from_batches(batches, schema)
+                batches.append(pa.RecordBatch._import_from_c(ctypes.addressof(struct), schema))
