@@ -1,5 +1,5 @@
 //! Runs pz-github beside Meltano, Airbyte and dlt against one fake server, and prints Markdown.
-//! `cargo xtask bench` starts it.
+//! `performance` starts it, as a program of its own so that its server is an optimised build.
 
 mod ours;
 mod process;

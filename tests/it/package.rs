@@ -1,5 +1,5 @@
-//! What `cargo xtask package` and `cargo xtask release` refuse. `.ci/checks/packages.py` installs
-//! what they write.
+//! What `cargo xtask package` and `cargo xtask release` refuse. `tests/interop/test_packages.py`
+//! installs what they write.
 
 use std::fs::{self, File};
 use std::io::{Read, Write};

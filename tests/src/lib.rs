@@ -1,10 +1,12 @@
-//! What the tests share: a fake GitHub whose clock the plugin's waits move, and reads against it.
+//! What the tests and the benchmarks share: a fake GitHub whose clock the plugin's waits move,
+//! reads against it, and pz's side of the shim's protocol.
 
 #![expect(clippy::unwrap_used, clippy::panic, reason = "a failure here is a failed test")]
 
 mod git_history;
 mod host;
 mod outcome;
+pub mod pz;
 mod rig;
 pub mod simulation;
 

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use pz_plugin_abi::client::Plugin;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::workspace_root;
 
@@ -17,7 +17,7 @@ pub(crate) const PRODUCTS: [&str; 3] =
     ["--package=pz-github", "--package=pz-connector-github", "--package=pz-github-plugin"];
 
 /// Which of cargo's profiles to build.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Profile {
     /// What `cargo test --workspace` builds, with the examples.
     Debug,
@@ -82,7 +82,7 @@ fn run_cargo(profile: Profile) -> Result<Artifacts> {
 }
 
 /// Cargo, as a shell in the workspace would run it.
-pub(crate) fn cargo() -> Command {
+pub fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.current_dir(workspace_root());
     // These describe the running package. Build scripts such as ring's rerun when they change.

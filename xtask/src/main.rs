@@ -1,5 +1,6 @@
 //! The command line of `cargo xtask`.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -14,21 +15,11 @@ enum Task {
     /// Read from a fake GitHub through the shared library and the command line, and sync a folder
     Demo,
     /// Sync a fake organisation, build the tables of examples/dbt, and chart its weeks
-    Models(xtask::ModelsSettings),
+    Models,
     /// Measure memory, speed and start-up, and print the figures as Markdown
-    Bench(xtask::BenchSettings),
+    Bench(Passed),
     /// Run the seeded simulation on all cores, and count its faults, changes and reads
-    Simulate {
-        /// How many seeds to run. A single one also prints all that happened in it
-        #[arg(long)]
-        seeds: u64,
-        /// The seed to start with
-        #[arg(long, default_value_t = 0)]
-        first: u64,
-        /// Give every seed to this kind
-        #[arg(long)]
-        kind: Option<String>,
-    },
+    Simulate(Passed),
     /// Write include/pz_plugin.h, docs/kinds.md and docs/options.md
     Generate {
         /// Write nothing, and fail if a file is out of date
@@ -51,6 +42,21 @@ enum Task {
     },
 }
 
+// The arguments of a program in `bench/`, which parses them and gives the help.
+#[derive(Debug, clap::Args)]
+#[command(disable_help_flag = true)]
+struct Passed {
+    #[arg(allow_hyphen_values = true)]
+    arguments: Vec<OsString>,
+}
+
+impl Passed {
+    fn start(self, example: &str) -> Result<()> {
+        // With --package, cargo would pick other features than for the tests, and build anew.
+        xtask::run(xtask::cargo().args(["run", "--example", example, "--"]).args(self.arguments))
+    }
+}
+
 fn main() -> ExitCode {
     let outcome = run(Task::parse()).inspect_err(|error| eprintln!("error: {error:#}"));
     if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
@@ -59,9 +65,9 @@ fn main() -> ExitCode {
 fn run(task: Task) -> Result<()> {
     match task {
         Task::Demo => xtask::demo()?,
-        Task::Models(settings) => xtask::models(&settings)?,
-        Task::Bench(settings) => xtask::bench(&settings)?,
-        Task::Simulate { seeds, first, kind } => xtask::simulate(first, seeds, kind.as_deref())?,
+        Task::Models => xtask::models()?,
+        Task::Bench(passed) => passed.start("performance")?,
+        Task::Simulate(passed) => passed.start("simulate")?,
         Task::Generate { check } => xtask::generate(check)?,
         Task::Package { profile, platform: None } => {
             list(&xtask::package(&Build::native(profile)?, &packages()?)?);

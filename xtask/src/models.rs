@@ -12,20 +12,11 @@ use crate::{Artifacts, FakeServer, Profile, build, workspace_root};
 /// Where the fake organisation's clock stands.
 const NOW: &str = "2026-07-05 23:00:00";
 
-/// Where to work.
-#[derive(Debug, clap::Args)]
-pub struct ModelsSettings {
-    /// The Python environment to install dbt in [default: target/models-venv]
-    #[arg(long, value_name = "DIR")]
-    venv: Option<PathBuf>,
-}
-
 /// Leaves a synced folder, the database, the exports and the chart in `target/models/`.
-pub fn models(settings: &ModelsSettings) -> Result<()> {
+pub fn models() -> Result<()> {
     let artifacts = build(Profile::Debug)?;
     let project = workspace_root().join("examples/dbt");
-    let venv = settings.venv.clone().unwrap_or_else(|| artifacts.target_dir.join("models-venv"));
-    let programs = install(&venv, &project)?;
+    let programs = install(&artifacts.target_dir.join("models-venv"), &project)?;
 
     // A folder belongs to one server, and each run starts a new one.
     let home = artifacts.target_dir.join("models");
@@ -57,7 +48,7 @@ pub fn models(settings: &ModelsSettings) -> Result<()> {
 fn install(venv: &Path, project: &Path) -> Result<PathBuf> {
     let mut python = Command::new(if cfg!(windows) { "python" } else { "python3" });
     run("Making a Python environment", python.args(["-m", "venv"]).arg(venv))?;
-    let programs = std::path::absolute(venv)?.join(if cfg!(windows) { "Scripts" } else { "bin" });
+    let programs = venv.join(if cfg!(windows) { "Scripts" } else { "bin" });
     let mut pip = Command::new(programs.join("pip"));
     pip.args(["install", "--quiet", "--disable-pip-version-check", "-r"]);
     run("Installing dbt", pip.arg(project.join("requirements.txt")))?;

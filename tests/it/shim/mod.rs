@@ -5,16 +5,14 @@ mod control;
 mod package;
 mod process;
 mod proxies;
-mod pz;
 mod rows;
 mod streams;
 
 use arrow_array::RecordBatch;
 use fake_github::{Server, TOKEN};
+use pz_github_tests::pz::{self, Pz};
 use pz_plugin_abi::ReadSpec;
 use serde_json::{Value, json};
-
-use pz::Pz;
 
 /// A server with the fixture, and a shim that is configured for it.
 fn start() -> (Server, Pz) {

@@ -1,48 +1,23 @@
-//! Measures memory, speed and start-up. Run it with `cargo xtask bench`.
-
-#![expect(clippy::unwrap_used, clippy::panic, reason = "any failure ends the benchmark")]
-
-mod git;
-mod hosts;
-#[expect(dead_code, unused_imports, reason = "the tests use more of it")]
-#[path = "../../it/shim/pz/mod.rs"]
-mod pz;
-mod sync;
+//! The memory, speed and start-up of the shim and the library.
 
 use std::time::{Duration, Instant};
 
 use xtask::markdown::table;
-use xtask::{Artifacts, BenchSettings, FakeServer};
+use xtask::{Artifacts, FakeServer};
 
-use hosts::{Job, Route};
+use crate::hosts::{self, Job, Route};
 
 /// Slower than the server, so that pages would pile up if nothing held the read back.
 const SLOW_PAUSE_PER_ROW: Duration = Duration::from_micros(500);
 /// Long enough to tell a batch after the first page from one after the second.
 const LATENCY_MS: &str = "200";
 
-fn main() {
-    let arguments: Vec<_> = std::env::args().skip(1).collect();
-    match &arguments[..] {
-        [role, json] if role == "measure" => measure(&serde_json::from_str(json).unwrap()),
-        [role, json] if role == hosts::ROLE => hosts::serve(&serde_json::from_str(json).unwrap()),
-        _ => eprintln!("Nothing was measured: run `cargo xtask bench`."),
-    }
-}
-
-fn measure(settings: &BenchSettings) {
-    let artifacts = xtask::build(settings.profile).unwrap();
-    if let Some(rows) = settings.sync {
-        return println!("{}", sync::measure(artifacts, rows));
-    }
-    if !settings.git.is_empty() {
-        return println!("{}", git::file_changes(artifacts, &settings.git));
-    }
-    println!("{}", full_reads(artifacts, &settings.pulls));
+pub(crate) fn print(artifacts: &Artifacts, pulls: &[u32], repositories: &[u32], starts: usize) {
+    println!("{}", full_reads(artifacts, pulls));
     println!("A slow host pauses {SLOW_PAUSE_PER_ROW:?} for each row. Memory is the resident peak");
     println!("of the shim, or of the library together with a small host.\n");
-    println!("{}", organizations(artifacts, &settings.repositories));
-    println!("{}", handshakes(artifacts, settings.starts.get()));
+    println!("{}", organizations(artifacts, repositories));
+    println!("{}", handshakes(artifacts, starts));
     println!("{}", first_batches(artifacts));
     println!("The requests may include the next page's, which leaves as the first batch is taken.");
 }

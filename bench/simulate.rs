@@ -1,18 +1,27 @@
-//! What `cargo xtask simulate` runs: the simulation, for as many seeds as it is told.
-//!
-//! Its arguments are the first seed, how many, and perhaps one kind.
+//! `cargo xtask simulate`: the tests' simulation, for as many seeds as it is told.
 
 use std::process::ExitCode;
 
+use clap::Parser;
 use pz_github_tests::simulation::{SUBJECTS, Scenario, Subject, plugin, run, simulate};
 
+/// Run the seeded simulation on all cores, and count its faults, changes and reads
+#[derive(Debug, Parser)]
+#[command(bin_name = "cargo xtask simulate")]
+struct Arguments {
+    /// How many seeds to run. A single one also prints all that happened in it
+    #[arg(long)]
+    seeds: u64,
+    /// The seed to start with
+    #[arg(long, default_value_t = 0)]
+    first: u64,
+    /// Give every seed to this kind
+    #[arg(long)]
+    kind: Option<String>,
+}
+
 fn main() -> ExitCode {
-    let numbers: Vec<u64> = std::env::args().skip(1).filter_map(|it| it.parse().ok()).collect();
-    let [first, seeds] = numbers[..] else {
-        eprintln!("Nothing was simulated: run `cargo xtask simulate`.");
-        return ExitCode::SUCCESS;
-    };
-    let kind = std::env::args().nth(3).filter(|it| !it.starts_with("--"));
+    let Arguments { seeds, first, kind } = Arguments::parse();
     let subjects = match kind.as_deref().map(|name| Subject::named(name).ok_or(name)) {
         None => SUBJECTS,
         Some(Ok(subject)) => &[subject],

@@ -25,30 +25,31 @@ use serde_json::Value;
 use tempfile::TempDir;
 use xtask::{Artifacts, Profile};
 
-pub(super) use connection::{Channel, Connection, Grants, detail};
-pub(super) use requests::{config_request, dataset_request};
+pub use connection::{Channel, Connection, Grants, detail};
+pub use requests::{config_request, dataset_request};
 use socket::Stream;
 
 /// Turns a hang into a failure. No test depends on how long anything takes.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-pub(super) fn artifacts() -> &'static Artifacts {
+pub fn artifacts() -> &'static Artifacts {
     xtask::build(Profile::Debug).unwrap()
 }
 
 /// A shim's process, which is killed when this is dropped.
-pub(super) struct Process {
+#[derive(Debug)]
+pub struct Process {
     child: Child,
     folder: TempDir,
 }
 
 impl Process {
     /// Starts the shim as pz does, with its socket in `folder`.
-    pub(super) fn spawn(folder: TempDir, plugin: Option<&Path>) -> Self {
+    pub fn spawn(folder: TempDir, plugin: Option<&Path>) -> Self {
         Self::spawn_program(&artifacts().shim, folder, plugin, &[])
     }
 
-    pub(super) fn spawn_program(
+    pub fn spawn_program(
         shim: &Path,
         folder: TempDir,
         plugin: Option<&Path>,
@@ -66,26 +67,26 @@ impl Process {
         Self { child: command.spawn().unwrap(), folder }
     }
 
-    pub(super) fn shake_hands(&self) -> (Connection, Hello) {
+    pub fn shake_hands(&self) -> (Connection, Hello) {
         let socket = eventually(|| socket::connect(&self.path("control.sock")).ok());
         let control = Connection::over(socket);
         let hello = control.call("Handshake", HandshakeRequest { protocol_major: 1 }).unwrap();
         (control, hello)
     }
 
-    pub(super) fn id(&self) -> u32 {
+    pub fn id(&self) -> u32 {
         self.child.id()
     }
 
-    pub(super) fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
-    pub(super) fn output(&self, name: &str) -> String {
+    pub fn output(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub(super) fn exit_status(&mut self) -> ExitStatus {
+    pub fn exit_status(&mut self) -> ExitStatus {
         eventually(|| self.child.try_wait().unwrap())
     }
 }
@@ -97,7 +98,7 @@ impl Drop for Process {
     }
 }
 
-pub(super) fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + PATIENCE;
     loop {
         if let Some(value) = attempt() {
@@ -109,60 +110,61 @@ pub(super) fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
 }
 
 /// A shim that has shaken hands and is configured.
-pub(super) struct Pz {
-    pub(super) process: Process,
-    pub(super) control: Connection,
-    pub(super) hello: Hello,
-    pub(super) channel: Option<Channel>,
+#[derive(Debug)]
+pub struct Pz {
+    pub process: Process,
+    pub control: Connection,
+    pub hello: Hello,
+    pub channel: Option<Channel>,
     operations: AtomicU32,
 }
 
 /// A read that reached its end marker.
 #[derive(Debug)]
-pub(super) struct Loaded {
-    pub(super) rows: RecordBatch,
-    pub(super) batch_sizes: Vec<usize>,
-    pub(super) token: Option<String>,
-    pub(super) stats: ConnectorStats,
+pub struct Loaded {
+    pub rows: RecordBatch,
+    pub batch_sizes: Vec<usize>,
+    pub token: Option<String>,
+    pub stats: ConnectorStats,
 }
 
 /// All that came from the data socket.
 #[derive(Debug)]
-pub(super) struct Received {
-    pub(super) rows: RecordBatch,
-    pub(super) batch_sizes: Vec<usize>,
+pub struct Received {
+    pub rows: RecordBatch,
+    pub batch_sizes: Vec<usize>,
     /// Whether the last bytes were the end marker. Otherwise they were the failure bytes.
-    pub(super) complete: bool,
+    pub complete: bool,
 }
 
 impl Pz {
     /// With the built-in plugin, and a reverse channel that grants every request.
-    pub(super) fn start(config: &Value) -> Self {
+    pub fn start(config: &Value) -> Self {
         Self::without_channel(config).with_channel(Grants::AtOnce)
     }
 
-    pub(super) fn without_channel(config: &Value) -> Self {
+    pub fn without_channel(config: &Value) -> Self {
         Self::attach(Process::spawn(TempDir::new().unwrap(), None), config)
     }
 
-    pub(super) fn attach(process: Process, config: &Value) -> Self {
+    pub fn attach(process: Process, config: &Value) -> Self {
         let (control, hello) = process.shake_hands();
         let config = config_request(config).config;
         control.call::<()>("Configure", ConfigureRequest { config }).unwrap();
         Self { process, control, hello, channel: None, operations: AtomicU32::new(0) }
     }
 
-    pub(super) fn with_channel(mut self, grants: Grants) -> Self {
+    pub fn with_channel(mut self, grants: Grants) -> Self {
         self.channel = Some(self.control.open_channel(grants));
         self
     }
 
-    pub(super) fn channel(&self) -> &Channel {
+    pub fn channel(&self) -> &Channel {
         self.channel.as_ref().unwrap()
     }
 
     /// Every step of a load, with the error that pz would show.
-    pub(super) fn load(&self, spec: &ReadSpec) -> Result<Loaded, ErrorDetail> {
+    pub fn load(&self, spec: &ReadSpec) -> Result<Loaded, ErrorDetail> {
         let (read, feed) = self.plan(spec)?;
         let received = receive(self.connect(&self.open(&read, spec)?));
         if !received.complete {
@@ -175,18 +177,14 @@ impl Pz {
     }
 
     /// The one partition, and whether it is a feed.
-    pub(super) fn plan(&self, spec: &ReadSpec) -> Result<(ReadStateRequest, bool), ErrorDetail> {
+    pub fn plan(&self, spec: &ReadSpec) -> Result<(ReadStateRequest, bool), ErrorDetail> {
         let op_id = format!("{:032x}", self.operations.fetch_add(1, Ordering::Relaxed));
         let planned = self.control.list("PlanRead", requests::plan_request(&op_id, spec));
         let [Partition { partition_id, sync_state }] = planned.map_err(detail)?.try_into().unwrap();
         Ok((ReadStateRequest { op_id, partition_id }, sync_state))
     }
 
-    pub(super) fn open(
-        &self,
-        read: &ReadStateRequest,
-        spec: &ReadSpec,
-    ) -> Result<Vec<u8>, ErrorDetail> {
+    pub fn open(&self, read: &ReadStateRequest, spec: &ReadSpec) -> Result<Vec<u8>, ErrorDetail> {
         let ReadStateRequest { op_id, partition_id } = read.clone();
         let request = OpenReadRequest { op_id, partition_id, options: requests::sizes(spec) };
         let reply: ReadStreamTicket =
@@ -194,7 +192,7 @@ impl Pz {
         Ok(reply.ticket)
     }
 
-    pub(super) fn connect(&self, ticket: &[u8]) -> Stream {
+    pub fn connect(&self, ticket: &[u8]) -> Stream {
         let mut socket = socket::connect(&self.process.path("control.sock.data")).unwrap();
         socket.set_read_timeout(Some(PATIENCE)).unwrap();
         socket.write_all(ticket).unwrap();
@@ -202,27 +200,27 @@ impl Pz {
     }
 
     /// Plans and opens a read, and leaves its stream to the caller.
-    pub(super) fn begin(&self, spec: &ReadSpec) -> (ReadStateRequest, Stream) {
+    pub fn begin(&self, spec: &ReadSpec) -> (ReadStateRequest, Stream) {
         let (read, _) = self.plan(spec).unwrap();
         let socket = self.connect(&self.open(&read, spec).unwrap());
         (read, socket)
     }
 
-    pub(super) fn failure(&self, read: &ReadStateRequest) -> Option<ErrorDetail> {
+    pub fn failure(&self, read: &ReadStateRequest) -> Option<ErrorDetail> {
         let request = StreamFailureRequest { read: Some(read.clone()) };
         self.control.call::<StreamFailureResponse>("GetStreamFailure", request).unwrap().failure
     }
 
-    pub(super) fn stats(&self, read: &ReadStateRequest) -> Option<ConnectorStats> {
+    pub fn stats(&self, read: &ReadStateRequest) -> Option<ConnectorStats> {
         self.control.call::<ReadStatsResponse>("GetReadStats", read.clone()).unwrap().stats
     }
 
-    pub(super) fn token(&self, read: &ReadStateRequest) -> Option<String> {
+    pub fn token(&self, read: &ReadStateRequest) -> Option<String> {
         self.control.call::<ReadStateResponse>("GetReadState", read.clone()).unwrap().token
     }
 
     /// Ends the process in order, and returns the events that were not yet taken.
-    pub(super) fn shut_down(&mut self) -> Vec<Event> {
+    pub fn shut_down(&mut self) -> Vec<Event> {
         self.control.call::<()>("Shutdown", ()).unwrap();
         assert_eq!(self.process.exit_status().code(), Some(0));
         assert_eq!(self.process.output("stdout"), "");
@@ -230,7 +228,7 @@ impl Pz {
     }
 }
 
-pub(super) fn receive(mut socket: Stream) -> Received {
+pub fn receive(mut socket: Stream) -> Received {
     let mut bytes = Vec::new();
     socket.read_to_end(&mut bytes).unwrap();
     let (stream, ending) = bytes.split_last_chunk().unwrap();

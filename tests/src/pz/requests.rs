@@ -8,11 +8,11 @@ use pz_connector_github::messages::{
 use pz_plugin_abi::ReadSpec;
 use serde_json::{Map, Value};
 
-pub(crate) fn config_request(config: &Value) -> ConfigRequest {
+pub fn config_request(config: &Value) -> ConfigRequest {
     ConfigRequest { config: config.as_object().map(protobuf_struct) }
 }
 
-pub(crate) fn dataset_request(spec: &ReadSpec) -> DatasetRequest {
+pub fn dataset_request(spec: &ReadSpec) -> DatasetRequest {
     let spec = DatasetSpec {
         dataset: spec.name.clone(),
         options: Some(protobuf_struct(&spec.options)),

@@ -22,20 +22,22 @@ use tonic_prost::ProstCodec;
 use super::{PATIENCE, socket};
 
 /// Dropping it closes the socket without a word, as the death of pz would.
-pub(crate) struct Connection {
+#[derive(Debug)]
+pub struct Connection {
     runtime: Handle,
     sender: SendRequest<Body>,
     _keeps_runtime: oneshot::Sender<()>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Grants {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Grants {
     AtOnce,
     ByHand,
 }
 
 /// The reverse channel. Dropping it ends pz's side.
-pub(crate) struct Channel {
+#[derive(Debug)]
+pub struct Channel {
     events: mpsc::Receiver<Event>,
     grants: UnboundedSender<String>,
 }
@@ -55,7 +57,7 @@ impl Connection {
         Self { runtime: handle, sender, _keeps_runtime: keeper }
     }
 
-    pub(crate) fn call<Out: Message + Default + 'static>(
+    pub fn call<Out: Message + Default + 'static>(
         &self,
         method: &str,
         request: impl Message + 'static,
@@ -63,7 +65,7 @@ impl Connection {
         Ok(self.list(method, request)?.pop().unwrap())
     }
 
-    pub(crate) fn list<Out: Message + Default + 'static>(
+    pub fn list<Out: Message + Default + 'static>(
         &self,
         method: &str,
         request: impl Message + 'static,
@@ -108,32 +110,32 @@ impl Connection {
 
 impl Channel {
     /// The next event, or `None` once the shim has ended the channel.
-    pub(crate) fn next(&self) -> Option<Event> {
+    pub fn next(&self) -> Option<Event> {
         let event = self.events.recv_timeout(PATIENCE);
         assert_ne!(event, Err(RecvTimeoutError::Timeout));
         event.ok()
     }
 
     /// Passes over events until `pick` takes one.
-    pub(crate) fn find<T>(&self, pick: impl FnMut(Event) -> Option<T>) -> T {
+    pub fn find<T>(&self, pick: impl FnMut(Event) -> Option<T>) -> T {
         std::iter::from_fn(|| self.next()).find_map(pick).unwrap()
     }
 
     /// The id of the next request that waits at the gate.
-    pub(crate) fn next_acquire(&self) -> String {
+    pub fn next_acquire(&self) -> String {
         self.find(|event| match event {
             Event::GateAcquire(acquire) => Some(acquire.request_id),
             _ => None,
         })
     }
 
-    pub(crate) fn grant(&self, request_id: &str) {
+    pub fn grant(&self, request_id: &str) {
         self.grants.send(request_id.to_owned()).unwrap();
     }
 }
 
 /// The error as pz reads it from a failed call.
-pub(crate) fn detail(status: Status) -> ErrorDetail {
+pub fn detail(status: Status) -> ErrorDetail {
     let trailer = status.metadata().get_bin(ERROR_TRAILER);
     let trailer = trailer.unwrap_or_else(|| panic!("no error trailer in {status:?}"));
     ErrorDetail::decode(trailer.to_bytes().unwrap()).unwrap()

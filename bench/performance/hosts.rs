@@ -8,6 +8,7 @@ use std::{env, fmt, fs, thread};
 use arrow_array::RecordBatch;
 use arrow_ipc::reader::StreamReader;
 use fake_github::TOKEN;
+use pz_github_tests::pz::{Grants, Process, Pz};
 use pz_plugin_abi::ReadSpec;
 use pz_plugin_abi::client::Plugin;
 use serde::{Deserialize, Serialize};
@@ -15,11 +16,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use xtask::Artifacts;
 
-use crate::pz::{Grants, Process, Pz};
-
 pub(crate) const REPOSITORY: &str = "bench/repo";
-/// The first argument that makes this program the host of the library.
-pub(crate) const ROLE: &str = "host";
 
 #[derive(Clone, Copy)]
 pub(crate) enum Route {
@@ -89,7 +86,8 @@ impl Route {
             }
             Self::Library => {
                 let mut host = Command::new(env::current_exe().unwrap());
-                host.args([ROLE, &serde_json::to_string(job).unwrap()]).stderr(Stdio::inherit());
+                host.args(["--host", &serde_json::to_string(job).unwrap()])
+                    .stderr(Stdio::inherit());
                 serde_json::from_slice(&host.output().unwrap().stdout).unwrap()
             }
         }
