@@ -14,9 +14,48 @@ pub enum Permission {
     Discussions,
     /// Issue types and issue fields.
     IssueSettings,
+    Issues,
     Members,
     Projects,
+    /// The custom properties of an organisation.
+    Properties,
     Statuses,
+}
+
+impl Permission {
+    /// As an App's permissions are named.
+    pub(crate) const NAMES: [(Self, &str); 15] = [
+        (Self::Actions, "actions"),
+        (Self::Administration, "administration"),
+        (Self::Alerts, "secret_scanning_alerts"),
+        (Self::Alerts, "security_events"),
+        (Self::Alerts, "vulnerability_alerts"),
+        (Self::Checks, "checks"),
+        (Self::Deployments, "deployments"),
+        (Self::Discussions, "discussions"),
+        (Self::IssueSettings, "issue_fields"),
+        (Self::IssueSettings, "issue_types"),
+        (Self::Issues, "issues"),
+        (Self::Members, "members"),
+        (Self::Projects, "organization_projects"),
+        (Self::Properties, "organization_custom_properties"),
+        (Self::Statuses, "statuses"),
+    ];
+}
+
+/// A caller, with the scopes of the token that it sent if that is a classic one.
+#[derive(Clone, Debug)]
+pub(crate) struct Viewer {
+    pub caller: Caller,
+    pub scopes: Option<Scopes>,
+}
+
+impl Viewer {
+    pub(crate) const ANONYMOUS: Self = Self { caller: Caller::Anonymous, scopes: None };
+
+    pub(crate) fn lacks_scope(&self, any_of: &[&str]) -> bool {
+        self.scopes.as_ref().is_some_and(|scopes| !scopes.cover(any_of))
+    }
 }
 
 /// Any one of each list will do.
@@ -50,11 +89,12 @@ pub(crate) fn not_accessible(caller: &Caller) -> &'static str {
 }
 
 impl State {
-    pub(crate) fn may_see(&self, caller: &Caller, repo: &Repo) -> bool {
-        match caller {
+    pub(crate) fn may_see(&self, viewer: &Viewer, repo: &Repo) -> bool {
+        match &viewer.caller {
             _ if repo.settings.hidden => false,
             _ if !repo.private => true,
-            Caller::User(_) => true,
+            caller if !self.accounts.has_selected(caller, repo) => false,
+            Caller::User(_) => !viewer.lacks_scope(&["repo"]),
             Caller::Installation(id) => (self.accounts.installations.get(id))
                 .is_some_and(|it| it.account.eq_ignore_ascii_case(&repo.owner)),
             Caller::Anonymous | Caller::App(_) => false,
@@ -66,11 +106,11 @@ impl State {
     }
 
     /// What goes wrong with every request for a repository, which need not exist.
-    pub(crate) fn repo_fault(&self, caller: &Caller, full_name: &str) -> Option<Fault> {
+    pub(crate) fn repo_fault(&self, viewer: &Viewer, full_name: &str) -> Option<Fault> {
         if let Some(fault) = self.failing_repos.get(&full_name.to_lowercase()) {
             return Some(fault.clone());
         }
-        match self.store.get(full_name).filter(|repo| self.may_see(caller, repo))? {
+        match self.store.get(full_name).filter(|repo| self.may_see(viewer, repo))? {
             repo if repo.settings.blocked => Some(Fault::blocked(451)),
             repo if repo.settings.disabled => Some(Fault::blocked(403)),
             repo if self.is_behind_saml(repo) => Some(Fault::saml_required(&repo.owner)),

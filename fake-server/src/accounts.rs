@@ -7,8 +7,8 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ring::signature::{RSA_PKCS1_2048_8192_SHA256, UnparsedPublicKey};
 use serde_json::{Value, json};
 
-use crate::access::Scopes;
-use crate::{HOUR, Permission, Reply, Request, Time, digest};
+use crate::access::{Scopes, Viewer};
+use crate::{HOUR, Permission, Reply, Repo, Time, digest};
 
 /// The token that every server knows from the start.
 pub const TOKEN: &str = "fixture-test-token";
@@ -50,6 +50,8 @@ pub struct Accounts {
     /// By token. One that is not here may do everything.
     scopes: BTreeMap<String, Scopes>,
     withheld: BTreeSet<(Caller, Permission)>,
+    /// The names of repositories. A caller that is not here has them all.
+    selections: BTreeMap<Caller, Vec<String>>,
 }
 
 impl Accounts {
@@ -61,6 +63,7 @@ impl Accounts {
             tokens_issued: 0,
             scopes: BTreeMap::new(),
             withheld: BTreeSet::new(),
+            selections: BTreeMap::new(),
         }
     }
 
@@ -68,7 +71,7 @@ impl Accounts {
         self.tokens.insert(token.into(), (Caller::User(login.into()), Time::MAX));
     }
 
-    /// Makes a token a classic one with only these scopes.
+    /// Makes a token a classic one with only these scopes. Without `repo` it sees nothing private.
     pub fn set_scopes(&mut self, token: &str, scopes: &[&str]) {
         self.scopes.insert(token.into(), Scopes(scopes.iter().map(|it| (*it).into()).collect()));
     }
@@ -87,8 +90,22 @@ impl Accounts {
         self.withheld.contains(&(caller.clone(), permission))
     }
 
-    pub(crate) fn scopes(&self, request: &Request) -> Option<&Scopes> {
-        self.scopes.get(request.header("authorization")?.split_once(' ')?.1)
+    /// Limits an installation, or a user's tokens, to these repositories and public ones.
+    pub fn select_repos(&mut self, caller: &Caller, full_names: &[&str]) {
+        self.selections.insert(caller.clone(), full_names.iter().map(|it| (*it).into()).collect());
+    }
+
+    /// Undoes [`select_repos`](Self::select_repos).
+    pub fn select_all_repos(&mut self, caller: &Caller) {
+        self.selections.remove(caller);
+    }
+
+    pub(crate) fn has_selected(&self, caller: &Caller, repo: &Repo) -> bool {
+        self.selections.get(caller).is_none_or(|names| names.iter().any(|it| repo.is_named(it)))
+    }
+
+    pub(crate) fn repository_selection(&self, caller: &Caller) -> &'static str {
+        if self.selections.contains_key(caller) { "selected" } else { "all" }
     }
 
     /// Voids every token that a user or an installation has now.
@@ -125,21 +142,22 @@ impl Accounts {
         (token, expiry)
     }
 
-    pub(crate) fn identify(&self, authorization: Option<&str>, now: Time) -> Result<Caller, Reply> {
-        let Some(authorization) = authorization else { return Ok(Caller::Anonymous) };
+    pub(crate) fn identify(&self, authorization: Option<&str>, now: Time) -> Result<Viewer, Reply> {
+        let Some(authorization) = authorization else { return Ok(Viewer::ANONYMOUS) };
         let (scheme, token) = authorization.split_once(' ').unwrap_or_default();
         let is_bearer = scheme.eq_ignore_ascii_case("bearer");
-        match self.tokens.get(token) {
+        let caller = match self.tokens.get(token) {
             Some((caller, expiry))
                 if now < *expiry && (is_bearer || scheme.eq_ignore_ascii_case("token")) =>
             {
-                Ok(caller.clone())
+                caller.clone()
             }
             None if is_bearer && token.starts_with("eyJ") => {
-                self.verify_jwt(token, now).map_err(|message| Reply::error(401, message))
+                self.verify_jwt(token, now).map_err(|message| Reply::error(401, message))?
             }
-            _ => Err(Reply::bad_credentials()),
-        }
+            _ => return Err(Reply::bad_credentials()),
+        };
+        Ok(Viewer { caller, scopes: self.scopes.get(token).cloned() })
     }
 
     fn verify_jwt(&self, jwt: &str, now: Time) -> Result<Caller, &'static str> {

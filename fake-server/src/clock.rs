@@ -1,4 +1,6 @@
-//! The server's own time, in whole seconds as on GitHub.
+//! The server's own time, which it shows in whole seconds as GitHub does.
+
+use std::time::Duration;
 
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime, SecondsFormat, Utc};
 
@@ -8,24 +10,40 @@ pub type Time = i64;
 pub const HOUR: Time = 3600;
 pub const DAY: Time = 24 * HOUR;
 
-/// Follows real time, or stands still until it is moved. Either sort can be set and advanced.
+/// Milliseconds since 1970, UTC.
+pub(crate) type Millis = i64;
+
+pub(crate) fn millis(duration: Duration) -> Millis {
+    duration.as_millis().try_into().unwrap_or(Millis::MAX)
+}
+
+/// Follows real time, or stands still until it is moved. Every sort can be set and advanced.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Clock {
     manual: bool,
-    offset: Time,
+    skips: bool,
+    offset: Millis,
 }
 
 impl Clock {
+    /// The server sleeps through [`ServerTime`](crate::ServerTime).
     pub fn real() -> Self {
         Self::default()
     }
 
+    /// Follows real time, and jumps ahead by [`ServerTime`](crate::ServerTime). It suits a client
+    /// whose waits are real, which would never see a limit end on a manual clock.
+    pub fn skipping() -> Self {
+        Self { skips: true, ..Self::default() }
+    }
+
+    /// Only a test and [`ServerTime`](crate::ServerTime) move it.
     pub fn manual(start: Time) -> Self {
-        Self { manual: true, offset: start }
+        Self { manual: true, skips: true, offset: start * 1000 }
     }
 
     pub fn now(&self) -> Time {
-        if self.manual { self.offset } else { Utc::now().timestamp() + self.offset }
+        self.now_millis().div_euclid(1000)
     }
 
     pub fn set(&mut self, time: Time) {
@@ -33,7 +51,20 @@ impl Clock {
     }
 
     pub fn advance(&mut self, seconds: Time) {
-        self.offset += seconds;
+        self.offset = self.offset.saturating_add(seconds.saturating_mul(1000));
+    }
+
+    pub(crate) fn now_millis(&self) -> Millis {
+        if self.manual { self.offset } else { Utc::now().timestamp_millis() + self.offset }
+    }
+
+    pub(crate) fn skips_server_time(&self) -> bool {
+        self.skips
+    }
+
+    /// Never goes back, so that requests which overlap share their time.
+    pub(crate) fn skip_to(&mut self, time: Millis) {
+        self.offset += (time - self.now_millis()).max(0);
     }
 }
 

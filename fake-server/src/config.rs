@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Clock, Time, digest};
+use crate::{Clock, SecondaryLimits, ServerTime, Time, digest};
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -20,6 +20,9 @@ pub struct Config {
     pub gzip: bool,
     /// The least real time from a request to its response.
     pub latency: Duration,
+    /// Makes answers take time by their size, which the [`Clock`] sleeps or skips.
+    pub server_time: Option<ServerTime>,
+    pub secondary_limits: Option<SecondaryLimits>,
     /// Keep a [`Record`](crate::Record) of each request.
     pub record: bool,
     /// Serve the API under `/api/v3`, and a web page everywhere else.
@@ -28,7 +31,7 @@ pub struct Config {
     pub issue_cursors: bool,
     /// Requests an hour for each caller. `None` turns limits, their headers and `/rate_limit` off.
     pub budget: Option<u64>,
-    /// The status of a refusal for a spent budget: GitHub uses both 403 and 429.
+    /// The status of a refusal for a limit: GitHub uses both 403 and 429.
     pub limit_status: u16,
     /// Runs, deployments and stargazers are sorted as if made up to this many seconds later.
     pub order_jitter: Time,
@@ -48,6 +51,8 @@ impl Default for Config {
             slim: false,
             gzip: true,
             latency: Duration::ZERO,
+            server_time: None,
+            secondary_limits: None,
             record: true,
             api_v3_prefix: false,
             issue_cursors: true,

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::access::Viewer;
+use crate::clock::{Millis, millis};
 use crate::fault::outage_page;
 use crate::limits::Warning;
 use crate::{
@@ -19,6 +21,8 @@ pub(crate) struct Outcome {
     pub gzip: bool,
     /// It counts once the reply is sent.
     pub warning: Option<Warning>,
+    /// Where the clock skips to once the reply is sent.
+    pub ends_at: Option<Millis>,
 }
 
 /// What an API made of a request.
@@ -30,17 +34,28 @@ pub(crate) enum Served {
     OverBudget,
 }
 
-/// `origin` is the scheme and authority by which the client reached the server.
-pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outcome {
+/// `origin` is the scheme and authority by which the client reached the server. `in_flight`
+/// includes this request.
+pub(crate) fn answer(
+    state: &mut State,
+    request: Request,
+    origin: &str,
+    in_flight: usize,
+) -> Outcome {
     let fault = state.next_fault(&request);
-    let now = state.clock.now();
+    let (now, start) = (state.clock.now(), state.clock.now_millis());
     let route = rest::Route::of(&request, &state.config);
-    let signed_in = state.accounts.identify(request.header("authorization"), now);
-    let caller = signed_in.as_ref().ok().cloned();
-    let payer = caller.clone().unwrap_or(Caller::Anonymous);
-    let mut fault = fault.or_else(|| state.repo_fault(caller.as_ref()?, &route.repo_name(state)?));
-
     let resource = route.resource();
+    let signed_in = state.accounts.identify(request.header("authorization"), now);
+    let caller = signed_in.as_ref().ok().map(|it| it.caller.clone());
+    let viewer = signed_in.clone().unwrap_or(Viewer::ANONYMOUS);
+    let payer = viewer.caller.clone();
+    let throttled = throttle(state, (&payer, resource), in_flight);
+    let is_throttled = throttled.is_some();
+    let mut fault = (throttled.or(fault))
+        .or_else(|| state.repo_fault(signed_in.as_ref().ok()?, &route.repo_name(state)?));
+
+    let mut time = state.config.server_time.map_or(Duration::ZERO, |it| it.request);
     let mut usage = state.usage(&payer, resource).filter(|_| route.is_api());
     let script = |config: &Config, fault: &Option<Fault>| {
         let reply = scripted(config, fault.as_ref()?, &request, &payer, (resource, usage), now)?;
@@ -52,13 +67,13 @@ pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outco
         Served::Reply(refusal, 0)
     } else if resource == Resource::Graphql {
         // Only running a query shows which repositories it is about.
-        let (served, repo_fault) = graphql::answer(state, &request, &payer, fault.as_ref());
-        fault = repo_fault.or(fault);
-        script(&state.config, &fault).unwrap_or(served)
+        let answer = graphql::answer(state, &request, &viewer, fault.as_ref());
+        (fault, time) = (answer.repo_fault.or(fault), time.max(answer.time));
+        script(&state.config, &fault).unwrap_or(answer.served)
     } else if !route.is_free() && usage.is_some_and(|usage| usage.remaining() == 0) {
         Served::OverBudget
     } else {
-        let reply = rest::answer(state, &route, &request, &payer, origin);
+        let reply = rest::answer(state, &route, &request, &viewer, origin);
         let reply = conditional(&request, unless_broken(state, reply));
         let charged = !route.is_free()
             && reply.status != 502
@@ -74,7 +89,7 @@ pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outco
             (limits::refusal(&state.config, resource, state.config.limit_status, &payer), 0)
         }
     };
-    if let Some(scopes) = state.accounts.scopes(&request) {
+    if let Some(scopes) = &viewer.scopes {
         reply = reply.with_default_header("x-oauth-scopes", scopes.0.join(", "));
     }
     if let Some(usage) = &mut usage {
@@ -89,7 +104,12 @@ pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outco
             reply = usage.describe_in(reply);
         }
     }
-    let mut delay = state.config.latency;
+    if !is_throttled {
+        charge(state, (&payer, resource), start, time);
+    }
+    let end = start + millis(time);
+    let ends_at = (state.clock.skips_server_time() && !time.is_zero()).then_some(end);
+    let mut delay = state.config.latency.max(if ends_at.is_some() { Duration::ZERO } else { time });
     match &fault {
         Some(Fault::Header(name, value)) => reply = reply.with_header(name, value),
         Some(Fault::HalfJson) => reply.body.truncate(reply.body.len() / 2),
@@ -98,7 +118,7 @@ pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outco
         Some(Fault::SecondaryLimit { form, .. }) => wait = Some((None, now + form.seconds())),
         _ => {}
     }
-    let reply = reply.with_default_header("date", clock::http_date(now));
+    let reply = reply.with_default_header("date", clock::http_date(end.div_euclid(1000)));
 
     let is_sent = !matches!(fault, Some(Fault::Raw(_) | Fault::Reset | Fault::Hang));
     let while_limited = !route.is_free() && state.limits.is_warned(&payer, resource, now);
@@ -115,7 +135,31 @@ pub(crate) fn answer(state: &mut State, request: Request, origin: &str) -> Outco
 
     let wait = wait.or_else(|| limits::announced_end(&reply, resource, now)).filter(|_| is_sent);
     let warning = wait.map(|(resource, until)| Warning { caller: payer, resource, until });
-    Outcome { reply, fault, delay, gzip, warning }
+    Outcome { reply, fault, delay, gzip, warning, ends_at }
+}
+
+/// The refusal of a caller that is over a secondary limit.
+fn throttle(state: &mut State, who: (&Caller, Resource), in_flight: usize) -> Option<Fault> {
+    let limits = state.config.secondary_limits.as_ref()?;
+    let form =
+        Secondary::RetryAfter(state.load.wait(limits, who, in_flight, state.clock.now_millis())?);
+    state.traffic.secondary_refusals += 1;
+    Some(Fault::SecondaryLimit { status: state.config.limit_status, form })
+}
+
+fn charge(
+    state: &mut State,
+    (caller, resource): (&Caller, Resource),
+    start: Millis,
+    time: Duration,
+) {
+    state.traffic.server_time += time;
+    if resource == Resource::Graphql {
+        state.traffic.graphql_time += time;
+    }
+    if state.config.secondary_limits.is_some() {
+        state.load.add(caller, resource, start, time.max(state.config.latency));
+    }
 }
 
 /// The reply of a fault that keeps the request from reaching the API.

@@ -10,6 +10,7 @@ use base64::prelude::BASE64_STANDARD;
 use bytes::Bytes;
 use parking_lot::Mutex;
 
+use crate::access::Viewer;
 use crate::gateway::Outcome;
 use crate::{Caller, Fault, Reply, Request, State};
 
@@ -40,21 +41,21 @@ pub(crate) async fn answer(
             tokio::task::spawn_blocking(move || backend(&path, service, &request, &body)).await??
         }
     };
-    Ok(Outcome { reply, fault, delay: Duration::ZERO, gzip: false, warning: None })
+    Ok(Outcome { reply, fault, delay: Duration::ZERO, gzip: false, warning: None, ends_at: None })
 }
 
 fn admit(state: &State, name: &str, request: &Request) -> Result<PathBuf, Reply> {
     let challenge = || Reply::empty(401).with_header("www-authenticate", r#"Basic realm="GitHub""#);
-    let caller = match request.header("authorization") {
-        None => Caller::Anonymous,
+    let viewer = match request.header("authorization") {
+        None => Viewer::ANONYMOUS,
         Some(header) => {
             let bearer = format!("Bearer {}", password(header).ok_or_else(challenge)?);
             state.accounts.identify(Some(&bearer), state.clock.now()).map_err(|_| challenge())?
         }
     };
-    match state.store.get(name).filter(|repo| state.may_see(&caller, repo)) {
+    match state.store.get(name).filter(|repo| state.may_see(&viewer, repo)) {
         Some(repo) => repo.git_dir.clone().ok_or_else(|| Reply::empty(404)),
-        None if caller == Caller::Anonymous => Err(challenge()),
+        None if viewer.caller == Caller::Anonymous => Err(challenge()),
         None => Err(Reply::empty(404)),
     }
 }

@@ -34,11 +34,12 @@
 //! | To | See |
 //! |---|---|
 //! | Get ready-made data | [`State::add_fixture`], [`State::add_sample`], [`State::generate`], [`State::replay`] |
-//! | Get much of it | [`State::generate_pulls`], [`State::generate_organization`] |
+//! | Get much of it | [`State::generate_pulls`], [`State::generate_organization`], [`State::generate_busy_organization`] |
 //! | Serve a real repository to git | [`RepoMut::serve_git`], [`State::git_faults`] |
-//! | Change data | [`RepoMut`], [`Settings`], [`Inventory`], [`OwnerMut`], [`Store`] |
+//! | Change data | [`RepoMut`], [`Settings`], [`Inventory`], [`OwnerMut`], [`Store`], [`State::transfer_issue`] |
 //! | Learn the truth | [`Repo::truth`], [`Repo::extra_truth`], [`Store::owner_truth`] |
 //! | Set caps, budgets, TLS or Enterprise Server | [`Config`], [`GraphqlConfig`] |
+//! | Charge time, and enforce secondary limits | [`ServerTime`], [`SecondaryLimits`] |
 //! | Make requests fail | [`Fault`], [`GraphqlFault`], [`State::queue_fault`], [`State::set_hook`], [`State::fail_repo`] |
 //! | Make answers wrong | [`Quirks`], [`State::broken`], [`State::add_awkward`] |
 //! | Add tokens and Apps, or limit them | [`Accounts`], [`AppKey`], [`Permission`] |
@@ -60,6 +61,7 @@ mod git;
 mod graphql;
 mod keys;
 mod limits;
+mod load;
 mod message;
 mod rest;
 mod server;
@@ -71,10 +73,11 @@ pub use access::Permission;
 pub use accounts::{Accounts, Caller, LOGIN, TOKEN};
 pub use clock::{Clock, DAY, HOUR, Time, format_time, parse_time};
 pub use config::{Cap, Caps, Config, Ending, GraphqlConfig};
-pub use data::{FIXTURE_START, Lifelike};
+pub use data::{FIXTURE_START, Lifelike, Night};
 pub use fault::{Fault, GraphqlFault, Secondary};
 pub use keys::AppKey;
 pub use limits::{Resource, Usage};
+pub use load::{SecondaryLimits, ServerTime};
 pub use message::{GraphqlRequest, Reply, Request};
 pub use server::Server;
 pub use state::{Record, State, Traffic};
@@ -83,8 +86,9 @@ pub use store::{
     Comment, Commit, CommitStatus, Deployment, DeploymentStatus, Discussion, DiscussionComment,
     Event, EventType, ExtraKind, ExtraRow, Inventory, Issue, IssueField, IssueType, ItemContent,
     Job, Kind, Label, Member, Milestone, Owner, OwnerKind, OwnerMut, Project, ProjectField,
-    ProjectItem, Pull, Quirks, Release, Repo, RepoMut, Review, ReviewComment, Row, Run, Scanner,
-    Settings, Signature, Star, Store, Symptom, Tag, Team, User, Verbatim, Workflow, node_id,
+    ProjectItem, Pull, Quirks, RefChanges, Release, Repo, RepoMut, Review, ReviewComment, Row, Run,
+    Scanner, Settings, Signature, Star, Store, Symptom, Tag, Team, Transfer, User, Verbatim,
+    Workflow, node_id,
 };
 
 /// Where the links for people lead.

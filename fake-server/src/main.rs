@@ -6,7 +6,10 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use fake_github::{Config, GraphqlConfig, Kind, Lifelike, Server, format_time};
+use fake_github::{
+    Clock, Config, GraphqlConfig, Kind, Lifelike, SecondaryLimits, Server, ServerTime, State,
+    format_time,
+};
 
 /// A stand-in for GitHub's REST and GraphQL APIs on 127.0.0.1. Prints its URL once it is ready.
 ///
@@ -30,6 +33,13 @@ struct Arguments {
     /// Add an organisation with REPOS repositories of three rows of each kind; can be repeated
     #[arg(long, value_name = "LOGIN=REPOS", value_parser = login_and_repos)]
     generate_org: Vec<(String, u64)>,
+    /// Add an organisation with REPOS repositories in which every kind has rows; can be repeated
+    #[arg(long, value_name = "LOGIN=REPOS", value_parser = login_and_repos)]
+    generate_busy_org: Vec<(String, u64)>,
+    /// Play a typical day of this organisation for each line of the standard input, and print the
+    /// time that it ends
+    #[arg(long, value_name = "LOGIN", conflicts_with = "play_days")]
+    play_nights: Option<String>,
     /// Serve the git repository at PATH, to git and through the API; can be repeated
     #[arg(long, value_name = "OWNER/NAME=PATH", value_parser = name_and_path)]
     git: Vec<(String, PathBuf)>,
@@ -52,6 +62,15 @@ struct Arguments {
     /// Requests, and GraphQL points, an hour for each caller, anonymous ones too
     #[arg(long, value_name = "REQUESTS", default_value_t = 1_000_000)]
     budget: u64,
+    /// Take time for each answer by its size, and answer 502 to a query that takes over 10 s
+    #[arg(long)]
+    server_time: bool,
+    /// Move the clock ahead by that time, in place of sleeping
+    #[arg(long, requires = "server_time")]
+    skip_time: bool,
+    /// Enforce GitHub's secondary rate limits
+    #[arg(long)]
+    secondary_limits: bool,
     /// Never compress responses
     #[arg(long)]
     no_gzip: bool,
@@ -99,6 +118,9 @@ fn start(arguments: &Arguments) -> Result<(Server, Option<Lifelike>), String> {
     let config = Config {
         port: arguments.port,
         latency: Duration::from_millis(arguments.latency_ms),
+        clock: if arguments.skip_time { Clock::skipping() } else { Clock::real() },
+        server_time: arguments.server_time.then(ServerTime::default),
+        secondary_limits: arguments.secondary_limits.then(SecondaryLimits::default),
         gzip: !arguments.no_gzip,
         record: false,
         graphql: GraphqlConfig {
@@ -129,6 +151,9 @@ fn start(arguments: &Arguments) -> Result<(Server, Option<Lifelike>), String> {
     for (login, repos) in &arguments.generate_org {
         state.generate_organization(login, *repos, &Kind::ALL, 3);
     }
+    for (login, repos) in &arguments.generate_busy_org {
+        state.generate_busy_organization(login, *repos);
+    }
     for (full_name, path) in &arguments.git {
         (state.create_repo(full_name).serve_git(path))
             .map_err(|error| format!("cannot serve {}: {error}", path.display()))?;
@@ -137,6 +162,10 @@ fn start(arguments: &Arguments) -> Result<(Server, Option<Lifelike>), String> {
         state
             .replay(folder)
             .map_err(|error| format!("cannot replay {}: {error}", folder.display()))?;
+    }
+    if let Some(login) = arguments.play_nights.as_ref().filter(|it| state.store.owner(it).is_none())
+    {
+        return Err(format!("cannot play the nights of {login}: there is no such organisation"));
     }
     drop(state);
     announce(server.url()).map_err(|error| format!("cannot print the URL: {error}"))?;
@@ -148,20 +177,31 @@ fn announce(line: impl std::fmt::Display) -> io::Result<()> {
     writeln!(stdout, "{line}").and_then(|()| stdout.flush())
 }
 
-fn play_days(server: &Server, mut lifelike: Lifelike) -> io::Result<()> {
+fn play_days(
+    server: &Server,
+    mut play: impl FnMut(&mut State) -> io::Result<()>,
+) -> io::Result<()> {
     io::stdin().lines().try_for_each(|line| {
         line?;
         let mut state = server.state();
-        lifelike.play_next_day(&mut state)?;
+        play(&mut state)?;
         announce(format_time(state.clock.now()))
     })
 }
 
 fn serve(arguments: &Arguments) -> Result<Server, String> {
     let (server, lifelike) = start(arguments)?;
-    if let Some(lifelike) = lifelike.filter(|_| arguments.play_days) {
-        play_days(&server, lifelike).map_err(|error| format!("cannot play a day: {error}"))?;
-    }
+    let played = match (lifelike, &arguments.play_nights) {
+        (Some(mut it), _) if arguments.play_days => {
+            play_days(&server, |state| it.play_next_day(state))
+        }
+        (_, Some(login)) => play_days(&server, |state| {
+            state.play_night(login);
+            Ok(())
+        }),
+        _ => Ok(()),
+    };
+    played.map_err(|error| format!("cannot play a day: {error}"))?;
     Ok(server)
 }
 

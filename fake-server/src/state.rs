@@ -4,8 +4,10 @@ use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use crate::limits::Limits;
+use crate::load::Load;
 use crate::{
     Accounts, Breakage, Caller, Clock, Config, Fault, LOGIN, OwnerMut, RepoMut, Request, Resource,
     Store, Time, Usage, User,
@@ -24,6 +26,7 @@ pub struct State {
     /// By node id.
     pub broken: BTreeMap<String, Breakage>,
     pub(crate) limits: Limits,
+    pub(crate) load: Load,
     pub(crate) failing_repos: BTreeMap<String, Fault>,
     pub(crate) hook_panic: Option<Box<dyn Any + Send>>,
     queued_faults: VecDeque<Option<Fault>>,
@@ -43,6 +46,13 @@ pub struct Traffic {
     pub queries: u64,
     pub points: u64,
     pub while_limited: u64,
+    /// The requests that [`Config::secondary_limits`] refused.
+    pub secondary_refusals: u64,
+    /// What [`Config::server_time`] charged in all, and for GraphQL alone.
+    pub server_time: Duration,
+    pub graphql_time: Duration,
+    /// The queries that went over its limit.
+    pub timeouts: u64,
     /// The most requests that awaited their response at once. Set [`Config::latency`] to give
     /// them time to overlap.
     pub peak_concurrency: usize,
@@ -81,6 +91,7 @@ impl State {
             git_faults: VecDeque::new(),
             broken: BTreeMap::new(),
             limits: Limits::default(),
+            load: Load::default(),
             failing_repos: BTreeMap::new(),
             hook_panic: None,
             queued_faults: VecDeque::new(),

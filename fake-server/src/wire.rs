@@ -95,7 +95,10 @@ async fn respond(
     let origin = format!("{}://{host}", shared.scheme);
     let mut outcome = match git::route(&request) {
         Some(route) => git::answer(&shared.state, route, request, body).await?,
-        None => gateway::answer(&mut shared.state.lock(), request, &origin),
+        None => {
+            let in_flight = shared.in_flight.load(Ordering::Relaxed);
+            gateway::answer(&mut shared.state.lock(), request, &origin, in_flight)
+        }
     };
 
     if outcome.gzip && !matches!(outcome.fault, Some(Fault::EndlessBody)) {
@@ -104,6 +107,9 @@ async fn respond(
     // The server's own work is part of the delay, so that benchmarks do not measure it.
     if !outcome.delay.is_zero() {
         tokio::time::sleep_until(arrived + outcome.delay).await;
+    }
+    if let Some(time) = outcome.ends_at {
+        shared.state.lock().clock.skip_to(time);
     }
     if let Some(warning) = outcome.warning {
         shared.state.lock().limits.note_warning(warning);

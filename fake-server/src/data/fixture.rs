@@ -65,7 +65,7 @@ fn issue(repo: &mut RepoMut, i: u64) {
         issue.comments = i % 3;
         issue.milestone = i
             .is_multiple_of(5)
-            .then(|| Milestone { number: i / 5 + 1, title: format!("milestone {}", i / 5) });
+            .then(|| Milestone::titled(i / 5 + 1, &format!("milestone {}", i / 5)));
     });
 }
 

@@ -1,6 +1,7 @@
 //! Ready-made repositories. They are made by methods of [`State`](crate::State).
 
 mod awkward;
+mod busy;
 mod fixture;
 mod generate;
 mod lifelike;
@@ -9,6 +10,7 @@ mod sample;
 mod sample_activity;
 mod sample_breadth;
 
+pub use busy::Night;
 pub use lifelike::Lifelike;
 
 /// 2026-01-01T00:00:00Z, the date of the first row of the fixture and of the sample.

@@ -30,7 +30,7 @@ impl State {
 fn fill(issue: &mut Issue) {
     issue.labels = vec!["bug".into(), "c++".into(), "🐛 \"odd\"".into()];
     issue.assignees = vec![User::numbered(1), User::numbered(2)];
-    issue.milestone = Some(Milestone { number: 1, title: "First release".into() });
+    issue.milestone = Some(Milestone::titled(1, "First release"));
     issue.lock_reason = Some("resolved".into());
     issue.reactions = 3;
 }

@@ -51,14 +51,16 @@ fn work(repo: &mut RepoMut) {
     });
     let (description, archived_at) = (Some(AWKWARD_TEXT.into()), Some(now));
     repo.inventory.labels = vec![
-        Label { name: "bug".into(), description, archived_at: None },
-        Label { name: "c++".into(), description: None, archived_at },
+        Label { description, ..Label::named("bug") },
+        Label { archived_at, ..Label::named("c++") },
     ];
     repo.inventory.milestones =
-        vec![(Milestone { number: 1, title: "First release".into() }, Some(now))];
+        vec![Milestone { closed_at: Some(now), ..Milestone::titled(1, "First release") }];
+    let pushed_at = repo.pushed_at;
     for kind in [ExtraKind::Labels, ExtraKind::Milestones, ExtraKind::Milestones, ExtraKind::Tags] {
         repo.add_extra(kind);
     }
+    repo.pushed_at = pushed_at;
     let tip = repo.log("main").remove(0);
     let annotation = Some((tip.author.clone(), AWKWARD_TEXT.into()));
     repo.inventory.tags.insert("v1.0.0".into(), Tag { sha: tip.sha.clone(), annotation });
@@ -93,7 +95,7 @@ fn description(repo: &mut RepoMut) {
 }
 
 fn alerts(repo: &mut RepoMut) {
-    for scanner in [Scanner::Dependabot, Scanner::Code, Scanner::Secrets] {
+    for scanner in Scanner::ALL {
         repo.add_alert(scanner, |alert| alert.title = AWKWARD_TEXT.into());
         for state in [AlertState::Dismissed, AlertState::AutoDismissed, AlertState::Fixed] {
             let number = repo.add_alert(scanner, |_| {});

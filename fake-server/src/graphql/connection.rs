@@ -75,6 +75,11 @@ impl<'a> Connection<'a> {
         Self::of_sorted(rows, |(place, _)| by_number(0, *place), move |(_, row)| node(*row))
     }
 
+    /// For a list of which the schema here has only the count.
+    pub(super) fn counted(total: usize) -> Self {
+        Self::in_order([(); 0], |()| Value::Null).out_of(total)
+    }
+
     /// For a `totalCount` that counts rows which are not in the list.
     pub(super) fn out_of(self, total: usize) -> Self {
         Self { total, ..self }
@@ -125,6 +130,7 @@ impl<'a> Connection<'a> {
             cx.fault.set(None);
             spoiled_first = Some(error_type);
         }
+        cx.work.borrow_mut().connections += 1;
         let page = Rc::new(Page { cx, list: self, places, spoiled_first, is_last });
         object(field.returns.to_owned(), move |field| match field.name {
             "totalCount" => page.list.total.into(),
@@ -187,6 +193,7 @@ struct Page<'a> {
 
 impl<'a> Page<'a> {
     fn node(&self, place: usize) -> Value<'a> {
+        self.cx.work.borrow_mut().nodes += 1;
         let nth = place - self.places.start;
         match self.spoiled_first {
             Some(error_type) if nth == 0 => failed(error_type, SOMETHING_WENT_WRONG),

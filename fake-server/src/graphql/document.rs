@@ -32,10 +32,10 @@ impl Documents {
             .into_inner();
         let operations = &mut document.operations;
         for operation in operations.anonymous.iter_mut().chain(operations.named.values_mut()) {
-            widen_database_ids(&mut operation.make_mut().selection_set);
+            widen_integers(&mut operation.make_mut().selection_set);
         }
         for fragment in document.fragments.values_mut() {
-            widen_database_ids(&mut fragment.make_mut().selection_set);
+            widen_integers(&mut fragment.make_mut().selection_set);
         }
         let document = Arc::new(Valid::assume_valid(document));
         let mut cache = self.0.lock();
@@ -47,16 +47,16 @@ impl Documents {
     }
 }
 
-/// GitHub declares `databaseId` an `Int`, yet exceeds 32 bits, which the executor would refuse.
-fn widen_database_ids(set: &mut SelectionSet) {
+/// GitHub declares ids and sizes `Int`, yet exceeds 32 bits, which the executor would refuse.
+fn widen_integers(set: &mut SelectionSet) {
     for selection in &mut set.selections {
         match selection {
-            Selection::Field(field) if field.name == "databaseId" => {
+            Selection::Field(field) if matches!(field.name.as_str(), "databaseId" | "size") => {
                 field.make_mut().definition.make_mut().ty = ty!(BigInt)
             }
-            Selection::Field(field) => widen_database_ids(&mut field.make_mut().selection_set),
+            Selection::Field(field) => widen_integers(&mut field.make_mut().selection_set),
             Selection::InlineFragment(fragment) => {
-                widen_database_ids(&mut fragment.make_mut().selection_set)
+                widen_integers(&mut fragment.make_mut().selection_set)
             }
             Selection::FragmentSpread(_) => {}
         }

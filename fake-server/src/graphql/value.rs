@@ -126,8 +126,13 @@ impl<'a> Object<'a> {
     }
 
     pub(super) fn id(&self) -> Option<String> {
-        match (self.resolve)(&Field { name: "id", returns: "ID", arguments: Arguments(None) }) {
-            Value::Leaf(id) => id.as_str().map(str::to_owned),
+        self.leaf("id")?.as_str().map(str::to_owned)
+    }
+
+    /// The value of a scalar field that takes no arguments.
+    pub(super) fn leaf(&self, name: &str) -> Option<JsonValue> {
+        match (self.resolve)(&Field { name, returns: "", arguments: Arguments(None) }) {
+            Value::Leaf(value) => Some(value),
             _ => None,
         }
     }

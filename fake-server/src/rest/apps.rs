@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Answer;
 use crate::accounts::Installation;
-use crate::{Caller, Reply, State, User, format_time};
+use crate::{Caller, Permission, Reply, State, User, format_time};
 
 #[derive(Debug)]
 pub(crate) enum Route {
@@ -49,7 +49,7 @@ pub(super) fn answer(state: &mut State, route: &Route, caller: &Caller, api: &st
             "id": app_id,
             "slug": slug(app_id),
             "name": slug(app_id),
-            "permissions": permissions(),
+            "permissions": permissions(state, caller),
             "installations_count": installations().count(),
         }),
         Route::Installations => {
@@ -62,11 +62,12 @@ pub(super) fn answer(state: &mut State, route: &Route, caller: &Caller, api: &st
         Route::AccessToken(id) => {
             installations().find(|(other, _)| *other == id).ok_or_else(Reply::not_found)?;
             let (token, expiry) = state.accounts.issue_token(*id, state.clock.now());
+            let holder = Caller::Installation(*id);
             let body = json!({
                 "token": token,
                 "expires_at": format_time(expiry),
-                "permissions": permissions(),
-                "repository_selection": "all",
+                "permissions": permissions(state, &holder),
+                "repository_selection": state.accounts.repository_selection(&holder),
             });
             return Ok(Reply::value(201, &body));
         }
@@ -84,9 +85,9 @@ fn installation(state: &State, api: &str, id: u64, installation: &Installation) 
         "app_slug": slug(installation.app_id),
         "account": { "login": account.login, "id": account.id, "type": account.account_type },
         "target_type": account.account_type,
-        "repository_selection": "all",
+        "repository_selection": state.accounts.repository_selection(&Caller::Installation(id)),
         "access_tokens_url": format!("{api}/app/installations/{id}/access_tokens"),
-        "permissions": permissions(),
+        "permissions": permissions(state, &Caller::Installation(id)),
         "suspended_at": null,
     })
 }
@@ -95,6 +96,8 @@ fn slug(app_id: u64) -> String {
     format!("app-{app_id}")
 }
 
-fn permissions() -> Value {
-    json!({ "actions": "read", "contents": "read", "issues": "read", "metadata": "read", "pull_requests": "read" })
+fn permissions(state: &State, caller: &Caller) -> Value {
+    let granted = Permission::NAMES.iter().filter(|(it, _)| !state.accounts.lacks(caller, *it));
+    let names = granted.map(|(_, name)| *name).chain(["contents", "metadata", "pull_requests"]);
+    names.map(|name| (name, "read")).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::paging::Page;
-use super::render::{self, array, object, time};
+use super::render::{self, Json, array, object, time};
 use super::{Answer, Call};
 use crate::{DAY, Reply, Repo, Time};
 
@@ -15,9 +15,9 @@ pub(super) fn labels(call: &Call, repo: &Repo) -> Answer {
 pub(super) fn milestones(call: &Call, repo: &Repo) -> Answer {
     let closed = call.is_closed_param()?;
     let mut rows = Vec::from_iter(&repo.inventory.milestones);
-    rows.retain(|(_, closed_at)| closed.is_none_or(|closed| closed == closed_at.is_some()));
+    rows.retain(|it| closed.is_none_or(|closed| closed == it.closed_at.is_some()));
     let (page, renderer) = (Page::uncapped(call, &rows)?, call.renderer(repo));
-    Ok(page.reply(call, |(milestone, closed_at)| renderer.listed_milestone(milestone, *closed_at)))
+    Ok(page.reply(call, |milestone| renderer.listed_milestone(milestone)))
 }
 
 pub(super) fn teams(call: &Call, repo: &Repo) -> Answer {
@@ -36,12 +36,16 @@ pub(super) fn languages(repo: &Repo) -> Answer {
 }
 
 pub(super) fn properties(repo: &Repo) -> Answer {
-    Ok(render::reply(array(repo.inventory.properties.iter().map(|(name, value)| {
+    Ok(render::reply(property_values(repo)))
+}
+
+pub(super) fn property_values(repo: &Repo) -> impl Json {
+    array(repo.inventory.properties.iter().map(|(name, value)| {
         object(move |o| {
             o.put("property_name", name);
             o.put("value", value);
         })
-    }))))
+    }))
 }
 
 /// `name` is `views` or `clones`.

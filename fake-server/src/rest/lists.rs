@@ -79,7 +79,7 @@ impl Order {
 }
 
 pub(super) fn issues(call: &Call, repo: &mut Repo) -> Answer {
-    if !repo.settings.has_issues {
+    if !repo.settings.has_issues && !repo.quirks.issues_off_answers_200 {
         return Err(Reply::issues_disabled());
     }
     let sort = match call.request.param("sort") {
@@ -113,11 +113,12 @@ pub(super) fn pulls(call: &Call, repo: &mut Repo) -> Answer {
 
 fn in_state(call: &Call, repo: &mut Repo, kind: Kind, order: Order) -> Result<Rows<Issue>, Reply> {
     let closed = call.is_closed_param()?;
-    let (quirks, has_pulls) = (&repo.quirks, repo.settings.has_pull_requests);
-    let name = format!("{kind:?} {closed:?} {order:?} {has_pulls} {:?}", quirks.misplaced);
+    let (quirks, is_on) =
+        (&repo.quirks, [repo.settings.has_issues, repo.settings.has_pull_requests]);
+    let name = format!("{kind:?} {closed:?} {order:?} {is_on:?} {:?}", quirks.misplaced);
     Ok(repo.issues.listing.view(call.now, name, |it| {
         let in_state = closed.is_none_or(|closed| closed == it.closed_at.is_some());
-        let is_listed = in_state && it.is_listed_in(kind) && (has_pulls || it.pull.is_none());
+        let is_listed = in_state && it.is_listed_in(kind) && is_on[usize::from(it.pull.is_some())];
         is_listed.then(|| match kind {
             Kind::Pulls => order.rank(
                 it.id,
@@ -157,6 +158,15 @@ pub(super) fn review_comments(call: &Call, repo: &mut Repo) -> Answer {
     Ok(page.reply(call, |comment| renderer.review_comment(comment)))
 }
 
+pub(super) fn review_comments_of(call: &Call, repo: &Repo, pull: &Issue) -> Answer {
+    let (order, since) = (Order::of_comments(call), call.time_param("since")?);
+    let mut rows = repo.comments_in(&repo.review_comments, pull);
+    rows.retain(|it| Some(it.updated_at) >= since);
+    rows.sort_by_key(|it| order.rank(it.id, it.created_at, it.updated_at, 0));
+    let renderer = call.renderer(repo);
+    Ok(Page::uncapped(call, &rows)?.reply(call, |comment| renderer.review_comment(comment)))
+}
+
 pub(super) fn deployments(call: &Call, repo: &mut Repo) -> Answer {
     let order = Order { sort: Sort::Created, descending: true };
     let rows = (repo.deployments.listing).view(call.now, format!("{order:?}"), |it| {
@@ -169,7 +179,7 @@ pub(super) fn deployments(call: &Call, repo: &mut Repo) -> Answer {
 /// GitHub promises no order, so a client that relies on one should fail here.
 pub(super) fn releases(call: &Call, repo: &mut Repo) -> Answer {
     let (seed, cap) = (call.config.seed, call.config.caps.releases);
-    let with_drafts = repo.public_drafts || *call.caller != Caller::Anonymous;
+    let with_drafts = repo.public_drafts || call.viewer.caller != Caller::Anonymous;
     let rows = repo.releases.listing.view(call.now, format!("{seed} {with_drafts}"), |release| {
         (with_drafts || release.published_at.is_some()).then(|| digest::shuffled(seed, release.id))
     });

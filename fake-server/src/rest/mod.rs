@@ -4,6 +4,7 @@ mod alerts;
 mod apps;
 mod commits;
 mod inventory;
+mod issues;
 mod lists;
 mod owners;
 mod paging;
@@ -12,9 +13,9 @@ mod render;
 mod runs;
 
 use percent_encoding::percent_decode_str;
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
-use crate::access::not_accessible;
+use crate::access::{Viewer, not_accessible};
 use crate::{
     Accounts, Caller, Config, Permission, Reply, Repo, Request, Resource, Scanner, State, Time,
     User, parse_time,
@@ -25,11 +26,12 @@ use render::Renderer;
 const API_VERSIONS: [&str; 2] = ["2022-11-28", "2026-03-10"];
 
 /// How a path under a repository begins, the permission that it needs, and GitHub's name for that.
-const GUARDED: [(&str, Permission, &str); 7] = [
+const GUARDED: [(&str, Permission, &str); 8] = [
     ("actions", Permission::Actions, "actions=read"),
     ("code-scanning", Permission::Alerts, "security_events=read"),
     ("dependabot", Permission::Alerts, "vulnerability_alerts=read"),
     ("deployments", Permission::Deployments, "deployments=read"),
+    ("issues", Permission::Issues, "issues=read"),
     ("secret-scanning", Permission::Alerts, "secret_scanning_alerts=read"),
     ("teams", Permission::Administration, "administration=read"),
     ("traffic", Permission::Administration, "administration=read"),
@@ -145,7 +147,7 @@ impl Route {
 /// One request, and what is needed to answer it.
 struct Call<'a> {
     request: &'a Request,
-    caller: &'a Caller,
+    viewer: &'a Viewer,
     config: &'a Config,
     now: Time,
     /// The API's base URL.
@@ -160,15 +162,15 @@ impl Call<'_> {
     }
 
     fn login(&self) -> Result<&str, Reply> {
-        match self.caller {
+        match &self.viewer.caller {
             Caller::User(login) => Ok(login),
             Caller::Anonymous => Err(Reply::error(401, "Requires authentication")),
-            _ => Err(Reply::error(403, not_accessible(self.caller))),
+            _ => Err(Reply::error(403, not_accessible(&self.viewer.caller))),
         }
     }
 
     fn require_credential(&self) -> Result<(), Reply> {
-        match self.caller {
+        match &self.viewer.caller {
             Caller::Anonymous => Err(Reply::error(401, "Requires authentication")),
             _ => Ok(()),
         }
@@ -181,11 +183,17 @@ impl Call<'_> {
         permission: Permission,
         name: &str,
     ) -> Result<(), Reply> {
-        if accounts.lacks(self.caller, permission) {
-            let refusal = Reply::error(403, not_accessible(self.caller));
+        if accounts.lacks(&self.viewer.caller, permission) {
+            let refusal = Reply::error(403, not_accessible(&self.viewer.caller));
             return Err(refusal.with_header("x-accepted-github-permissions", name));
         }
         Ok(())
+    }
+
+    /// The permission that a path under a repository or an owner needs.
+    fn require_for(&self, accounts: &Accounts, path: &str) -> Result<(), Reply> {
+        let guard = GUARDED.iter().find(|(start, ..)| path.starts_with(start));
+        guard.map_or(Ok(()), |(_, permission, name)| self.require(accounts, *permission, name))
     }
 
     fn renderer<'a>(&'a self, repo: &'a Repo) -> Renderer<'a> {
@@ -211,20 +219,24 @@ pub(crate) fn answer(
     state: &mut State,
     route: &Route,
     request: &Request,
-    caller: &Caller,
+    viewer: &Viewer,
     origin: &str,
 ) -> Reply {
+    let caller = &viewer.caller;
     let api = format!("{origin}{}", prefix(&state.config));
     let now = state.clock.now();
-    let call = |config| Call { request, caller, config, now, api: &api, url: String::new() };
+    let call = |config| Call { request, viewer, config, now, api: &api, url: String::new() };
     let answer = match route {
         Route::App(route) => apps::answer(state, route, caller, &api),
         // An App's JWT opens nothing but the App's own endpoints.
         _ if matches!(caller, Caller::App(_)) => Err(Reply::bad_credentials()),
         Route::RateLimit => rate_limit(state, request, caller),
         Route::User => user(&call(&state.config)),
-        Route::Owner(route) => owners::answer(state, route, call(&state.config)),
-        Route::Repo { locator, rest } => repository(state, locator, rest, request, caller, &api),
+        Route::Owner(route) => {
+            state.store.catch_up(now);
+            owners::answer(state, route, call(&state.config))
+        }
+        Route::Repo { locator, rest } => repository(state, locator, rest, request, viewer, &api),
         Route::Unknown | Route::WebPage | Route::Graphql => Err(Reply::not_found()),
     };
     let (Ok(reply) | Err(reply)) = answer;
@@ -236,29 +248,26 @@ fn repository(
     locator: &Locator,
     rest: &str,
     request: &Request,
-    caller: &Caller,
+    viewer: &Viewer,
     api: &str,
 ) -> Answer {
     let repo = match locator {
         Locator::Name(name) => state.store.get(name),
         Locator::Id(id) => state.store.repo_by_id(*id),
     };
-    let id = repo.filter(|repo| state.may_see(caller, repo)).map(Repo::id);
-    let repo = id.and_then(|id| state.store.by_id(id)).ok_or_else(Reply::not_found)?;
-    let url = format!("{api}/repositories/{}{rest}", repo.id);
+    let repo = repo.filter(|repo| state.may_see(viewer, repo)).ok_or_else(Reply::not_found)?;
+    let (id, url) = (repo.id, format!("{api}/repositories/{}{rest}", repo.id));
     if matches!(locator, Locator::Name(name) if !repo.is_named(name)) {
         let query = &request.target[request.path().len()..];
         return Ok(Reply::redirect(301, &format!("{url}{query}")));
     }
 
-    let call = Call { request, caller, config: &state.config, now: state.clock.now(), api, url };
+    let call = Call { request, viewer, config: &state.config, now: state.clock.now(), api, url };
     let rest = percent_decode_str(rest).decode_utf8_lossy();
     let Some(rest) = rest.strip_prefix('/') else {
         return Ok(render::reply(call.renderer(repo).repository()));
     };
-    if let Some((_, permission, name)) = GUARDED.iter().find(|(path, ..)| rest.starts_with(path)) {
-        call.require(&state.accounts, *permission, name)?;
-    }
+    call.require_for(&state.accounts, rest)?;
     if let Some(list) = repo.recorded.get(rest) {
         let page = Page::uncapped(&call, &list.items)?;
         return Ok(match list.wrapper {
@@ -266,7 +275,25 @@ fn repository(
             None => page.reply(&call, |it| render::verbatim(it)),
         });
     }
-    below_repository(&call, repo, rest)
+    let is_emptied = repo.quirks.empty_lists.contains(rest);
+    let reply = match rest.strip_prefix("issues/").filter(|it| it.starts_with(char::is_numeric)) {
+        Some(below) => issues::answer(state, &call, repo, below),
+        None => below_repository(&call, state.store.by_id(id).ok_or_else(Reply::not_found)?, rest),
+    }?;
+    Ok(if is_emptied { emptied(reply) } else { reply })
+}
+
+/// The same answer with no rows, wrapped or not, and no further page.
+fn emptied(reply: Reply) -> Reply {
+    let empty = |value: Value| if value.is_array() { json!([]) } else { json!(0) };
+    let body = match serde_json::from_slice(&reply.body) {
+        Ok(Value::Object(members)) if members.values().any(Value::is_array) => {
+            members.into_iter().map(|(name, value)| (name, empty(value))).collect()
+        }
+        Ok(Value::Object(_)) => json!({}),
+        _ => json!([]),
+    };
+    Reply::value(200, &body)
 }
 
 fn below_repository(call: &Call, repo: &mut Repo, path: &str) -> Answer {

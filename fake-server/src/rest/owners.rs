@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::paging::Page;
 use super::render::{self, array, object};
-use super::{Answer, Call};
+use super::{Answer, Call, alerts, inventory};
 use crate::access::{ORG_SCOPES, partial_results};
-use crate::{Caller, Owner, Permission, Reply, Repo, State};
+use crate::{Caller, Owner, Permission, Reply, Repo, Scanner, State};
 
 #[derive(Debug)]
 pub(crate) enum Route {
-    /// `rest` is the one segment below the owner, if any.
+    /// `rest` is the path below the owner, if any.
     Owner {
         key: String,
         by_id: bool,
@@ -26,16 +26,12 @@ impl Route {
         Some(match segments {
             ["user", "repos"] => Self::OwnRepos,
             ["installation", "repositories"] => Self::InstallationRepos,
-            [root @ ("orgs" | "organizations" | "users" | "user"), key, rest @ ..]
-                if rest.len() < 2 =>
-            {
-                Self::Owner {
-                    key: (*key).into(),
-                    by_id: matches!(*root, "organizations" | "user"),
-                    as_organization: root.starts_with("org"),
-                    rest: rest.first().map(|segment| (*segment).into()),
-                }
-            }
+            [root @ ("orgs" | "organizations" | "users" | "user"), key, rest @ ..] => Self::Owner {
+                key: (*key).into(),
+                by_id: matches!(*root, "organizations" | "user"),
+                as_organization: root.starts_with("org"),
+                rest: (!rest.is_empty()).then(|| rest.join("/")),
+            },
             _ => return None,
         })
     }
@@ -80,8 +76,45 @@ pub(super) fn answer(state: &State, route: &Route, call: Call) -> Answer {
             admit_member(state, &call, Permission::IssueSettings, "issue_fields=read")?;
             Ok(render::reply(array(owner.issue_fields.iter().map(render::issue_field))))
         }
+        (Some(path @ "properties/values"), true) => {
+            let call = call.at(&format!("/organizations/{id}/{path}"));
+            admit_member(
+                state,
+                &call,
+                Permission::Properties,
+                "organization_custom_properties=read",
+            )?;
+            Ok(Page::uncapped(&call, &readable(state, &call, owner))?.reply(&call, |repo| {
+                object(|o| {
+                    o.put("repository_id", repo.id);
+                    o.put("repository_name", &repo.name);
+                    o.put("repository_full_name", repo.full_name());
+                    o.put("properties", inventory::property_values(repo));
+                })
+            }))
+        }
+        (Some(path), true) => {
+            let name = path.strip_suffix("/alerts");
+            let scanner = Scanner::ALL.into_iter().find(|it| Some(it.name()) == name);
+            let scanner = scanner.ok_or_else(Reply::not_found)?;
+            let call = call.at(&format!("/organizations/{id}/{path}"));
+            call.require_credential()?;
+            call.require_for(&state.accounts, path)?;
+            alerts::of_organization(&call, owner, &readable(state, &call, owner), scanner)
+        }
         _ => Err(Reply::not_found()),
     }
+}
+
+/// The owner's repositories whose contents the caller can read.
+fn readable<'a>(state: &'a State, call: &Call, owner: &'a Owner) -> Vec<&'a Repo> {
+    let is_selected = |it| match call.viewer.caller {
+        Caller::Installation(_) => state.accounts.has_selected(&call.viewer.caller, it),
+        _ => true,
+    };
+    let mut repos = Listed::of(state, call, state.store.repos_of(&owner.account.login)).repos;
+    repos.retain(|it| is_selected(it) && !it.settings.blocked && !it.settings.disabled);
+    repos
 }
 
 fn admit_member(
@@ -91,7 +124,7 @@ fn admit_member(
     name: &str,
 ) -> Result<(), Reply> {
     call.require_credential()?;
-    if state.accounts.scopes(call.request).is_some_and(|scopes| !scopes.cover(ORG_SCOPES)) {
+    if call.viewer.lacks_scope(ORG_SCOPES) {
         return Err(Reply::error(403, "You need at least read:org scope to read this resource.")
             .with_header("x-accepted-oauth-scopes", "admin:org, read:org, write:org"));
     }
@@ -161,7 +194,8 @@ fn own_repos(state: &State, call: &Call) -> Answer {
 }
 
 fn installation_repos(state: &State, call: &Call) -> Answer {
-    let installation = match call.caller {
+    let caller = &call.viewer.caller;
+    let installation = match caller {
         Caller::Installation(id) => state.accounts.installations.get(id),
         Caller::Anonymous => return Err(Reply::error(401, "Requires authentication")),
         _ => None,
@@ -169,11 +203,13 @@ fn installation_repos(state: &State, call: &Call) -> Answer {
     let message = "You must authenticate with an installation access token in order to list \
                    repositories for an installation.";
     let installation = installation.ok_or_else(|| Reply::error(403, message))?;
-    let listed = Listed::of(state, call, state.store.repos_of(&installation.account));
+    let repos = state.store.repos_of(&installation.account);
+    let listed =
+        Listed::of(state, call, repos.filter(|it| state.accounts.has_selected(caller, it)));
     let page = Page::uncapped(call, &listed.repos)?;
     let body = object(|o| {
         o.put("total_count", listed.repos.len());
-        o.put("repository_selection", "all");
+        o.put("repository_selection", state.accounts.repository_selection(caller));
         o.put(
             "repositories",
             array(page.rows.iter().map(|it| call.renderer(it).into_repository())),
@@ -192,7 +228,7 @@ struct Listed<'a> {
 impl<'a> Listed<'a> {
     fn of(state: &State, call: &Call, repos: impl Iterator<Item = &'a Repo>) -> Self {
         let (withheld, repos): (Vec<_>, Vec<_>) = repos
-            .filter(|it| state.may_see(call.caller, it))
+            .filter(|it| state.may_see(call.viewer, it))
             .partition(|it| state.is_behind_saml(it));
         Self { repos, protected: withheld.iter().map(|it| it.owner_account().id).collect() }
     }

@@ -78,7 +78,11 @@ impl<'a, T> Page<'a, T> {
     ) -> Result<Self, Reply> {
         let (number, size) = (call.request.page(), call.request.per_page());
         let cursor = |name| {
-            call.request.param(name).map(|text| decode(text).ok_or_else(Reply::invalid)).transpose()
+            call.request
+                .param(name)
+                .filter(|it| !it.is_empty())
+                .map(|text| decode(text).ok_or_else(Reply::invalid))
+                .transpose()
         };
         let (start, end) = match (cursor("after")?, cursor("before")?) {
             (Some(after), _) => {

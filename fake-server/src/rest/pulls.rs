@@ -1,10 +1,10 @@
 //! One pull, and the lists under it.
 
 use super::paging::Page;
-use super::{Answer, Call, render};
+use super::{Answer, Call, lists, render};
 use crate::{Reply, Repo};
 
-/// `path` is `NUMBER`, perhaps with `/reviews`, `/commits` or `/files`.
+/// `path` is `NUMBER`, perhaps with `/reviews`, `/comments`, `/commits` or `/files`.
 pub(super) fn children(call: &Call, repo: &Repo, path: &str) -> Answer {
     let (number, list) = path.split_once('/').unwrap_or((path, ""));
     let issue = number.parse().ok().and_then(|number| repo.numbered(number, true));
@@ -27,6 +27,7 @@ pub(super) fn children(call: &Call, repo: &Repo, path: &str) -> Answer {
         }
         "reviews" => Ok(Page::uncapped(call, &pull.reviews)?
             .reply(call, |review| renderer.review(number, review))),
+        "comments" => lists::review_comments_of(call, repo, issue),
         "commits" => {
             let listed = &pull.commits[..pull.commits.len().min(call.config.graphql.pull_commits)];
             Ok(Page::uncapped(call, listed)?.reply(call, |it| renderer.commit(it)))

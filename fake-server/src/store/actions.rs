@@ -11,10 +11,20 @@ pub struct Workflow {
     pub id: u64,
     pub name: String,
     pub path: String,
+    /// As in REST: `active`, `disabled_manually` and so on.
+    pub state: &'static str,
     pub created_at: Time,
+    pub updated_at: Time,
 }
 
 impl Workflow {
+    /// It is above every repository's id, so that no two workflows have the same.
+    const ID_STEP: u64 = 1_000_000_000;
+
+    pub(crate) fn repo_id(id: u64) -> u64 {
+        id.wrapping_sub(1) % Self::ID_STEP
+    }
+
     pub(crate) fn file(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
@@ -34,9 +44,16 @@ pub struct Job {
 impl RepoMut<'_> {
     /// Returns the id. The first is the one that [`add_run`](Self::add_run) uses.
     pub fn add_workflow(&mut self, file: &str, name: &str) -> u64 {
-        let (id, created_at) = (self.id + 1 + self.workflows.len() as u64, self.now);
-        let path = format!(".github/workflows/{file}");
-        self.workflows.push(Workflow { id, name: name.into(), path, created_at });
+        let id = self.workflows.last().map_or(self.id + 1, |it| it.id + Workflow::ID_STEP);
+        let (name, path, now) = (name.into(), format!(".github/workflows/{file}"), self.now);
+        self.workflows.push(Workflow {
+            id,
+            name,
+            path,
+            state: "active",
+            created_at: now,
+            updated_at: now,
+        });
         id
     }
 

@@ -115,7 +115,7 @@ pub enum EventType {
     Subscribed,
     Unsubscribed,
     Pinned,
-    /// Only REST shows it here.
+    /// No timeline shows it here.
     SubIssueAdded,
 }
 

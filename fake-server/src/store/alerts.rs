@@ -14,6 +14,8 @@ pub enum Scanner {
 }
 
 impl Scanner {
+    pub const ALL: [Self; 3] = [Self::Dependabot, Self::Code, Self::Secrets];
+
     /// As in its paths.
     pub(crate) fn name(self) -> &'static str {
         match self {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Commit, Event, Job, Review, Verbatim, id_of_name, node_id};
+use super::{Commit, Event, Job, Milestone, Review, Verbatim, id_of_name, node_id};
 use crate::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,12 +84,6 @@ pub(crate) fn association(author: &Option<User>) -> &'static str {
         }
         _ => "NONE",
     }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Milestone {
-    pub number: u64,
-    pub title: String,
 }
 
 /// An issue, or the part of a pull request that is one.
@@ -213,6 +207,7 @@ pub struct Asset {
     pub name: String,
     pub download_count: u64,
     pub created_at: Time,
+    pub updated_at: Time,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -5,6 +5,7 @@ mod activity;
 mod alerts;
 mod boards;
 mod checks;
+mod departures;
 mod discussions;
 mod edit;
 mod graph;
@@ -27,17 +28,19 @@ pub use activity::{Deployment, DeploymentStatus, Event, EventType, Review, Revie
 pub use alerts::{Alert, AlertState, Scanner};
 pub use boards::{ItemContent, ProjectField, ProjectItem};
 pub use checks::{CheckRun, CheckSuite, Checks, CommitStatus};
+pub(crate) use departures::Departure;
+pub use departures::Transfer;
 pub use discussions::{Discussion, DiscussionComment};
 pub use edit::RepoMut;
 pub use graph::{Account, Commit, Signature};
 pub use ids::node_id;
 pub(crate) use ids::{id_of_name, parse_node_id};
-pub use inventory::{Inventory, Label, Tag};
+pub use inventory::{Inventory, Label, Milestone, Tag};
 pub(crate) use items::association;
-pub use items::{Asset, ChangedFile, Comment, Issue, Kind, Milestone, Pull, Release, Run, User};
+pub use items::{Asset, ChangedFile, Comment, Issue, Kind, Pull, Release, Run, User};
 pub use owner::{IssueField, IssueType, Member, Owner, OwnerMut, Project};
 pub use people::{Star, Team};
-pub use quirks::{Breakage, Quirks, Symptom};
+pub use quirks::{Breakage, Quirks, RefChanges, Symptom};
 pub use repo::{Repo, Row};
 pub use settings::Settings;
 pub(crate) use table::Rows;
@@ -59,6 +62,8 @@ pub struct Store {
     repos_created: u64,
     /// By lower-case login.
     owners: BTreeMap<String, Owner>,
+    /// From the former id of a transferred issue to its next one.
+    forwarded_ids: BTreeMap<u64, u64>,
 }
 
 impl Store {
@@ -144,7 +149,7 @@ impl Store {
 
     /// Where to look for an item: first where its id was issued, since a test may set any id.
     pub(crate) fn repos_that_may_hold(&self, item_id: u64) -> impl Iterator<Item = &Repo> {
-        let issuer = self.repo_by_id(FIRST_REPO_ID + item_id / ITEM_IDS_PER_REPO - 1);
+        let issuer = self.repo_by_id(FIRST_REPO_ID - 1 + item_id / ITEM_IDS_PER_REPO);
         issuer.into_iter().chain(self.repos())
     }
 
@@ -153,12 +158,15 @@ impl Store {
         for repo in self.repos.values_mut() {
             repo.issues.listing.at(now);
             repo.comments.listing.at(now);
+            repo.review_comments.listing.at(now);
             repo.releases.listing.at(now);
+            repo.runs.listing.at(now);
             repo.deployments.listing.at(now);
             repo.graph.branches.listing.at(now);
             repo.checks.listing.at(now);
             repo.discussions.listing.at(now);
             repo.stargazers.listing.at(now);
+            repo.alerts.iter_mut().for_each(|it| _ = it.listing.at(now));
         }
     }
 

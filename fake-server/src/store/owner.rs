@@ -12,6 +12,10 @@ pub struct Owner {
     /// No token is authorised for its single sign-on. Its private repositories are refused, and
     /// lists that lack them say so in `x-github-sso`.
     pub saml_protected: bool,
+    /// No user is its owner or security manager, so its lists of alerts answer 403, or 404.
+    pub alerts_refusal: Option<u16>,
+    /// Those lists keep the alerts of a repository that is archived or has the scanner off.
+    pub lists_alerts_when_off: bool,
     pub members: Vec<Member>,
     pub teams: Vec<Team>,
     pub projects: Vec<Project>,
@@ -82,6 +86,8 @@ impl Owner {
             account,
             created_at: now,
             saml_protected: false,
+            alerts_refusal: None,
+            lists_alerts_when_off: false,
             members: Vec::new(),
             teams: Vec::new(),
             projects: Vec::new(),

@@ -13,6 +13,28 @@ pub struct Quirks {
     pub huge_diffs: BTreeSet<u64>,
     /// Either list of comments is a 502 when it ascends from a `since` before this.
     pub comments_time_out_before: Option<Time>,
+    /// What leaves `pushed_at` as it is.
+    pub pushed_at_ignores: RefChanges,
+    /// By the name of a GraphQL connection, such as `issues` or a workflow's `runs`: what is added
+    /// to its `totalCount`. Filters take the rows for closed, and as old as the repository.
+    pub count_errors: BTreeMap<&'static str, i64>,
+    /// `totalCount` includes the issues, pulls and comments that are hidden as spam.
+    pub counts_include_hidden: bool,
+    /// The paths, such as `releases`, of REST lists that answer 200 with no rows.
+    pub empty_lists: BTreeSet<&'static str>,
+    /// With issues switched off, `issues` is no 410. It lists the pulls alone, so it may be empty.
+    pub issues_off_answers_200: bool,
+    /// Issues, pulls, discussions and their children are not found by id while switched off.
+    pub off_hides_nodes: bool,
+}
+
+/// No source says whether tags and deleted branches move `pushed_at`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RefChanges {
+    #[default]
+    None,
+    TagsAndDeletions,
+    All,
 }
 
 impl Quirks {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::departures::{Comments, Departure};
 use super::graph::Graph;
 use super::table::{Listing, Rows, Table};
 use super::{
@@ -60,8 +61,11 @@ pub struct Repo {
     /// Issue ids by number and by being a pull, since imported rows may give a number to both.
     pub(super) issue_ids: BTreeMap<(u64, bool), u64>,
     pub(super) issue_ids_of_pulls: BTreeMap<u64, u64>,
-    /// The number and id of every comment that a pull has ever had.
-    pub(super) pull_comment_ids: BTreeSet<(u64, u64)>,
+    /// The parent's number and the id of every comment and review comment that there ever was.
+    pub(super) comment_ids: BTreeSet<(u64, u64)>,
+    /// By number: the issues and pulls that are no longer shown.
+    pub(crate) departures: BTreeMap<u64, Departure>,
+    pub(super) hidden_comments: Comments,
     pub(super) last_id: u64,
     pub(super) last_number: u64,
     pub(super) last_run_number: u64,
@@ -121,7 +125,9 @@ impl Repo {
             git_dir: None,
             issue_ids: BTreeMap::new(),
             issue_ids_of_pulls: BTreeMap::new(),
-            pull_comment_ids: BTreeSet::new(),
+            comment_ids: BTreeSet::new(),
+            departures: BTreeMap::new(),
+            hidden_comments: Comments::default(),
             last_id: first_item_id,
             last_number: 0,
             last_run_number: 0,
@@ -241,18 +247,29 @@ impl Repo {
         self.issues.listing.shown().get(self.issue_ids.get(&(number, is_pull))?).map(Arc::as_ref)
     }
 
-    pub(crate) fn shown_pull_by_id(&self, id: u64) -> Option<&Issue> {
-        self.issues.listing.shown().get(self.issue_ids_of_pulls.get(&id)?).map(Arc::as_ref)
+    pub(crate) fn pull_by_id(&self, id: u64) -> Option<&Issue> {
+        self.issues.find(self.issue_ids_of_pulls.get(&id)?)
     }
 
-    /// The comments that go with one version of a pull. The latest has them all, listed or not,
-    /// so that a reader who has seen it has missed none.
-    pub(crate) fn conversation(&self, pull: &Issue) -> Vec<&Comment> {
-        let is_latest = self.numbered(pull.number, true).is_some_and(|it| std::ptr::eq(it, pull));
-        let comments =
-            if is_latest { &self.comments.current } else { self.comments.listing.shown() };
-        let ids = self.pull_comment_ids.range((pull.number, 0)..=(pull.number, u64::MAX));
-        ids.filter_map(|(_, id)| comments.get(id).map(Arc::as_ref)).collect()
+    pub(crate) fn conversation(&self, item: &Issue) -> Vec<&Comment> {
+        let mut comments = self.comments_in(&self.comments, item);
+        comments.retain(|it| it.on_pull == item.pull.is_some());
+        comments
+    }
+
+    /// The comments that go with one version of an item, by id. The latest has them all, listed or
+    /// not, so that a reader who has seen it has missed none.
+    pub(crate) fn comments_in<'a, T>(&self, table: &'a Table<T>, item: &Issue) -> Vec<&'a T> {
+        let is_latest =
+            self.issues.current.get(&item.id).is_some_and(|it| std::ptr::eq(&**it, item));
+        let comments = if is_latest { &table.current } else { table.listing.shown() };
+        self.comment_ids_of(item.number)
+            .filter_map(|id| comments.get(&id).map(Arc::as_ref))
+            .collect()
+    }
+
+    pub(super) fn comment_ids_of(&self, number: u64) -> impl Iterator<Item = u64> {
+        self.comment_ids.range((number, 0)..=(number, u64::MAX)).map(|(_, id)| *id)
     }
 
     /// The events of the items that are shown at `now`.

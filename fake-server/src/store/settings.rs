@@ -1,6 +1,6 @@
 //! What a repository says about itself.
 
-use crate::{Scanner, Time};
+use crate::{RepoMut, Scanner, Time};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -21,6 +21,8 @@ pub struct Settings {
     pub fork: bool,
     /// Dependabot's alerts are then a 403.
     pub archived: bool,
+    /// Shown while it is archived, with its creation for `None`.
+    pub archived_at: Option<Time>,
     /// Its visibility is `internal`, provided that it is private.
     pub internal: bool,
     /// Logins that have it among their repositories without owning it.
@@ -56,6 +58,7 @@ impl Default for Settings {
             is_read_only: false,
             fork: false,
             archived: false,
+            archived_at: None,
             internal: false,
             collaborators: Vec::new(),
             is_template: false,
@@ -74,5 +77,13 @@ impl Default for Settings {
             web_commit_signoff_required: false,
             updated_at: None,
         }
+    }
+}
+
+impl RepoMut<'_> {
+    /// Also moves the repository's `updated_at`.
+    pub fn set_archived(&mut self, archived: bool) {
+        let (now, settings) = (Some(self.now), &mut self.settings);
+        (settings.archived, settings.archived_at, settings.updated_at) = (archived, now, now);
     }
 }

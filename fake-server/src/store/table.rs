@@ -25,6 +25,16 @@ impl<T, K: Ord + Clone> Table<T, K> {
         set(&mut self.current, key.clone(), row.clone());
         self.listing.write(key, row, due);
     }
+
+    /// A row as lists show it, or as it is if they do not show it yet.
+    pub(crate) fn find(&self, key: &K) -> Option<&T> {
+        self.listing.rows.get(key).or_else(|| self.current.get(key)).map(Arc::as_ref)
+    }
+
+    /// The rows that are shown, and then the newer versions that are not.
+    pub(crate) fn versions(&self) -> impl Iterator<Item = &T> {
+        self.listing.versions().map(Arc::as_ref)
+    }
 }
 
 #[derive(Debug)]

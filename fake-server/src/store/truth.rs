@@ -206,12 +206,12 @@ impl Repo {
                 .flat_map(|(_, checks)| &checks.statuses)
                 .map(|it| ExtraRow::named(&it.context, &it.description))
                 .collect(),
-            ExtraKind::Labels => (inventory.labels.iter())
-                .map(|it| ExtraRow::plain(id_of_name(&it.name), &it.name))
-                .collect(),
-            ExtraKind::Milestones => (inventory.milestones.iter())
-                .map(|(it, _)| ExtraRow::plain(id_of_name(&it.title), &it.title))
-                .collect(),
+            ExtraKind::Labels => {
+                (inventory.labels.iter()).map(|it| ExtraRow::plain(it.id, &it.name)).collect()
+            }
+            ExtraKind::Milestones => {
+                (inventory.milestones.iter()).map(|it| ExtraRow::plain(it.id, &it.title)).collect()
+            }
             ExtraKind::Events => items()
                 .flat_map(|issue| {
                     issue.events.iter().map(|it| {

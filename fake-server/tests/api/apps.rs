@@ -88,3 +88,35 @@ fn a_jwt_needs_the_right_key_and_the_servers_time() {
         );
     }
 }
+
+#[test]
+fn each_token_tells_what_it_may_read_and_has_etags_of_its_own() {
+    let server = server_with_app();
+    let issue = || {
+        let endpoint = format!("{}/app/installations/70/access_tokens", server.url());
+        let bearer = format!("Bearer {}", jwt(&KEY, NOW - 60, NOW + 540));
+        try_send("POST", &endpoint, &[("authorization", &bearer)]).unwrap().json()
+    };
+    let first = issue();
+    assert_eq!([&first["permissions"]["checks"], &first["repository_selection"]], ["read", "all"]);
+    server.state().create_repo("acme/site");
+    server.state().accounts.withhold(&Caller::Installation(70), Permission::Checks);
+    server.state().accounts.select_repos(&Caller::Installation(70), &[REPO]);
+    let second = issue();
+    assert_eq!(
+        (second["permissions"].get("checks"), &second["repository_selection"]),
+        (None, &json!("selected"))
+    );
+
+    let tokens = [&first, &second].map(|it| it["token"].as_str().unwrap());
+    let listed = format!("{}/installation/repositories", server.url());
+    let page = get_as(tokens[0], &listed);
+    assert_eq!(each(&page.json()["repositories"], "/full_name"), json!([REPO]));
+    let again = |token| {
+        let (bearer, tag) = (format!("Bearer {token}"), page.header("etag").unwrap());
+        try_send("GET", &listed, &[("authorization", &bearer), ("if-none-match", tag)])
+            .unwrap()
+            .status
+    };
+    assert_eq!(tokens.map(again), [304, 200]);
+}

@@ -1,9 +1,9 @@
-//! The REST lists under a pull or a run, and how alerts are paged.
+//! The REST lists under an issue, a pull or a run, and how alerts are paged.
 
-use fake_github::{Alert, ExtraKind, Kind, Server};
+use fake_github::{Alert, EventType, ExtraKind, Kind, Server, format_time};
 use serde_json::json;
 
-use crate::client::{REPO, get, list, server_with, url, walk};
+use crate::client::{NOW, REPO, each, get, list, server_with, url, walk};
 
 fn with_extras(kind: ExtraKind, rows: usize) -> Server {
     let server = server_with(&[], 0);
@@ -61,4 +61,28 @@ fn a_secret_is_sent_unless_a_server_that_knows_how_is_told_to_hide_it() {
     assert!(is_sent("") && !is_sent("?hide_secret=true"));
     server.state().config.api_v3_prefix = true;
     assert!(is_sent("?hide_secret=true"));
+}
+
+#[test]
+fn an_items_comments_and_events_are_its_own_and_are_paged() {
+    let server = server_with(&[Kind::Pulls], 2);
+    for (second, number) in (0..).zip([1, 2, 1, 1]) {
+        let mut state = server.state();
+        let mut repo = state.repo(REPO);
+        let mut repo = repo.at(NOW + second);
+        repo.add_comment(number, |_| {});
+        repo.add_review_comment(number, |_| {});
+        repo.add_event(number, EventType::Labeled, |_| {});
+    }
+    for path in ["issues/1/comments", "issues/1/events", "pulls/1/comments"] {
+        let rows = json!(walk(&url(&server, &format!("{path}?per_page=2"))));
+        assert_eq!(each(&rows, "/created_at"), json!([0, 2, 3].map(|it| format_time(NOW + it))));
+    }
+    for path in ["issues/1/comments", "pulls/1/comments"] {
+        assert_eq!(
+            list(&server, &format!("{path}?since={}", format_time(NOW + 2))).rows().len(),
+            2
+        );
+    }
+    assert_eq!(list(&server, "issues/1/events").rows()[0].get("issue"), None);
 }

@@ -125,6 +125,10 @@ pub(crate) fn list(server: &Server, list: &str) -> Response {
     get(&url(server, list))
 }
 
+pub(crate) fn at(server: &Server, path: &str) -> Response {
+    get(&format!("{}{path}", server.url()))
+}
+
 /// Every row, along the `next` links.
 pub(crate) fn walk(url: &str) -> Vec<Value> {
     std::iter::successors(Some(get(url)), |page| page.link("next").map(|next| get(&next)))
@@ -155,6 +159,27 @@ pub(crate) fn query_with(server: &Server, text: &str, variables: Value) -> Respo
 
 pub(crate) fn query(server: &Server, text: &str) -> Response {
     query_with(server, text, Value::Null)
+}
+
+/// A query for `selection` on each of these nodes.
+pub(crate) fn nodes(server: &Server, ids: Value, selection: &str) -> Response {
+    let text = format!("query($ids: [ID!]!) {{ nodes(ids: $ids) {{ {selection} }} }}");
+    query_with(server, &text, json!({ "ids": ids }))
+}
+
+/// The type of a node, or that of the error in its place.
+pub(crate) fn resolve(server: &Server, id: &Value) -> Value {
+    let response = nodes(server, json!([id]), "__typename");
+    match response.json()["data"]["nodes"][0]["__typename"].take() {
+        Value::Null => response.error()["type"].take(),
+        name => name,
+    }
+}
+
+/// The `totalCount` of a connection of [`REPO`], given with its arguments.
+pub(crate) fn count(server: &Server, connection: &str) -> Value {
+    let text = on_repo(&format!("it: {connection} {{ totalCount }}"));
+    query(server, &text).data()["repository"]["it"]["totalCount"].take()
 }
 
 /// A query for `selection` on [`REPO`].

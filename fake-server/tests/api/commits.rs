@@ -46,6 +46,7 @@ fn a_force_push_diverges_and_then_the_old_tip_is_gone() {
     assert_eq!(compare().json()["status"], "behind");
     commit(&server, "main", 2);
     assert_eq!(compare().json()["status"], "diverged");
+    assert_eq!([&compare().json()["ahead_by"], &compare().json()["behind_by"]], [1, 1]);
     assert_eq!(compare().json()["merge_base_commit"]["sha"], root);
     server.state().repo(REPO).collect_garbage();
     assert_eq!((compare().status, list(&server, &format!("commits?sha={old}")).status), (404, 404));

@@ -118,8 +118,13 @@ fn every_field_resolves_and_the_sample_fills_it() {
         }
     }
     empty.retain(|name| !filled.contains(name));
-    let not_asked =
-        ["PullRequest_repository", "User_projectsV2", "User_repositories", "User_repository"];
+    let not_asked = [
+        "PullRequest_repository",
+        "SubIssueAddedEvent_id",
+        "User_projectsV2",
+        "User_repositories",
+        "User_repository",
+    ];
     empty.retain(|name| !not_asked.contains(&name.as_str()));
     assert_eq!(empty, [""; 0]);
 }

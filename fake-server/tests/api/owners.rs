@@ -1,13 +1,9 @@
 //! Owners and their lists in REST, and the REST lists of review comments and deployments.
 
-use fake_github::{Cap, Ending, ExtraKind, Kind, LOGIN, OwnerKind, Server, TOKEN, User};
+use fake_github::{Cap, Ending, ExtraKind, Kind, LOGIN, OwnerKind, TOKEN, User};
 use serde_json::json;
 
 use crate::client::*;
-
-fn at(server: &Server, path: &str) -> Response {
-    get(&format!("{}{path}", server.url()))
-}
 
 #[test]
 fn an_organisations_repositories_are_sorted_filtered_and_linked_by_id() {

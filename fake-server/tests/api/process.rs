@@ -5,7 +5,7 @@ use std::net::TcpStream;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use fake_github::{Config, Server};
+use fake_github::{Config, Server, parse_time};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 
@@ -58,4 +58,26 @@ fn the_program_prints_its_url_and_serves_what_it_generated() {
     assert_eq!(counts.map(Result::unwrap), [12, 5]);
     let page = page.unwrap();
     assert_eq!((page.rows().len(), page.header("x-ratelimit-remaining")), (40, Some("8")));
+}
+
+#[test]
+fn the_program_plays_nights_and_skips_the_time_that_it_charges() {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_fake-github"))
+        .args(["--generate-busy-org", "busy=1", "--play-nights", "busy"])
+        .args(["--server-time", "--skip-time", "--secondary-limits"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(b"\n").unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let [url, night_ended] = [(); 2].map(|()| lines.next().unwrap().unwrap());
+    let pages =
+        [(); 50].map(|()| try_send("GET", &format!("{url}/repos/busy/repo-1/commits"), &[]));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let last = pages[49].as_ref().unwrap();
+    let date = chrono::DateTime::parse_from_rfc2822(last.header("date").unwrap()).unwrap();
+    assert!(date.timestamp() >= parse_time(&night_ended).unwrap() + 5);
+    assert_eq!(last.rows().len(), 4);
 }

@@ -12,6 +12,8 @@ use super::document::Documents;
 const SDL: &str = concat!(
     include_str!("owners.graphql"),
     include_str!("repository.graphql"),
+    include_str!("inventory.graphql"),
+    include_str!("actions.graphql"),
     include_str!("items.graphql"),
     include_str!("timeline.graphql"),
     include_str!("checks.graphql"),

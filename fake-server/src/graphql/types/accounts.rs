@@ -111,12 +111,12 @@ fn repositories<'a>(cx: &'a Context, login: &str, field: &Field) -> Value<'a> {
     let repos = store.repos().filter(|repo| {
         let actual =
             [repo.settings.fork, repo.settings.archived, repo.settings.has_issues, repo.private];
-        let suits_viewer = || match (cx.caller, &of_viewer) {
+        let suits_viewer = || match (&cx.viewer.caller, &of_viewer) {
             (Caller::User(viewer), Some(affiliations)) => is_affiliated(repo, viewer, affiliations),
             _ => true,
         };
         is_affiliated(repo, login, &of_owner)
-            && cx.state.may_see(cx.caller, repo)
+            && cx.may_see(repo)
             && suits_viewer()
             && wanted
                 .iter()

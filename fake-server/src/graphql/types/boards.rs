@@ -1,11 +1,13 @@
 //! The fields and items of a project, and the items' values.
 
-use super::{InRepo, accounts, items, named, repository};
+use super::{InRepo, accounts, inventory, items, repository};
 use crate::graphql::Context;
 use crate::graphql::connection::Connection;
 use crate::graphql::value::{Field, Value, big_int, list, object, time};
 use crate::store::{id_of_name, node_id};
-use crate::{Issue, ItemContent, Owner, Project, ProjectField, ProjectItem, format_time};
+use crate::{
+    Issue, ItemContent, Milestone, Owner, Project, ProjectField, ProjectItem, format_time,
+};
 
 const ITERATION_DAYS: u64 = 14;
 
@@ -101,7 +103,7 @@ impl<'a> Board<'a> {
     fn linked(self, item: &ProjectItem) -> Option<(InRepo<'a>, &'a Issue)> {
         let ItemContent::Numbered(name, number) = &item.content else { return None };
         let Self { cx, .. } = self;
-        let repo = cx.state.store.get(name).filter(|it| cx.state.may_see(cx.caller, it))?;
+        let repo = cx.state.store.get(name).filter(|it| cx.may_see(it))?;
         Some((InRepo { cx, repo }, repo.issue(*number)?))
     }
 
@@ -116,7 +118,16 @@ impl<'a> Board<'a> {
         object(value_type(of), move |field| match field.name {
             "field" => self.field(of),
             "createdAt" | "updatedAt" => time(item.created_at),
-            "milestone" => named("Milestone", "MI", text),
+            "milestone" => self
+                .linked(item)
+                .map(|(at, _)| {
+                    let listed = at.repo.inventory.milestones.iter().find(|it| it.title == text);
+                    inventory::milestone(
+                        at,
+                        listed.cloned().unwrap_or_else(|| Milestone::titled(0, text)),
+                    )
+                })
+                .into(),
             "repository" => self.linked(item).map(|(at, _)| repository::repository(at)).into(),
             "issueFieldValue" => object(issue_value_type(of), content),
             _ => content(field),

@@ -26,6 +26,7 @@ pub(super) fn deployments<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
 
 pub(super) fn deployment<'a>(at: InRepo<'a>, deployment: &'a Deployment) -> Value<'a> {
     let rank = |it: &&DeploymentStatus| by_number(it.created_at, it.id);
+    let latest = deployment.statuses.iter().max_by_key(rank);
     object("Deployment", move |field| match field.name {
         "id" => node_id("DE", deployment.id).into(),
         "databaseId" => deployment.id.into(),
@@ -37,9 +38,11 @@ pub(super) fn deployment<'a>(at: InRepo<'a>, deployment: &'a Deployment) -> Valu
         "task" => (&deployment.task).into(),
         "createdAt" => time(deployment.created_at),
         "updatedAt" => time(deployment.updated_at),
-        "latestStatus" => {
-            deployment.statuses.iter().max_by_key(rank).map(|it| status(at, it)).into()
-        }
+        "latestStatus" => latest.map(|it| status(at, it)).into(),
+        "state" => match latest.map_or("PENDING", |it| it.state) {
+            "SUCCESS" => "ACTIVE".into(),
+            state => state.into(),
+        },
         "statuses" => Connection::of(&deployment.statuses, rank, move |it| status(at, it))
             .descending()
             .serve(at.cx, field),
@@ -47,7 +50,7 @@ pub(super) fn deployment<'a>(at: InRepo<'a>, deployment: &'a Deployment) -> Valu
     })
 }
 
-fn status<'a>(at: InRepo<'a>, status: &'a DeploymentStatus) -> Value<'a> {
+pub(super) fn status<'a>(at: InRepo<'a>, status: &'a DeploymentStatus) -> Value<'a> {
     object("DeploymentStatus", move |field| match field.name {
         "id" => status.node_id().into(),
         "state" => status.state.into(),

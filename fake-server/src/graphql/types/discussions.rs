@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::items::Post;
-use super::{InRepo, accounts, named};
+use super::{InRepo, accounts, inventory, named, repository};
 use crate::graphql::connection::{Connection, by_number};
 use crate::graphql::value::{Field, Value, not_found, object, time};
 use crate::{Discussion, DiscussionComment, Permission};
@@ -47,10 +47,10 @@ pub(super) fn discussion<'a>(at: InRepo<'a>, it: &'a Discussion) -> Value<'a> {
         "number" => it.number.into(),
         "title" => (&it.title).into(),
         "url" => format!("{}/discussions/{}", at.url(), it.number).into(),
+        "repository" => repository::repository(at),
         "category" => named("DiscussionCategory", "DIC", "Q&A"),
-        "labels" => {
-            Connection::in_order(&it.labels, |name| named("Label", "LA", name)).serve(at.cx, field)
-        }
+        "labels" => Connection::in_order(&it.labels, move |name| inventory::label(at, name))
+            .serve(at.cx, field),
         "closed" => it.closed_at.is_some().into(),
         "closedAt" => it.closed_at.map(time).into(),
         "stateReason" => it.closed_at.map(|_| "RESOLVED").into(),

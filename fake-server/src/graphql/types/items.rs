@@ -1,12 +1,13 @@
 //! Issues and pulls, with their reviews, conversation, commits and files.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{InRepo, accounts, git, repository, timeline};
 use crate::graphql::connection::{Connection, by_number, by_text};
 use crate::graphql::value::{Field, Value, big_int, not_found, object, time};
 use crate::store::{association, id_of_name, node_id};
-use crate::{ChangedFile, Comment, Commit, Issue, Pull, Quirks, Review, Time, User};
+use crate::{ChangedFile, Comment, Commit, Issue, Pull, Quirks, Review, ReviewComment, Time, User};
 
 /// `issues` or `pullRequests`.
 pub(super) fn items<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
@@ -23,27 +24,25 @@ pub(super) fn items<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
     let is_on = if of_pulls { settings.has_pull_requests } else { settings.has_issues };
     let listing = &at.repo.issues.listing;
     let states = arguments.texts("states");
-    let mut rows = listing.sorted(
-        format!("{} {order:?} {states:?} {:?}", field.name, quirks.misplaced),
-        |it| {
-            let in_state = states.as_ref().is_none_or(|states| states.contains(&state(it)));
-            (it.pull.is_some() == of_pulls && in_state).then(|| rank(it))
-        },
-    );
-    match arguments.within("filterBy").time("since") {
+    let since = match arguments.within("filterBy").time("since") {
+        Ok(since) => since,
         Err(failure) => return Value::Failed(failure),
-        _ if !is_on => rows = Arc::default(),
-        Ok(Some(since)) => {
-            rows = rows.iter().filter(|it| it.updated_at >= since).cloned().collect()
-        }
-        Ok(None) => {}
+    };
+    let is_wanted = |it: &Issue| {
+        let in_state = states.as_ref().is_none_or(|states| states.contains(&state(it)));
+        is_on && it.pull.is_some() == of_pulls && in_state
+    };
+    let is_recent = |it: &Issue| Some(it.updated_at) >= since;
+    let name = format!("{} {order:?} {states:?} {is_on} {:?}", field.name, quirks.misplaced);
+    let mut rows = listing.sorted(name, |it| is_wanted(it).then(|| rank(it)));
+    if since.is_some() {
+        rows = rows.iter().filter(|it| is_recent(it)).cloned().collect();
     }
-    Connection::of_sorted(
-        rows,
-        move |it: &Arc<Issue>| rank(it),
-        move |it| item(at, &listing.shown()[&it.id]),
-    )
-    .serve(at.cx, field)
+    let hidden = at.repo.hidden_items().filter(|_| quirks.counts_include_hidden);
+    let total = rows.len() + hidden.filter(|it| is_wanted(it) && is_recent(it)).count();
+    let node = move |it: &Arc<Issue>| item(at, &listing.shown()[&it.id]);
+    let list = Connection::of_sorted(rows, move |it: &Arc<Issue>| rank(it), node).out_of(total);
+    list.serve(at.cx, field)
 }
 
 /// `issue` or `pullRequest`.
@@ -65,9 +64,8 @@ fn state(issue: &Issue) -> &'static str {
     }
 }
 
-fn url(at: InRepo, issue: &Issue) -> String {
-    let list = if issue.pull.is_some() { "pull" } else { "issues" };
-    format!("{}/{list}/{}", at.url(), issue.number)
+fn url(at: InRepo, number: u64, is_pull: bool) -> String {
+    format!("{}/{}/{number}", at.url(), if is_pull { "pull" } else { "issues" })
 }
 
 /// What issues, pulls, discussions, reviews and comments have alike.
@@ -113,11 +111,13 @@ pub(super) fn item<'a>(at: InRepo<'a>, issue: &'a Issue) -> Value<'a> {
     object(type_name, move |field| match field.name {
         "number" => issue.number.into(),
         "title" => (&issue.title).into(),
-        "url" => url(at, issue).into(),
+        "url" => url(at, issue.number, issue.pull.is_some()).into(),
         "state" => state(issue).into(),
         "closed" => issue.closed_at.is_some().into(),
         "closedAt" => issue.closed_at.map(time).into(),
         "repository" => repository::repository(at),
+        "comments" => comments(at, issue, field),
+        "reactions" => Connection::counted(issue.reactions as usize).serve(at.cx, field),
         "timelineItems" => timeline::timeline(at, issue, field),
         _ => (issue.pull.as_ref().and_then(|pull| pull_field(at, issue, pull, field)))
             .unwrap_or_else(|| post.field(at, field)),
@@ -156,14 +156,11 @@ fn pull_field<'a>(
             move |it| review(at, issue, it),
         )
         .serve(at.cx, field),
-        "comments" => {
-            let rows = at.repo.conversation(issue);
-            Connection::of(
-                rows,
-                |it| by_number(it.created_at, it.id),
-                move |it| comment(at, issue, it),
-            )
-            .serve(at.cx, field)
+        "reviewThreads" => {
+            let comments = at.repo.comments_in(&at.repo.review_comments, issue).into_iter();
+            let roots: BTreeSet<_> =
+                comments.map(|it| it.in_reply_to_id.unwrap_or(it.id)).collect();
+            Connection::counted(roots.len()).serve(at.cx, field)
         }
         "commits" => {
             let listed = pull.commits.len().min(at.cx.state.config.graphql.pull_commits);
@@ -193,7 +190,7 @@ pub(super) fn review<'a>(at: InRepo<'a>, issue: &'a Issue, review: &'a Review) -
     let Review { id, ref author, ref body, created_at, updated_at, .. } = *review;
     let post = Post { id_prefix: "PRR", id, author, body, created_at, updated_at };
     object("PullRequestReview", move |field| match field.name {
-        "url" => format!("{}#pullrequestreview-{id}", url(at, issue)).into(),
+        "url" => format!("{}#pullrequestreview-{id}", url(at, issue.number, true)).into(),
         "state" => review.state.into(),
         "submittedAt" => review.submitted_at.map(time).into(),
         "commit" => review
@@ -205,13 +202,32 @@ pub(super) fn review<'a>(at: InRepo<'a>, issue: &'a Issue, review: &'a Review) -
     })
 }
 
-fn comment<'a>(at: InRepo<'a>, issue: &'a Issue, comment: &'a Comment) -> Value<'a> {
-    let Comment { id, ref author, ref body, created_at, updated_at, .. } = *comment;
+fn comments<'a>(at: InRepo<'a>, issue: &'a Issue, field: &Field) -> Value<'a> {
+    let is_by_update = field.arguments.within("orderBy").text("field").is_some();
+    let rank = move |it: &&Comment| {
+        by_number(if is_by_update { it.updated_at } else { it.created_at }, it.id)
+    };
+    let rows = at.repo.conversation(issue);
+    let hidden =
+        at.repo.quirks.counts_include_hidden.then(|| at.repo.hidden_comments_on(issue.number));
+    let total = rows.len() + hidden.unwrap_or(0);
+    Connection::of(rows, rank, move |it| comment(at, it)).out_of(total).serve(at.cx, field)
+}
+
+pub(super) fn comment<'a>(at: InRepo<'a>, comment: &'a Comment) -> Value<'a> {
+    let Comment { id, issue_number, on_pull, ref author, ref body, created_at, updated_at, .. } =
+        *comment;
     let post = Post { id_prefix: "IC", id, author, body, created_at, updated_at };
     object("IssueComment", move |field| match field.name {
-        "url" => format!("{}#issuecomment-{id}", url(at, issue)).into(),
+        "url" => format!("{}#issuecomment-{id}", url(at, issue_number, on_pull)).into(),
         _ => post.field(at, field),
     })
+}
+
+pub(super) fn review_comment<'a>(at: InRepo<'a>, comment: &'a ReviewComment) -> Value<'a> {
+    let ReviewComment { id, ref author, ref body, created_at, updated_at, .. } = *comment;
+    let post = Post { id_prefix: "PRRC", id, author, body, created_at, updated_at };
+    object("PullRequestReviewComment", move |field| post.field(at, field))
 }
 
 fn pull_commit<'a>(at: InRepo<'a>, pull: &'a Pull, commit: &'a Commit) -> Value<'a> {

@@ -1,4 +1,4 @@
-//! Teams with their members, and stargazers.
+//! Teams with their members, collaborators and stargazers.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{InRepo, accounts};
 use crate::graphql::Context;
 use crate::graphql::connection::{Connection, by_number};
-use crate::graphql::value::{Field, Value, time};
+use crate::graphql::value::{Field, Value, failed, time};
 use crate::{Owner, Permission, Star, Team, User};
 
 pub(super) fn teams<'a>(cx: &'a Context, owner: Option<&'a Owner>, field: &Field) -> Value<'a> {
@@ -30,6 +30,16 @@ pub(super) fn team_members<'a>(cx: &'a Context, team_id: u64, field: &Field) -> 
     Connection::of_sorted(Rc::clone(&members), |(user, _): &(User, _)| by_number(0, user.id), node)
         .with_edge_field(move |index| members[index].1.into())
         .serve(cx, field)
+}
+
+pub(super) fn collaborators<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
+    if at.repo.settings.is_read_only {
+        return failed("FORBIDDEN", "You do not have permission to view repository collaborators.");
+    }
+    let node = move |login: &String| accounts::account(at.cx, User::named(login));
+    Connection::in_order(&at.repo.settings.collaborators, node)
+        .with_edge_field(|_| "WRITE".into())
+        .serve(at.cx, field)
 }
 
 /// A caller with read access alone gets an empty list.

@@ -1,10 +1,13 @@
 //! A repository, and how its refusals look in GraphQL.
 
-use super::{InRepo, accounts, deployments, discussions, git, items, people, releases};
+use std::collections::BTreeSet;
+
+use super::{InRepo, accounts, deployments, discussions, git, inventory, items, people, releases};
 use crate::graphql::Context;
+use crate::graphql::connection::Connection;
 use crate::graphql::value::{Failure, Field, Value, object, time};
 use crate::store::{Fields, node_id};
-use crate::{Fault, Reply, Repo, WEB};
+use crate::{Fault, Permission, Reply, Repo, WEB};
 
 /// What the fault that a repository has in REST means here.
 enum Trouble {
@@ -18,7 +21,7 @@ enum Trouble {
 
 fn trouble(cx: &Context, full_name: &str) -> Option<Trouble> {
     let refusal = cx.state.config.graphql.ip_allow_list.then(Fault::ip_not_allowed);
-    let fault = refusal.or_else(|| cx.state.repo_fault(cx.caller, full_name))?;
+    let fault = refusal.or_else(|| cx.state.repo_fault(cx.viewer, full_name))?;
     let Fault::Reply(reply) = &fault else { return Some(Trouble::WholeRequest(fault)) };
     let message = message_of(reply);
     let is_disabled = || cx.state.store.get(full_name).is_some_and(|it| it.settings.disabled);
@@ -56,7 +59,7 @@ pub(super) fn by_name<'a>(cx: &'a Context, owner: &str, field: &Field) -> Value<
 
 /// `None` if the caller cannot see it.
 pub(super) fn asked_for<'a>(cx: &'a Context, repo: &'a Repo) -> Option<Value<'a>> {
-    let is_visible = cx.state.may_see(cx.caller, repo);
+    let is_visible = cx.may_see(repo);
     is_visible
         .then(|| refusal(cx, &repo.full_name()).unwrap_or_else(|| repository(InRepo { cx, repo })))
 }
@@ -93,6 +96,23 @@ impl<'a> InRepo<'a> {
         value()
     }
 
+    /// A connection with the error that [`Quirks::count_errors`](crate::Quirks) has for it.
+    pub(super) fn miscounted(self, field: &Field, connection: Value<'a>) -> Value<'a> {
+        let since = field.arguments.within("filterBy").time("since").unwrap_or_default();
+        let states = field.arguments.texts("states").unwrap_or_default();
+        let applies = since <= Some(self.repo.created_at)
+            && (states.is_empty() || states.contains(&"CLOSED"));
+        match (connection, self.repo.quirks.count_errors.get(field.name)) {
+            (Value::Object(it), Some(&error)) if applies => {
+                let count = it.leaf("totalCount").and_then(|it| it.as_u64()).unwrap_or(0);
+                Value::Object(
+                    it.replacing("totalCount", move || count.saturating_add_signed(error).into()),
+                )
+            }
+            (other, _) => other,
+        }
+    }
+
     pub(super) fn url(self) -> String {
         format!("{WEB}/{}", self.repo.full_name())
     }
@@ -109,6 +129,10 @@ pub(super) fn repository(at: InRepo) -> Value {
         "description" => settings.description.as_ref().into(),
         "url" => at.url().into(),
         "isArchived" => settings.archived.into(),
+        "archivedAt" => {
+            settings.archived.then(|| time(settings.archived_at.unwrap_or(repo.created_at))).into()
+        }
+        "forkCount" => settings.forks_count.into(),
         "isDisabled" => settings.disabled.into(),
         "isEmpty" => repo.graph.branches.listing.shown().is_empty().into(),
         "isFork" => settings.fork.into(),
@@ -119,19 +143,36 @@ pub(super) fn repository(at: InRepo) -> Value {
         "createdAt" => time(repo.created_at),
         "updatedAt" => time(repo.updated_at()),
         "pushedAt" => repo.pushed_at.map(time).into(),
-        _ => at.contents(|| match field.name {
-            "defaultBranchRef" => git::branch(at, &repo.default_branch),
-            "ref" => git::branch(at, field.arguments.text("qualifiedName").unwrap_or_default()),
-            "refs" => git::refs(at, field),
-            "object" => git::revision(at, field),
-            "issue" | "pullRequest" => items::by_number_asked(at, field),
-            "issues" | "pullRequests" => items::items(at, field),
-            "discussions" => discussions::discussions(at, field),
-            "discussion" => discussions::by_number_asked(at, field),
-            "releases" => releases::releases(at, field),
-            "stargazers" => people::stargazers(at, field),
-            "deployments" => deployments::deployments(at, field),
-            _ => Value::Unresolved,
-        }),
+        _ => at.contents(|| at.miscounted(field, content(at, field))),
     })
+}
+
+fn content<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
+    let InRepo { cx, repo } = at;
+    cx.work.borrow_mut().repo_ids.insert(repo.id);
+    match field.name {
+        "defaultBranchRef" => git::branch(at, &repo.default_branch),
+        "ref" => git::branch(at, field.arguments.text("qualifiedName").unwrap_or_default()),
+        "refs" => git::refs(at, field),
+        "object" => git::revision(at, field),
+        "issue" => cx.if_permitted(Permission::Issues, || items::by_number_asked(at, field)),
+        "issues" => cx.if_permitted(Permission::Issues, || items::items(at, field)),
+        "pullRequest" => items::by_number_asked(at, field),
+        "pullRequests" => items::items(at, field),
+        "discussions" => discussions::discussions(at, field),
+        "discussion" => discussions::by_number_asked(at, field),
+        "releases" => releases::releases(at, field),
+        "stargazers" => people::stargazers(at, field),
+        "collaborators" => people::collaborators(at, field),
+        "deployments" => deployments::deployments(at, field),
+        "labels" => inventory::labels(at, field),
+        "milestones" => inventory::milestones(at, field),
+        "languages" => inventory::languages(at, field),
+        "commitComments" => Connection::counted(repo.inventory.commit_comments).serve(cx, field),
+        "environments" => cx.if_permitted(Permission::Actions, || {
+            let names = repo.deployments.versions().map(|it| &it.environment);
+            Connection::counted(BTreeSet::from_iter(names).len()).serve(cx, field)
+        }),
+        _ => Value::Unresolved,
+    }
 }

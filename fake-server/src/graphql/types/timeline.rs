@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{InRepo, accounts, git, items, named};
+use super::{InRepo, accounts, git, inventory, items, named};
 use crate::graphql::connection::{Connection, by_number};
 use crate::graphql::value::{Field, Value, list, object, time};
 use crate::{Event, EventType, Issue, Permission};
@@ -16,6 +16,7 @@ pub(super) fn timeline<'a>(at: InRepo<'a>, issue: &'a Issue, field: &Field) -> V
     let known: Vec<_> = issue
         .events
         .iter()
+        .filter(|it| it.event_type != EventType::SubIssueAdded)
         .filter(|it| at.cx.edition.has_type(&it.event_type.type_name()))
         .collect();
     let total = known.len();
@@ -24,15 +25,24 @@ pub(super) fn timeline<'a>(at: InRepo<'a>, issue: &'a Issue, field: &Field) -> V
         since.is_none_or(|since| it.created_at >= since)
             && item_types.as_ref().is_none_or(|types| types.contains(&item_type.as_str()))
     });
-    let node = move |&it: &&'a Arc<Event>| match it.event_type {
+    let node = move |&it: &&'a Arc<Event>| if_permitted(at, issue, it);
+    Connection::of(rows, |it| by_number(it.created_at, it.id), node)
+        .out_of(total)
+        .serve(at.cx, field)
+}
+
+pub(super) fn event_by_id<'a>(at: InRepo<'a>, issue: &'a Issue, id: u64) -> Option<Value<'a>> {
+    let found = issue.events.iter().find(|it| it.id == id)?;
+    at.cx.edition.has_type(&found.event_type.type_name()).then(|| if_permitted(at, issue, found))
+}
+
+fn if_permitted<'a>(at: InRepo<'a>, issue: &'a Issue, it: &'a Event) -> Value<'a> {
+    match it.event_type {
         EventType::ProjectV2ItemStatusChanged => {
             at.cx.if_permitted(Permission::Projects, || event(at, issue, it))
         }
         _ => event(at, issue, it),
-    };
-    Connection::of(rows, |it| by_number(it.created_at, it.id), node)
-        .out_of(total)
-        .serve(at.cx, field)
+    }
 }
 
 /// The schema decides which of these fields each type of event has.
@@ -46,7 +56,7 @@ fn event<'a>(at: InRepo<'a>, issue: &'a Issue, event: &'a Event) -> Value<'a> {
         "createdAt" => time(event.created_at),
         "actor" => accounts::actor(at.cx, &event.actor),
         "assignee" | "requestedReviewer" => accounts::actor(at.cx, &event.target),
-        "label" => named("Label", "LA", value.unwrap_or_default()),
+        "label" => inventory::label(at, value.unwrap_or_default()),
         "stateReason" => event.state_reason.into(),
         "commit" => commit(event.commit_sha.as_deref()).into(),
         "closer" => {

@@ -12,9 +12,9 @@ impl Renderer<'_> {
             o.put("node_id", node_id("W", workflow.id));
             o.put("name", &workflow.name);
             o.put("path", &workflow.path);
-            o.put("state", "active");
+            o.put("state", workflow.state);
             o.put("created_at", time(workflow.created_at));
-            o.put("updated_at", time(workflow.created_at));
+            o.put("updated_at", time(workflow.updated_at));
             o.put("url", format_args!("{}/actions/workflows/{}", self.url, workflow.id));
             o.put("html_url", format!("{web}/blob/{branch}/{}", workflow.path));
             o.put("badge_url", format!("{web}/workflows/{}/badge.svg", in_url(&workflow.name)));

@@ -38,20 +38,35 @@ impl Renderer<'_> {
         alert: &Alert,
         hides_secret: bool,
     ) -> impl Json {
+        object(move |o| self.put_alert(o, scanner, alert, hides_secret))
+    }
+
+    /// For an organisation's list, which has a renderer for each row and names its repository.
+    pub(in crate::rest) fn into_alert(
+        self,
+        scanner: Scanner,
+        alert: &Alert,
+        hides_secret: bool,
+    ) -> impl Json {
         object(move |o| {
-            let (number, name) = (alert.number, scanner.name());
-            let url = format!("{}/{name}/alerts/{number}", self.url);
-            o.put("number", number);
-            o.put("url", &url);
-            o.put("html_url", format_args!("{}/security/{name}/{number}", self.html_url));
-            o.put("created_at", time(alert.created_at));
-            o.put("updated_at", alert.updated_at.map(time));
-            match scanner {
-                Scanner::Dependabot => self.put_vulnerability(o, alert),
-                Scanner::Code => self.put_finding(o, alert, &url),
-                Scanner::Secrets => self.put_leak(o, alert, hides_secret),
-            }
+            self.put_alert(o, scanner, alert, hides_secret);
+            o.put("repository", self.short_repository());
         })
+    }
+
+    fn put_alert(&self, o: &mut Object, scanner: Scanner, alert: &Alert, hides_secret: bool) {
+        let (number, name) = (alert.number, scanner.name());
+        let url = format!("{}/{name}/alerts/{number}", self.url);
+        o.put("number", number);
+        o.put("url", &url);
+        o.put("html_url", format_args!("{}/security/{name}/{number}", self.html_url));
+        o.put("created_at", time(alert.created_at));
+        o.put("updated_at", alert.updated_at.map(time));
+        match scanner {
+            Scanner::Dependabot => self.put_vulnerability(o, alert),
+            Scanner::Code => self.put_finding(o, alert, &url),
+            Scanner::Secrets => self.put_leak(o, alert, hides_secret),
+        }
     }
 
     fn put_vulnerability(&self, o: &mut Object, alert: &Alert) {

@@ -68,7 +68,7 @@ impl Renderer<'_> {
             o.put("digest", format!("sha256:{:064x}", asset.id));
             o.put("download_count", asset.download_count);
             o.put("created_at", time(asset.created_at));
-            o.put("updated_at", time(asset.created_at));
+            o.put("updated_at", time(asset.updated_at));
             let download = format!("{}/releases/download/{tag}/{name}", self.html_url);
             o.put("browser_download_url", download);
             o.fixed(

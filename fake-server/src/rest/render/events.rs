@@ -10,23 +10,31 @@ use crate::{Event, EventType, Issue, Team};
 impl Renderer<'_> {
     pub(in crate::rest) fn event(&self, issue: &Issue, event: &Event) -> impl Json {
         object(move |o| {
-            let name = match event.event_type {
-                EventType::RenamedTitle => "renamed".to_owned(),
-                other => other.item_type().trim_end_matches("_EVENT").to_lowercase(),
-            };
-            o.put("id", event.id);
-            o.put("node_id", event.node_id());
-            o.put("url", format_args!("{}/issues/events/{}", self.url, event.id));
-            o.put("actor", self.optional_user(&event.actor));
-            o.put("event", name);
-            o.put("commit_id", &event.commit_sha);
-            let commit_url = |sha| format!("{}/commits/{sha}", self.url);
-            o.put("commit_url", event.commit_sha.as_ref().map(commit_url));
-            o.put("created_at", time(event.created_at));
-            o.put("performed_via_github_app", event.app.as_deref().map(|it| slugged("A", it)));
-            self.put_event_details(o, issue, event);
+            self.put_event(o, issue, event);
             o.put("issue", self.issue(issue));
         })
+    }
+
+    pub(in crate::rest) fn event_under_issue(&self, issue: &Issue, event: &Event) -> impl Json {
+        object(move |o| self.put_event(o, issue, event))
+    }
+
+    fn put_event(&self, o: &mut Object, issue: &Issue, event: &Event) {
+        let name = match event.event_type {
+            EventType::RenamedTitle => "renamed".to_owned(),
+            other => other.item_type().trim_end_matches("_EVENT").to_lowercase(),
+        };
+        o.put("id", event.id);
+        o.put("node_id", event.node_id());
+        o.put("url", format_args!("{}/issues/events/{}", self.url, event.id));
+        o.put("actor", self.optional_user(&event.actor));
+        o.put("event", name);
+        o.put("commit_id", &event.commit_sha);
+        let commit_url = |sha| format!("{}/commits/{sha}", self.url);
+        o.put("commit_url", event.commit_sha.as_ref().map(commit_url));
+        o.put("created_at", time(event.created_at));
+        o.put("performed_via_github_app", event.app.as_deref().map(|it| slugged("A", it)));
+        self.put_event_details(o, issue, event);
     }
 
     fn put_event_details(&self, o: &mut Object, issue: &Issue, event: &Event) {

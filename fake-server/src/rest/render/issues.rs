@@ -3,7 +3,7 @@
 use super::json::{Json, Object, array, object, time};
 use super::{Renderer, in_url, node_id};
 use crate::store::{association, id_of_name};
-use crate::{Comment, Issue, Label, Milestone, Pull, Time, User};
+use crate::{Comment, Issue, Label, Milestone, Pull, User};
 
 impl Renderer<'_> {
     pub(in crate::rest) fn issue(&self, issue: &Issue) -> impl Json {
@@ -197,7 +197,7 @@ impl Renderer<'_> {
         object(move |o| {
             o.put("name", name);
             if !self.slim {
-                self.put_label_identity(o, name);
+                self.put_label_identity(o, &self.repo.label(name));
                 o.fixed(r#""description":null"#);
             }
         })
@@ -206,17 +206,18 @@ impl Renderer<'_> {
     pub(in crate::rest) fn listed_label(&self, label: &Label) -> impl Json {
         object(|o| {
             o.put("name", &label.name);
-            self.put_label_identity(o, &label.name);
+            self.put_label_identity(o, label);
             o.put("description", &label.description);
             o.put("archived_at", label.archived_at.map(time));
             o.fixed(r#""archived_by":null"#);
         })
     }
 
-    fn put_label_identity(&self, o: &mut Object, name: &str) {
-        put_ids(o, "LA", name);
-        o.put("url", format_args!("{}/labels/{}", self.url, in_url(name)));
-        o.fixed(r#""color":"ededed","default":false"#);
+    fn put_label_identity(&self, o: &mut Object, label: &Label) {
+        put_ids(o, "LA", label.id);
+        o.put("url", format_args!("{}/labels/{}", self.url, in_url(&label.name)));
+        o.put("color", label.color);
+        o.put("default", false);
     }
 
     fn milestone(&self, milestone: &Milestone) -> impl Json {
@@ -228,19 +229,12 @@ impl Renderer<'_> {
         })
     }
 
-    pub(in crate::rest) fn listed_milestone(
-        &self,
-        milestone: &Milestone,
-        closed_at: Option<Time>,
-    ) -> impl Json {
-        let count = move |closed: bool| {
-            let items =
-                self.repo.issues.current.values().filter(|it| it.closed_at.is_some() == closed);
-            items.flat_map(|it| &it.milestone).filter(|it| it.number == milestone.number).count()
-        };
+    pub(in crate::rest) fn listed_milestone(&self, milestone: &Milestone) -> impl Json {
+        let count = |closed| self.repo.items_of(milestone.number, closed).count();
+        let closed_at = milestone.closed_at;
         object(move |o| {
             self.put_milestone(o, milestone, false);
-            o.put("description", format!("about {}", milestone.title));
+            o.put("description", milestone.description());
             o.put("state", if closed_at.is_some() { "closed" } else { "open" });
             o.put("open_issues", count(false));
             o.put("closed_issues", count(true));
@@ -253,13 +247,13 @@ impl Renderer<'_> {
         o.put("number", milestone.number);
         o.put("title", &milestone.title);
         if !slim {
-            put_ids(o, "MI", &milestone.title);
+            put_ids(o, "MI", milestone.id);
             let url = format!("{}/milestones/{}", self.url, milestone.number);
             o.urls(&url, &[("url", ""), ("labels_url", "/labels")]);
             o.put("html_url", format_args!("{}/milestone/{}", self.html_url, milestone.number));
             o.put("creator", self.user(&User::numbered(0)));
             o.put("created_at", time(self.repo.created_at));
-            o.put("updated_at", time(self.repo.created_at));
+            o.put("updated_at", time(milestone.updated_at.unwrap_or(self.repo.created_at)));
         }
     }
 
@@ -279,7 +273,7 @@ impl Renderer<'_> {
 
 pub(super) fn issue_type(name: &str) -> impl Json {
     object(move |o| {
-        put_ids(o, "IT", name);
+        put_ids(o, "IT", id_of_name(name));
         o.put("name", name);
         o.fixed(r#""description":null,"color":"red","is_enabled":true"#);
     })
@@ -297,14 +291,13 @@ fn field_value((name, value): &(String, String)) -> impl Json {
 /// A team or an App.
 pub(super) fn slugged(node_prefix: &str, slug: &str) -> impl Json {
     object(move |o| {
-        put_ids(o, node_prefix, slug);
+        put_ids(o, node_prefix, id_of_name(slug));
         o.put("slug", slug);
         o.put("name", slug);
     })
 }
 
-fn put_ids(o: &mut Object, node_prefix: &str, name: &str) {
-    let id = id_of_name(name);
+fn put_ids(o: &mut Object, node_prefix: &str, id: u64) {
     o.put("id", id);
     o.put("node_id", node_id(node_prefix, id));
 }

@@ -1,9 +1,9 @@
-//! Changes to commits and branches.
+//! Changes to commits, branches and tags.
 
 use std::sync::Arc;
 
 use super::{AUTHORS, RepoMut};
-use crate::{Account, Commit, Signature, User};
+use crate::{Account, Commit, RefChanges, Signature, Tag, User};
 
 /// Commits and branches. A revision is a branch or a sha.
 impl RepoMut<'_> {
@@ -50,14 +50,39 @@ impl RepoMut<'_> {
         let Some(tip) = self.graph.find(revision) else { return false };
         let due = self.due(0);
         self.graph.branches.write(branch.into(), Some(tip), due);
-        self.pushed_at = Some(self.now);
+        self.note_push(RefChanges::All);
         true
     }
 
     pub fn delete_branch(&mut self, branch: &str) -> bool {
         let (existed, due) = (self.graph.branches.current.contains_key(branch), self.due(0));
         self.graph.branches.write(branch.into(), None, due);
+        if existed {
+            self.note_push(RefChanges::TagsAndDeletions);
+        }
         existed
+    }
+
+    /// Creates a lightweight tag, or moves it.
+    pub fn set_tag(&mut self, name: &str, revision: &str) -> bool {
+        let Some(commit) = self.graph.find(revision) else { return false };
+        self.inventory.tags.insert(name.into(), Tag { sha: commit.sha.clone(), annotation: None });
+        self.note_push(RefChanges::TagsAndDeletions);
+        true
+    }
+
+    pub fn delete_tag(&mut self, name: &str) -> bool {
+        let existed = self.inventory.tags.remove(name).is_some();
+        if existed {
+            self.note_push(RefChanges::TagsAndDeletions);
+        }
+        existed
+    }
+
+    fn note_push(&mut self, ignored_from: RefChanges) {
+        if self.quirks.pushed_at_ignores < ignored_from {
+            self.pushed_at = Some(self.now);
+        }
     }
 
     /// Forgets the commits that no branch reaches. Until then they can be asked for by sha.

@@ -1,7 +1,7 @@
 //! A plain row of each [`ExtraKind`].
 
 use super::RepoMut;
-use crate::{Asset, DAY, EventType, ExtraKind, Kind, Label, Milestone, Scanner, Tag, User};
+use crate::{Asset, DAY, EventType, ExtraKind, Kind, Label, Milestone, Scanner, User};
 
 impl RepoMut<'_> {
     /// Adds a plain row. A child goes under the newest possible parent, which is made if need be.
@@ -48,20 +48,19 @@ impl RepoMut<'_> {
             CommitStatuses => self.named("context", |it, name| {
                 it.under(Self::a_commit, |it, sha| it.post_status(&sha, &name, "SUCCESS"))
             }),
-            Labels => self.named("label", |it, name| {
-                it.inventory.labels.push(Label { name, ..Label::default() })
-            }),
+            Labels => self.named("label", |it, name| it.inventory.labels.push(Label::named(&name))),
             Milestones => self.named("milestone", |it, title| {
                 let number = it.inventory.milestones.len() as u64 + 1;
-                it.inventory.milestones.push((Milestone { number, title }, None))
+                it.inventory.milestones.push(Milestone::titled(number, &title))
             }),
             Tags => self.named("tag", |it, name| {
                 let sha = it.a_commit();
-                it.inventory.tags.insert(name, Tag { sha, annotation: None })
+                it.set_tag(&name, &sha)
             }),
             Assets => self.named("asset", |it, name| {
                 let (release, id, created_at) = (it.a_release(), it.next_id(), it.now);
-                let asset = Asset { id, name, download_count: 3, created_at };
+                let asset =
+                    Asset { id, name, download_count: 3, created_at, updated_at: created_at };
                 it.edit_release(release, |release| release.assets.push(asset))
             }),
             Collaborators => self.named("user", |it, login| it.settings.collaborators.push(login)),

@@ -70,22 +70,6 @@ impl RepoMut<'_> {
         })
     }
 
-    /// Deletes or transfers an issue or pull, and its comments with it.
-    pub fn delete_issue(&mut self, number: u64) -> bool {
-        let Some(id) = self.issue(number).map(|issue| issue.id) else { return false };
-        let due = self.due(0);
-        self.issues.write(id, None, due);
-        let comments = self.comments.current.values().filter(|it| it.issue_number == number);
-        for id in comments.map(|it| it.id).collect::<Vec<_>>() {
-            self.comments.write(id, None, due);
-        }
-        let comments = self.review_comments.current.values().filter(|it| it.pull_number == number);
-        for id in comments.map(|it| it.id).collect::<Vec<_>>() {
-            self.review_comments.write(id, None, due);
-        }
-        true
-    }
-
     fn new_issue(&mut self, noun: &str) -> Issue {
         let number = self.last_number + 1;
         Issue {
@@ -109,7 +93,7 @@ impl RepoMut<'_> {
         true
     }
 
-    pub(super) fn put_issue(&mut self, issue: Issue) -> u64 {
+    pub(in crate::store) fn put_issue(&mut self, issue: Issue) -> u64 {
         let (number, due) = (issue.number, self.due(0));
         self.last_number = self.last_number.max(number);
         self.issue_ids.insert((number, issue.pull.is_some()), issue.id);
@@ -171,11 +155,9 @@ impl RepoMut<'_> {
         true
     }
 
-    fn put_comment(&mut self, comment: Comment) -> u64 {
+    pub(in crate::store) fn put_comment(&mut self, comment: Comment) -> u64 {
         let (id, due) = (comment.id, self.due(0));
-        if comment.on_pull {
-            self.pull_comment_ids.insert((comment.issue_number, id));
-        }
+        self.comment_ids.insert((comment.issue_number, id));
         self.comments.write(id, Some(Arc::new(comment)), due);
         id
     }

@@ -100,7 +100,8 @@ impl RepoMut<'_> {
 
 /// Review comments, by id.
 impl RepoMut<'_> {
-    /// Also moves the pull's `updated_at`. Returns the id, or `None` if there is no such pull.
+    /// Starts a thread, or with `in_reply_to_id` joins one. Also moves the pull's `updated_at`.
+    /// Returns the id, or `None` if there is no such pull.
     pub fn add_review_comment(
         &mut self,
         number: u64,
@@ -167,8 +168,9 @@ impl RepoMut<'_> {
         true
     }
 
-    fn put_review_comment(&mut self, comment: ReviewComment) -> u64 {
+    pub(in crate::store) fn put_review_comment(&mut self, comment: ReviewComment) -> u64 {
         let (id, due) = (comment.id, self.due(0));
+        self.comment_ids.insert((comment.pull_number, id));
         self.review_comments.write(id, Some(Arc::new(comment)), due);
         id
     }

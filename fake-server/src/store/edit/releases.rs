@@ -28,9 +28,17 @@ impl RepoMut<'_> {
 
     /// Moves `updated_at`, and not `created_at`.
     pub fn edit_release(&mut self, id: u64, change: impl FnOnce(&mut Release)) -> bool {
+        let now = self.now;
+        self.edit_release_quietly(id, |release| {
+            release.updated_at = Some(now);
+            release.name.iter_mut().for_each(raise_version);
+            change(release);
+        })
+    }
+
+    /// A change that moves no timestamp, such as a download of an asset.
+    pub fn edit_release_quietly(&mut self, id: u64, change: impl FnOnce(&mut Release)) -> bool {
         let Some(mut release) = self.release(id).cloned() else { return false };
-        release.updated_at = Some(self.now);
-        release.name.iter_mut().for_each(raise_version);
         change(&mut release);
         self.put_release(release);
         true
