@@ -59,6 +59,9 @@ pub(crate) struct Args {
     #[arg(long, global = true, display_order = 101, allow_hyphen_values = true)]
     #[arg(value_name = "[KIND:]NAME=VALUE")]
     pub(crate) set: Vec<String>,
+    /// Log each request with its status, time and cost
+    #[arg(short, long, global = true, display_order = 102)]
+    pub(crate) verbose: bool,
 }
 
 #[derive(Debug, Subcommand)]

@@ -1,24 +1,17 @@
 //! Which environment variables sign in to which host. The rules are those of `gh`, so that a token
 //! for github.com never goes to another server.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use url::Url;
 
 use crate::exit::usage;
-use crate::settings::Options;
 
 /// The connection options that are never stored.
 pub(crate) const SECRETS: [&str; 2] = ["token", "private_key"];
 
 const APP_ID: &str = "PZ_GITHUB_APP_ID";
 const PRIVATE_KEY: &str = "PZ_GITHUB_PRIVATE_KEY";
-
-/// The host of an address, with GitHub's own under the name of their web site.
-pub(crate) fn site(url: &Url) -> String {
-    let host = url.host_str().unwrap_or_default();
-    let bare = host.strip_prefix("api.").or(host.strip_prefix("www."));
-    bare.filter(|bare| is_githubs_own(bare)).unwrap_or(host).to_owned()
-}
 
 fn is_githubs_own(site: &str) -> bool {
     site == "github.com" || site.ends_with(".ghe.com")
@@ -36,7 +29,7 @@ pub(crate) fn what_to_set(site: &str) -> String {
 /// Completes the credential in `options` from the environment, and tells where it came from.
 /// None means anonymous.
 pub(crate) fn sign_in(
-    options: &mut Options,
+    options: &mut BTreeMap<String, String>,
     site: &str,
     environment: impl Fn(&str) -> Option<String>,
 ) -> Result<Option<&'static str>> {
@@ -72,9 +65,13 @@ mod tests {
 
     /// Each variable in `set` holds its own name.
     fn options(url: &str, set: &[&str]) -> Result<Vec<String>> {
-        let mut options = Options::new();
+        let mut options = BTreeMap::new();
         let environment = |name: &str| set.contains(&name).then(|| name.to_owned());
-        sign_in(&mut options, &site(&Url::parse(url)?), environment)?;
+        sign_in(
+            &mut options,
+            &pz_github_core::ClientOptions::new().url(url).site().unwrap(),
+            environment,
+        )?;
         Ok(options.into_values().collect())
     }
 

@@ -3,6 +3,8 @@
 use std::io;
 use std::process::ExitCode;
 
+use pz_github_core::ErrorKind;
+
 use crate::terminal;
 
 /// In rising order of weight: a run ends with the heaviest that it met.
@@ -37,7 +39,12 @@ impl Exit {
             return Self::Success;
         }
         terminal::say(format_args!("error: {error:#}"));
-        if error.is::<Usage>() {
+        let of_core = match error.downcast_ref() {
+            Some(pz_github_sync::Error::Usage(_)) => return Self::Usage,
+            Some(pz_github_sync::Error::GitHub(error)) => Some(error),
+            _ => error.downcast_ref::<pz_github_core::Error>(),
+        };
+        if error.is::<Usage>() || of_core.is_some_and(|it| it.kind == ErrorKind::InvalidConfig) {
             Self::Usage
         } else if error.is::<Interrupted>() {
             Self::Interrupted

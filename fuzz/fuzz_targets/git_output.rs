@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use pz_github_plugin::parsers::count_records;
+use pz_github_core::parsers::count_records;
 
 libfuzzer_sys::fuzz_target!(|output: &[u8]| {
     for (counts, patches) in [(false, false), (true, false), (false, true), (true, true)] {

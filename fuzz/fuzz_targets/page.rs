@@ -6,14 +6,12 @@
 
 use std::sync::LazyLock;
 
-use pz_github_plugin::GitHub;
-use pz_github_plugin::parsers::Parsers;
-use pz_plugin_abi::export::Plugin;
-use pz_plugin_abi::{KindInfo, ReadSpec};
+use pz_github_core::parsers::Parsers;
+use pz_github_core::{Kind, ReadOptions, Target};
 
 static KINDS: LazyLock<Vec<(Parsers, Vec<String>)>> = LazyLock::new(|| {
-    let kinds = GitHub::describe().kinds.into_iter().filter(|kind| kind.source != "git");
-    kinds.map(|kind| (parsers(&kind), paths(&kind))).collect()
+    let kinds = Kind::all().filter(|kind| kind.source() != "git");
+    kinds.map(|kind| (parsers(kind), paths(kind))).collect()
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -29,16 +27,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
 });
 
-fn parsers(kind: &KindInfo) -> Parsers {
-    let scope = if kind.name.starts_with("-/") { "acme" } else { "acme/app" };
-    let columns: Vec<_> = kind.columns.iter().map(|column| &*column.name).collect();
-    let spec = ReadSpec::named(format!("{scope}/{}", kind.name));
-    Parsers::of(&spec.option("columns", columns)).unwrap()
+fn parsers(kind: &'static Kind) -> Parsers {
+    let entity = "acme/app".parse::<Target>().unwrap().entity(kind).unwrap();
+    Parsers::of(&entity, &ReadOptions::new().columns(kind.columns().map(|it| it.name))).unwrap()
 }
 
-fn paths(kind: &KindInfo) -> Vec<String> {
-    let paths = kind.columns.iter().filter_map(|column| column.path.as_deref());
-    paths.flat_map(|path| path.split(" | ")).map(str::to_owned).collect()
+fn paths(kind: &Kind) -> Vec<String> {
+    let paths: Vec<_> = kind.columns().filter_map(|column| column.path).collect();
+    paths.iter().flat_map(|path| path.split(" | ")).map(str::to_owned).collect()
 }
 
 /// `a[].b` and `1` give `"a":[{"b":1}]`.

@@ -9,11 +9,11 @@ use std::sync::LazyLock;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use flate2::Compression;
 use flate2::read::GzEncoder;
-use pz_github_plugin::parsers::Parsers;
-use pz_plugin_abi::ReadSpec;
+use pz_github_core::parsers::Parsers;
+use pz_github_core::ReadOptions;
 
 static FEED: LazyLock<Parsers> = LazyLock::new(|| {
-    Parsers::of(&ReadSpec::named("acme/*/actions/runs").option("feed", true)).unwrap()
+    Parsers::of(&"acme/*/actions/runs".parse().unwrap(), &ReadOptions::new().feed(true)).unwrap()
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -3,74 +3,65 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
-use pz_plugin_abi::{self as abi, ErrorCode, KindInfo, PartOutcome, ReadSpec};
+use pz_github_core::{Entity, Error, Kind, Outcome, Remedy, Target};
+use pz_github_sync::Options;
 
 use crate::args::CheckArgs;
-use crate::catalog::Catalog;
+use crate::connection::{Connection, NO_WAITING};
 use crate::exit::{Exit, Interrupted};
-use crate::settings::Settings;
-use crate::source::{NO_WAITING, Source, switched_off};
-use crate::target::Target;
+use crate::options::require_site;
 use crate::terminal::{Meter, print};
 
-pub(crate) fn check(catalog: &Catalog, mut settings: Settings, args: &CheckArgs) -> Result<Exit> {
-    settings.connection.entry(NO_WAITING.0.to_owned()).or_insert(NO_WAITING.1.to_owned());
-    let target = args.target.as_ref().map(|it| Target::parse(it, &settings)).transpose()?;
+pub(crate) fn check(mut options: Options, args: &CheckArgs) -> Result<Exit> {
+    options.connection.entry(NO_WAITING.0.to_owned()).or_insert(NO_WAITING.1.to_owned());
+    let target = args.target.as_deref().map(str::parse::<Target>).transpose()?;
+    target.iter().try_for_each(|target| require_site(&options, target))?;
     let kinds = match &args.kinds[..] {
-        [] => catalog.core_kinds()?,
-        names => catalog.kinds_named(names)?,
+        // A kind that joined these would fail a script that passed before.
+        [] => Kind::all().filter(|kind| kind.is_in("check")).collect(),
+        names => super::kinds_named(names)?,
     };
-    let source = Source::connect(catalog, &settings, Meter::start(true))?;
-    let verdict = source.connection.check().map_err(|error| source.explain(&error))?;
+    let connection = Connection::new(&options, Meter::start(true))?;
+    let verdict = connection.client.check().map_err(|error| connection.explain(error))?;
     if !verdict.ok {
-        bail!("{}; check --url, and {}", verdict.message, source.how_to_sign_in());
+        bail!("{}; check --url, and {}", verdict.message, connection.how_to_sign_in());
     }
-    print(format_args!("{}: {}", settings.site(), verdict.message))?;
+    print(format_args!("{}: {}", connection.site, verdict.message))?;
 
-    let reads = kinds.into_iter().filter_map(|kind| {
-        let mut spec = settings.shared_spec(catalog, &target.as_ref()?.scope_of(kind)?, kind);
-        spec.limit = Some(1);
-        Some((kind, spec))
-    });
-    let exit = try_each(&source, &reads.collect::<Vec<_>>())?;
-    if source.is_anonymous() {
-        print(format_args!("\nNot signed in; {}", source.how_to_sign_in()))?;
+    let reads: Vec<_> =
+        kinds.into_iter().filter_map(|kind| target.as_ref()?.entity(kind)).collect();
+    let exit = try_each(&connection, &options, &reads)?;
+    if connection.client.is_anonymous() {
+        print(format_args!("\nNot signed in; {}", connection.how_to_sign_in()))?;
     }
     Ok(exit)
 }
 
-fn try_each(source: &Source, reads: &[(&KindInfo, ReadSpec)]) -> Result<Exit> {
-    let width = reads.iter().map(|(kind, _)| kind.name.len()).max().unwrap_or_default();
+fn try_each(connection: &Connection, options: &Options, reads: &[Entity]) -> Result<Exit> {
+    let width = reads.iter().map(|entity| entity.kind().name().len()).max().unwrap_or_default();
     let (mut exit, mut missing) = (Exit::Success, BTreeMap::<_, Vec<_>>::new());
-    for (kind, spec) in reads {
-        let outcome = (!source.lacks_credential_for(kind)).then(|| try_one(source, spec));
-        source.meter.end();
-        let (is_forbidden, problem) = match outcome {
-            _ if source.is_interrupted() => return Err(Interrupted.into()),
-            None => (false, Some("needs a credential".to_owned())),
-            Some(Ok(Verdict::Off(reason))) => {
-                print(format_args!("{:width$}  none: {reason}", kind.name))?;
-                continue;
+    for entity in reads {
+        let kind = entity.kind();
+        let result =
+            connection.require_credential_for(kind).map(|()| try_one(connection, options, entity));
+        connection.meter.end();
+        let (is_ok, verdict) = match result {
+            _ if connection.cancel.is_cancelled() => return Err(Interrupted.into()),
+            Err(_) => (false, "needs a credential".to_owned()),
+            Ok(Ok(refused)) if refused.is_empty() => (true, "ok".to_owned()),
+            Ok(Ok(refused)) => (false, format!("refused in {}", refused.join(", "))),
+            Ok(Err(error)) if error.remedy == Some(Remedy::SwitchOn) => {
+                (true, format!("none: {}", error.causes.join("; ")))
             }
-            Some(Ok(Verdict::Refused(refused))) if refused.is_empty() => (false, None),
-            Some(Ok(Verdict::Refused(refused))) => {
-                (false, Some(format!("refused in {}", refused.join(", "))))
-            }
-            Some(Err(error)) => {
-                let is_cured_otherwise = ["allow list", "single sign-on", "cannot have"]
-                    .iter()
-                    .any(|words| error.hint.as_ref().is_some_and(|hint| hint.contains(words)));
-                let is_forbidden = error.code == ErrorCode::Forbidden && !is_cured_otherwise;
-                (is_forbidden, Some(source.explain(&error).to_string()))
+            Ok(Err(error)) => {
+                if error.remedy == Some(Remedy::GrantPermission) {
+                    missing.entry(kind.permission()).or_default().push(kind.name());
+                }
+                (false, connection.explain(error).to_string())
             }
         };
-        if is_forbidden {
-            missing.entry(&kind.permission).or_default().push(kind.name.as_str());
-        }
-        if problem.is_some() {
-            exit = Exit::Failure;
-        }
-        print(format_args!("{:width$}  {}", kind.name, problem.as_deref().unwrap_or("ok")))?;
+        exit = if is_ok { exit } else { Exit::Failure };
+        print(format_args!("{:width$}  {verdict}", kind.name()))?;
     }
     if !missing.is_empty() {
         print("\nMissing permissions (read access is enough):")?;
@@ -81,20 +72,17 @@ fn try_each(source: &Source, reads: &[(&KindInfo, ReadSpec)]) -> Result<Exit> {
     Ok(exit)
 }
 
-enum Verdict {
-    /// The target cannot have such rows, for this reason.
-    Off(String),
-    /// The repositories that a wildcard had to pass over on its way to a row.
-    Refused(Vec<String>),
-}
-
-fn try_one(source: &Source, spec: &ReadSpec) -> abi::Result<Verdict> {
-    let reader = source.open(spec)?;
-    if let Some(error) = reader.clone().find_map(Result::err) {
-        return switched_off(&reader).map(Verdict::Off).ok_or(error);
-    }
-    let parts = reader.state()?.parts.into_iter();
-    let refused =
-        parts.filter(|it| matches!(it.outcome, PartOutcome::Refused | PartOutcome::Failed));
-    Ok(Verdict::Refused(refused.map(|part| part.name).collect()))
+/// The repositories that a wildcard had to pass over on its way to a row.
+fn try_one(
+    connection: &Connection,
+    options: &Options,
+    entity: &Entity,
+) -> Result<Vec<String>, Error> {
+    let mut reader = connection.read(entity, &options.of_read(entity).limit(1))?;
+    reader.try_for_each(|batch| batch.map(drop))?;
+    let refused = reader
+        .outcomes()
+        .into_iter()
+        .filter(|it| matches!(it.outcome, Outcome::Refused | Outcome::Failed));
+    Ok(refused.map(|repo| repo.name).collect())
 }

@@ -1,53 +1,51 @@
 //! `kinds` and `schema`, which need no connection.
 
 use anyhow::Result;
-use pz_plugin_abi::{ColumnInfo, KindInfo};
+use pz_github_core::{ColumnInfo, Kind};
 
-use crate::catalog::Catalog;
 use crate::exit::Exit;
-use crate::settings::Settings;
-use crate::target::Target;
 use crate::terminal::{listing, print};
 
-pub(crate) fn kinds(catalog: &Catalog) -> Result<Exit> {
+pub(crate) fn kinds() -> Result<Exit> {
     let header = ["KIND", "KEY", "CURSOR", "PERMISSION"].map(String::from);
-    let row = |kind: &KindInfo| {
-        let cursor = kind.cursor.clone().unwrap_or_default();
-        [kind.name.clone(), kind.key.join(", "), cursor, kind.permission.clone()]
+    let row = |kind: &Kind| {
+        [kind.name(), &kind.key().join(", "), kind.cursor().unwrap_or_default(), kind.permission()]
+            .map(String::from)
     };
-    print(listing([header].into_iter().chain(catalog.kinds().iter().map(row))))?;
+    print(listing([header].into_iter().chain(Kind::all().map(row))))?;
     print("\n`pz-github schema KIND` shows a kind's columns, options and cost.")?;
     Ok(Exit::Success)
 }
 
-pub(crate) fn schema(catalog: &Catalog, settings: &Settings, entity: &str) -> Result<Exit> {
-    let kind = match catalog.kind(entity) {
-        Err(_) if entity.matches('/').count() >= 2 => {
-            Target::parse_entity(entity, catalog, settings)?.1
-        }
-        found => found?,
+pub(crate) fn schema(entity: &str) -> Result<Exit> {
+    let kind = match Kind::named(entity) {
+        Err(_) if entity.matches('/').count() >= 2 => super::entity(entity)?.kind(),
+        found => found.map_err(super::no_such_kind)?,
     };
     let facts = [
-        ("Key", kind.key.join(", ")),
-        ("Parent key", kind.parent_key.join(", ")),
-        ("Cursor", kind.cursor.clone().unwrap_or_else(|| "none; it is read whole".to_owned())),
-        ("Source", kind.source.clone()),
-        ("Permission", kind.permission.clone()),
-        ("Credential", if kind.needs_credential { "always needed" } else { "" }.to_owned()),
-        ("Cost", kind.cost.clone()),
-        ("Expiry", if kind.expires { "GitHub removes old rows by itself" } else { "" }.to_owned()),
-        ("Options", kind.options.join(", ")),
+        ("Key", kind.key().join(", ")),
+        ("Parent key", kind.parent_column().map(|it| format!("repo_id, {it}")).unwrap_or_default()),
+        ("Cursor", kind.cursor().unwrap_or("none; it is read whole").to_owned()),
+        ("Source", kind.source()),
+        ("Permission", kind.permission().to_owned()),
+        ("Credential", if kind.needs_credential() { "always needed" } else { "" }.to_owned()),
+        ("Cost", kind.cost()),
+        (
+            "Expiry",
+            if kind.expires() { "GitHub removes old rows by itself" } else { "" }.to_owned(),
+        ),
+        ("Options", crate::options::of_kind(kind).join(", ")),
     ];
     let facts = facts.into_iter().filter(|(_, value)| !value.is_empty());
     let facts = listing(facts.map(|(name, value)| [name.to_owned(), value]));
 
     let header = ["COLUMN", "TYPE", "OPT-IN", "FROM"].map(String::from);
-    let row = |column: &ColumnInfo| {
-        let origin: Vec<_> = column.path.iter().chain(&column.note).cloned().collect();
-        let opt_in = if column.opt_in { "yes" } else { "" }.to_owned();
-        [column.name.clone(), column.data_type.clone(), opt_in, origin.join(": ")]
+    let row = |column: ColumnInfo| {
+        let origin: Vec<_> = column.path.as_deref().into_iter().chain(column.note).collect();
+        [column.name, column.data_type, if column.opt_in { "yes" } else { "" }, &origin.join(": ")]
+            .map(String::from)
     };
-    let columns = listing([header].into_iter().chain(kind.columns.iter().map(row)));
-    print(format_args!("{}: {}\n\n{facts}\n\n{columns}", kind.name, kind.summary))?;
+    let columns = listing([header].into_iter().chain(kind.columns().map(row)));
+    print(format_args!("{}: {}\n\n{facts}\n\n{columns}", kind.name(), kind.summary()))?;
     Ok(Exit::Success)
 }

@@ -8,9 +8,9 @@ use arrow_ipc::writer::{FileWriter, StreamWriter};
 use arrow_json::writer::LineDelimited;
 use arrow_schema::SchemaRef;
 
-use super::{Destination, Format, guard};
-use crate::parquet_writer::ParquetWriter;
+use super::{Format, Output, guard};
 use crate::terminal;
+use pz_github_sync::ParquetWriter;
 
 pub(crate) enum Encoder {
     Table {
@@ -34,10 +34,10 @@ impl Encoder {
     pub(crate) fn new(
         format: Format,
         schema: SchemaRef,
-        destination: &Destination,
+        output: &Output,
         guards_csv: bool,
     ) -> Result<Self> {
-        let is_terminal = destination.is_terminal();
+        let is_terminal = output.is_terminal();
         Ok(match format {
             Format::Table => Self::Table { schema, batches: Vec::new(), fits_screen: is_terminal },
             Format::Csv => {
@@ -45,7 +45,7 @@ impl Encoder {
             }
             Format::Jsonl => Self::Jsonl,
             Format::Parquet => Self::Parquet(ParquetWriter::new(Vec::new(), schema)?.into()),
-            Format::Arrow if matches!(destination, Destination::File { .. }) => {
+            Format::Arrow if matches!(output, Output::File { .. }) => {
                 Self::ArrowFile(FileWriter::try_new(Vec::new(), &schema)?.into())
             }
             Format::Arrow => Self::ArrowStream(StreamWriter::try_new(Vec::new(), &schema)?.into()),
@@ -70,7 +70,7 @@ impl Encoder {
             }
             Self::Parquet(writer) => {
                 writer.write(&batch)?;
-                bytes = take(writer.0.inner_mut());
+                bytes = take(writer.sink());
             }
             Self::ArrowFile(writer) => {
                 writer.write(&batch)?;

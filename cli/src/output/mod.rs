@@ -1,16 +1,16 @@
 //! The formats of `read`, and where they go.
 
-mod destination;
 mod encoder;
 mod guard;
+mod sink;
 
 use std::path::Path;
 
 use anyhow::Result;
 use clap::ValueEnum;
 
-pub(crate) use destination::Destination;
 pub(crate) use encoder::Encoder;
+pub(crate) use sink::Output;
 
 use crate::exit::usage;
 

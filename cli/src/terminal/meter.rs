@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::{FormattedDuration, HumanCount, ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
-use pz_plugin_abi::{Budget, Host, LogLevel, Progress, Resume, Ticket};
+use pz_github_core::{Deferred, Entity, Hooks, Level, RateLimit, Stats, Wait};
 
-use super::{counted, one_line, say, without_plugin_name};
+use super::{counted, one_line, say};
 
 const LIVE_INTERVAL: Duration = Duration::from_millis(100);
 const PLAIN_INTERVAL: Duration = Duration::from_secs(15);
@@ -40,7 +40,12 @@ impl Meter {
     pub(crate) fn start(may_redraw: bool) -> Arc<Self> {
         let style = ProgressStyle::with_template("{wide_msg}").ok();
         let bar = style.map(|style| ProgressBar::new_spinner().with_style(style));
-        let bar = bar.filter(|bar| may_redraw && io::stderr().is_terminal() && !bar.is_hidden());
+        let bar = bar.filter(|bar| {
+            may_redraw
+                && !tracing::dispatcher::has_been_set()
+                && io::stderr().is_terminal()
+                && !bar.is_hidden()
+        });
         let interval = if bar.is_some() { LIVE_INTERVAL } else { PLAIN_INTERVAL };
         let meter = Arc::new(Self { bar, status: Mutex::default() });
         let ticking = meter.clone();
@@ -53,15 +58,15 @@ impl Meter {
         meter
     }
 
-    pub(crate) fn begin(&self, entity: &str) {
+    pub(crate) fn begin(&self, entity: &Entity) {
         let mut status = self.status.lock();
-        (status.entity, status.wait) = (Some(entity.into()), None);
+        (status.entity, status.wait) = (Some(entity.to_string()), None);
         (status.rows, status.requests) = (0, 0);
     }
 
-    /// The plugin reports progress before a batch is taken, so its own count is a batch behind.
-    pub(crate) fn add_rows(&self, rows: usize) {
-        self.status.lock().rows += rows as u64;
+    /// The client reports progress before a batch is taken, so its own count is a batch behind.
+    pub(crate) fn add_rows(&self, rows: u64) {
+        self.status.lock().rows += rows;
     }
 
     /// Takes the live line off the screen.
@@ -111,30 +116,30 @@ impl Display for Status {
     }
 }
 
-impl Host for Meter {
-    fn log(&self, level: LogLevel, message: &str) {
-        if level >= LogLevel::Warning {
-            match without_plugin_name(message).split_once(": note: ") {
-                Some((context, note)) => self.say(format_args!("note: {context}: {note}")),
-                None => self.say(format_args!("warning: {}", without_plugin_name(message))),
-            }
+impl Hooks for Meter {
+    fn log(&self, level: Level, context: &str, message: &str) {
+        let colon = if context.is_empty() { "" } else { ": " };
+        match level {
+            Level::Info => tracing::info!("{context}{colon}{message}"),
+            Level::Note => self.say(format_args!("note: {context}{colon}{message}")),
+            _ => self.say(format_args!("warning: {context}{colon}{message}")),
         }
     }
 
-    fn progress(&self, progress: &Progress) {
-        self.status.lock().requests = progress.stats.requests;
+    fn progress(&self, _: &str, stats: &Stats) {
+        self.status.lock().requests = stats.requests;
     }
 
-    fn budget(&self, budget: &Budget) {
-        self.status.lock().budgets.insert(budget.resource.clone(), budget.remaining);
+    fn rate_limit(&self, limit: &RateLimit) {
+        self.status.lock().budgets.insert(limit.resource.clone(), limit.remaining);
     }
 
-    fn wait(&self, duration: Duration, reason: &str, ticket: Ticket) {
+    fn wait(&self, duration: Duration, reason: &str) -> Deferred<Wait> {
         let end = Instant::now().checked_add(duration);
         self.status.lock().wait = end.map(|end| (end, reason.to_owned()));
         if duration >= NOTABLE_WAIT {
             self.show();
         }
-        ticket.resume(Resume::WhenDue);
+        Box::pin(std::future::ready(Wait::Sleep))
     }
 }

@@ -6,6 +6,9 @@ mod table;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
 pub(crate) use meter::Meter;
 pub(crate) use table::{listing, preview};
 
@@ -30,9 +33,11 @@ pub(crate) fn print(text: impl Display) -> io::Result<()> {
     })
 }
 
-/// The plugin names itself for hosts that have several.
-pub(crate) fn without_plugin_name(message: &str) -> &str {
-    message.strip_prefix("github: ").unwrap_or(message)
+/// Writes the libraries' spans and events to stderr. They hold no secret.
+pub(crate) fn log_requests() {
+    let ours = Targets::new().with_target("pz_github", tracing::Level::DEBUG);
+    let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(io::stderr);
+    tracing_subscriber::registry().with(lines).with(ours).init();
 }
 
 /// Such as `1 row` and `1,200 rows`.

@@ -1,0 +1,90 @@
+//! A signed-in client that shows its progress, stops at Ctrl-C, and words its errors for this
+//! program's flags.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use pz_github_core::{Client, Entity, Error, ErrorKind, Kind, ReadOptions, Reader};
+use pz_github_sync::{Cancel, Options};
+
+use crate::credentials::{sign_in, what_to_set};
+use crate::exit::{Exit, Interrupted};
+use crate::terminal::Meter;
+
+/// As `max_wait_seconds`, this waits for no rate limit. Zero would also turn retries off.
+pub(crate) const NO_WAITING: (&str, &str) = ("max_wait_seconds", "1");
+
+#[derive(Debug)]
+pub(crate) struct Connection {
+    pub(crate) client: Client,
+    pub(crate) meter: Arc<Meter>,
+    pub(crate) cancel: Cancel,
+    pub(crate) site: String,
+    /// Where the credential came from, if there is one.
+    credential: Option<&'static str>,
+}
+
+impl Connection {
+    /// Once in a process, since it takes over Ctrl-C and SIGTERM.
+    pub(crate) fn new(options: &Options, meter: Arc<Meter>) -> Result<Self> {
+        let (site, mut options) = (options.of_client().site().unwrap_or_default(), options.clone());
+        options.connection.retain(|_, value| !value.is_empty());
+        let credential = sign_in(&mut options.connection, &site, |name| std::env::var(name).ok())?;
+        if credential.is_none() {
+            options.connection.entry(NO_WAITING.0.to_owned()).or_insert(NO_WAITING.1.to_owned());
+        }
+        let (client, cancel) =
+            (Client::with_hooks(&options.of_client(), meter.clone())?, Cancel::default());
+        cancel.attach(&client);
+        let on_signal = cancel.clone();
+        ctrlc::set_handler(move || {
+            if on_signal.is_cancelled() {
+                std::process::exit(Exit::Interrupted.number().into());
+            }
+            on_signal.cancel();
+        })?;
+        Ok(Self { client, meter, cancel, site, credential })
+    }
+
+    pub(crate) fn how_to_sign_in(&self) -> String {
+        format!("to sign in, {}", what_to_set(&self.site))
+    }
+
+    pub(crate) fn require_credential_for(&self, kind: &Kind) -> Result<()> {
+        match kind.needs_credential() && self.client.is_anonymous() {
+            true => Err(anyhow!("{} needs a credential; {}", kind.name(), self.how_to_sign_in())),
+            false => Ok(()),
+        }
+    }
+
+    pub(crate) fn read(&self, entity: &Entity, options: &ReadOptions) -> Result<Reader, Error> {
+        let reader = self.client.read(entity, options)?;
+        // A Ctrl-C just before this had no reader to cancel.
+        if self.cancel.is_cancelled() {
+            reader.cancel();
+        }
+        self.meter.begin(entity);
+        Ok(reader)
+    }
+
+    /// For an error that came from a request. Where this program has a fix of its own, it gives that.
+    pub(crate) fn explain(&self, mut error: Error) -> anyhow::Error {
+        if self.cancel.is_cancelled() {
+            return Interrupted.into();
+        }
+        let fix = match (error.kind, self.credential) {
+            (ErrorKind::NotFound, None) if error.remedy.is_none() => Some(format!(
+                "check the name; if it is private, sign in: {}",
+                what_to_set(&self.site)
+            )),
+            (ErrorKind::RateLimited | ErrorKind::Unauthorized | ErrorKind::Forbidden, None) => {
+                Some(self.how_to_sign_in())
+            }
+            (ErrorKind::RateLimited, _) => Some("run it again after the reset".to_owned()),
+            (ErrorKind::Unauthorized, Some(credential)) => Some(format!("check {credential}")),
+            _ => None,
+        };
+        error.hint = fix.or(error.hint);
+        anyhow!("{error}")
+    }
+}

@@ -1,0 +1,67 @@
+//! Deployments and their statuses.
+
+use super::Kind;
+use crate::decode::rules::LOWER_CASE;
+use crate::decode::{boolean, int64, json, text, timestamp};
+use crate::scan::{Connection, Graph, GraphOrder, List, Method};
+
+pub(super) static DEPLOYMENTS: Kind = Kind {
+    name: "deployments",
+    anchor: Some("created_at"),
+    sets: &["default", "check"],
+    summary: "One row per deployment. Its outcome is in `deployments/statuses`.",
+    permission: "Deployments",
+    list: List::rest("deployments", Method::Lookback { finished: None }),
+    cursor: Some("updated_at"),
+    columns: &[
+        int64("id", "id"),
+        text("sha", "sha"),
+        text("ref", "ref"),
+        text("task", "task"),
+        text("environment", "environment"),
+        text("original_environment", "original_environment"),
+        boolean("production_environment", "production_environment"),
+        boolean("transient_environment", "transient_environment"),
+        text("description", "description"),
+        account!(text, "creator", "creator", "login"),
+        account!(int64, "creator_id", "creator", "id"),
+        timestamp("created_at", "created_at"),
+        timestamp("updated_at", "updated_at"),
+    ],
+    opt_in: &[json("payload", "payload")],
+    ..Kind::DEFAULT
+};
+
+/// A success is not final: it turns inactive when the next deployment succeeds.
+const PARENTS: Graph = Graph::new(
+    Graph::REPOSITORY,
+    Connection::new("deployments", "Deployment", 100).known_by("databaseId"),
+    GraphOrder::Lookback(("state", &["INACTIVE", "FAILURE", "ERROR"])),
+);
+
+pub(super) static STATUSES: Kind = Kind {
+    name: "deployments/statuses",
+    anchor: Some("created_at"),
+    sets: &["default", "check"],
+    summary: "One row per status that a deployment has had.",
+    permission: "Deployments",
+    list: List::graphql(&PARENTS.with(100, Connection::new("statuses", "DeploymentStatus", 20))),
+    key: &["node_id"],
+    cursor: Some("created_at"),
+    expires: true,
+    columns: &[
+        text("node_id", "id"),
+        int64("deployment_id", "databaseId").of_parent(),
+        text("state", "state").by(LOWER_CASE),
+        text("environment", "environment"),
+        text("description", "description"),
+        login!("creator", "creator"),
+        account!(int64, "creator_id", "creator", "{Account}.databaseId"),
+        text("log_url", "logUrl"),
+        text("environment_url", "environmentUrl"),
+        timestamp("created_at", "createdAt"),
+        timestamp("updated_at", "updatedAt"),
+        timestamp("deployment_updated_at", "updatedAt").of_parent(),
+    ],
+    ..Kind::DEFAULT
+};

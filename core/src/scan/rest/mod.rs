@@ -1,0 +1,79 @@
+//! Lists of the REST API: one module for each [`Method`], on a shared pager and walk.
+
+mod bad_rows;
+mod children;
+mod commit_graph;
+mod log;
+mod newest_first;
+mod one;
+mod pager;
+mod pulls;
+mod repositories;
+mod rewrite;
+mod since;
+mod walk;
+mod whole;
+mod workflows;
+
+pub(super) use children::deliver_within;
+pub(super) use commit_graph::OLD_COMMITS_IN_A_ROW;
+pub(crate) use rewrite::Rewrite;
+pub(super) use since::Since;
+
+use url::Url;
+
+use self::pager::{At, Items, Pager};
+use super::changed::Entry;
+use super::{Method, Scan};
+use crate::decode::Page;
+use crate::error::Result;
+
+pub(super) async fn read(scan: &mut Scan<'_>, method: Method) -> Result<()> {
+    match method {
+        Method::Since => since::read(scan).await,
+        Method::NewestFirst => newest_first::by_update(scan).await,
+        Method::Pulls => pulls::read(scan).await,
+        Method::Lookback { .. } => newest_first::by_creation(scan).await,
+        Method::Log => log::read(scan).await,
+        Method::CommitGraph => commit_graph::read(scan).await,
+        Method::Repositories => repositories::read(scan).await,
+        Method::Whole => whole::read(scan).await,
+    }
+}
+
+/// The repository's issues and pull requests that changed after the scan's lower bound.
+pub(super) fn changed_issues<'a>(scan: &Scan<'a>, entry: &'a Entry) -> Since<'a> {
+    let (url, items) = issues(scan, entry, "state=all");
+    Since::new(scan, url, items)
+}
+
+/// Hands over each page of the repository's open issues and pull requests.
+pub(super) async fn open_issues(
+    scan: &Scan<'_>,
+    entry: &Entry,
+    mut take: impl FnMut(&Page),
+) -> Result<()> {
+    let (url, items) = issues(scan, entry, "state=open");
+    let (mut pager, mut next) = (Pager::new(url, items, scan.plan.per_page), Some(At::Offset(0)));
+    while let Some(at) = next.take() {
+        if let Some(fetched) = pager.fetch(scan.session, at, None).await? {
+            take(&fetched.page);
+            next = fetched.next;
+        }
+    }
+    Ok(())
+}
+
+fn issues<'a>(scan: &Scan<'_>, entry: &'a Entry, query: &str) -> (Url, Items<'a>) {
+    let mut url = scan.url(["issues"]);
+    url.set_query(Some(query));
+    let items = Items {
+        projection: &entry.projection,
+        key: &entry.id,
+        sort: Some(entry.updated_at),
+        wrapper: None,
+        rewrite: None,
+        caps: &[],
+    };
+    (url, items)
+}

@@ -1,0 +1,109 @@
+//! Which file a row belongs in. Paths are made of numbers alone, so no name from the server can
+//! lead out of the table.
+
+use std::collections::{BTreeMap, HashSet};
+
+use arrow_array::{Array, RecordBatch};
+use arrow_schema::{DataType, Schema};
+use chrono::{DateTime, Datelike};
+
+use crate::destination::REPO_ID;
+use crate::keys::{Key, integers, keys, pick};
+use crate::{ChangeSet, Result, Scope, TableSpec};
+
+const NUMBERS_IN_A_FILE: i64 = 1000;
+const UNSPLIT: &str = "all";
+const NO_VALUE: &str = "none";
+
+/// A data file of a table.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct FileKey {
+    /// None in a table that is not split by repository.
+    pub(crate) repository: Option<u64>,
+    pub(crate) range: String,
+}
+
+/// One file's share of a commit.
+#[derive(Debug, Default)]
+pub(crate) struct FileChanges {
+    pub(crate) deletes: HashSet<Key>,
+    pub(crate) upserts: Vec<RecordBatch>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    is_by_repository: bool,
+    /// The column whose ranges are the files, and whether it is a time.
+    anchor: Option<(String, bool)>,
+}
+
+impl Layout {
+    pub(crate) fn new(spec: &TableSpec, anchor: Option<&str>, schema: &Schema) -> Self {
+        let field = anchor.and_then(|name| schema.field_with_name(name).ok());
+        let anchor =
+            field.map(|it| (it.name().clone(), matches!(it.data_type(), DataType::Timestamp(..))));
+        Self { is_by_repository: spec.is_by_repository, anchor }
+    }
+
+    pub(crate) fn anchor(&self) -> Option<&str> {
+        self.anchor.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    pub(crate) fn split(
+        &self,
+        changes: &ChangeSet,
+        key: &[&str],
+    ) -> Result<BTreeMap<FileKey, FileChanges>> {
+        let mut files = BTreeMap::<_, FileChanges>::new();
+        for batch in &changes.deletes {
+            for (file, rows) in self.by_file(batch)? {
+                files.entry(file).or_default().deletes.extend(keys(&rows, key)?);
+            }
+        }
+        for batch in &changes.upserts {
+            for (file, rows) in self.by_file(batch)? {
+                files.entry(file).or_default().upserts.push(rows);
+            }
+        }
+        Ok(files)
+    }
+
+    /// Tells whether a file can hold rows of the scope.
+    pub(crate) fn filter(&self, scope: &Scope) -> impl Fn(&FileKey) -> bool + use<> {
+        let ranges: Option<HashSet<_>> =
+            scope.anchors.as_ref().map(|all| all.iter().map(|it| self.range(Some(*it))).collect());
+        let repository = scope.repository;
+        move |file| {
+            repository.is_none_or(|id| file.repository == Some(id))
+                && (file.range == NO_VALUE
+                    || ranges.as_ref().is_none_or(|it| it.contains(&file.range)))
+        }
+    }
+
+    fn by_file(&self, batch: &RecordBatch) -> Result<Vec<(FileKey, RecordBatch)>> {
+        let ids = self.is_by_repository.then(|| integers(batch, REPO_ID)).transpose()?;
+        let anchors = self.anchor().map(|name| integers(batch, name)).transpose()?;
+        let mut rows = BTreeMap::<_, Vec<u64>>::new();
+        for row in 0..batch.num_rows() {
+            let anchor = anchors.as_ref().filter(|it| it.is_valid(row)).map(|it| it.value(row));
+            let repository = ids.as_ref().map(|ids| ids.value(row).cast_unsigned());
+            rows.entry(FileKey { repository, range: self.range(anchor) })
+                .or_default()
+                .push(row as u64);
+        }
+        let is_one = rows.len() == 1;
+        let take =
+            |(file, rows)| Ok((file, if is_one { batch.clone() } else { pick(batch, rows)? }));
+        rows.into_iter().map(take).collect()
+    }
+
+    fn range(&self, anchor: Option<i64>) -> String {
+        let range = match self.anchor {
+            None => Some(UNSPLIT.to_owned()),
+            Some((_, true)) => (anchor.and_then(DateTime::from_timestamp_micros))
+                .map(|time| format!("{:04}-{:02}", time.year(), time.month())),
+            Some((_, false)) => anchor.map(|it| format!("{:07}", it - it % NUMBERS_IN_A_FILE)),
+        };
+        range.unwrap_or_else(|| NO_VALUE.to_owned())
+    }
+}

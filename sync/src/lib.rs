@@ -1,0 +1,45 @@
+//! Keeps a copy of GitHub's data equal to GitHub: one current row per key, for little of the API
+//! budget.
+//!
+//! ```no_run
+//! use pz_github_core::{Client, ClientOptions};
+//! use pz_github_sync::{Folder, RunOptions, SyncConfig, sync};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let client = Client::new(&ClientOptions::new().token(std::env::var("GH_TOKEN")?))?;
+//! let config = SyncConfig::new(["acme/*".parse()?]);
+//! let report = sync(&client, &Folder::new("lake"), &config, &RunOptions::default(), &())?;
+//! for kind in &report.kinds {
+//!     println!("{}: {} rows added", kind.kind, kind.added);
+//! }
+//! # Ok(()) }
+//! ```
+//!
+//! It prints nothing and reads no environment. To keep the copy somewhere new, implement
+//! [`Destination`] and [`Table`].
+
+#![warn(missing_docs)]
+
+mod config;
+mod destination;
+mod error;
+mod files;
+mod folder;
+mod keys;
+mod observer;
+mod problem;
+mod report;
+mod run;
+mod state;
+mod store;
+
+pub use config::{Options, SyncConfig};
+pub use destination::{Batches, ChangeSet, Committed, Destination, Loss, Scope, Table, TableSpec};
+pub use error::{Error, Result};
+pub use files::ParquetWriter;
+pub use folder::{Folder, StagedFile};
+pub use observer::{Cancel, Event, Observer};
+pub use problem::{Problem, ProblemKind};
+pub use report::{KindReport, KindState, Requests, SyncReport};
+pub use run::{RunOptions, sync};
+pub use state::TableState;

@@ -1,0 +1,261 @@
+//! One read's time slice: rows go to the table as they come, and the checkpoint follows them.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use pz_github_core::{Checkpoint, Outcome, ReadOptions, Reader, RepoOutcome, RepoSet, Update};
+
+use super::buffer::WriteBuffer;
+use super::plan::Read;
+use super::{Deadline, Run, reading};
+use crate::state::{Source, Time};
+use crate::store::Store;
+use crate::{ChangeSet, Error, Event, KindReport, ProblemKind, Result};
+
+/// A repository that is read whole starts over each time, so a very short slice would be of no use.
+const SHORTEST_WHOLE_READ: Duration = Duration::from_secs(5);
+
+/// How far a read has got in this run.
+#[derive(Default)]
+pub(crate) struct Progress {
+    pub(super) is_done: bool,
+    pub(super) error: Option<Error>,
+    /// No later slice needs to visit these.
+    visited: BTreeSet<Source>,
+    /// Those of them that gave all that they have.
+    pub(crate) caught_up: BTreeSet<Source>,
+    /// Those that have been given a second visit.
+    doubted: BTreeSet<Source>,
+    /// The first refusal, and whether any repository was not refused.
+    refusal: Option<String>,
+    has_read_any: bool,
+}
+
+pub(super) struct FeedSync<'a> {
+    pub(super) run: &'a Run<'a>,
+    pub(super) store: &'a mut Store,
+    pub(super) read: &'a Read,
+    pub(super) progress: &'a mut Progress,
+    pub(super) report: &'a mut KindReport,
+    pub(super) slice: Deadline,
+}
+
+impl FeedSync<'_> {
+    /// Whether nothing is left to read. `set` is None for an owner.
+    pub(super) fn catch_up(&mut self, set: Option<&RepoSet>) -> Result<bool> {
+        loop {
+            let is_due = |id| !self.progress.visited.contains(&Source::Repository(id));
+            let (due, visited) = (set.map(|set| set.only(is_due)), self.progress.visited.len());
+            let is_over =
+                due.as_ref().map_or(visited > 0, |due| due.iter().len() == 0 && visited > 0);
+            if is_over {
+                return self.conclude(set).map(|()| true);
+            }
+            let mut again = BTreeSet::new();
+            if !self.read_once(due, &mut again)? {
+                return Ok(false);
+            }
+            if again.is_empty() {
+                return self.conclude(set).map(|()| true);
+            }
+        }
+    }
+
+    fn conclude(&mut self, set: Option<&RepoSet>) -> Result<()> {
+        let caught_up = std::mem::take(&mut self.progress.caught_up);
+        let mut deletes = Vec::new();
+        for source in &caught_up {
+            let missing = std::mem::take(&mut self.store.state.source(source).missing);
+            if !missing.is_empty() {
+                deletes.extend(self.store.locate(source, |key| missing.contains_key(key))?);
+            }
+        }
+        self.store.commit(ChangeSet { deletes, ..ChangeSet::default() })?;
+        caught_up.iter().try_for_each(|source| self.store.count_rows_of_owner(source))?;
+        self.progress.caught_up = caught_up;
+        if let Some(reason) =
+            self.progress.refusal.as_ref().filter(|_| set.is_some() && !self.progress.has_read_any)
+        {
+            let error = Error::Storage(format!(
+                "reading {}: none of the repositories can be read, for example {reason}",
+                self.read.entity
+            ));
+            self.run.observer.event(Event::Failed(self.progress.error.insert(error)));
+        }
+        Ok(())
+    }
+
+    /// What came before a failure is committed too. `again` gets those that need a second visit.
+    fn read_once(&mut self, set: Option<RepoSet>, again: &mut BTreeSet<Source>) -> Result<bool> {
+        let (entity, time) =
+            (&self.read.entity, set.as_ref().map_or(self.run.client.now(), RepoSet::time));
+        let mut buffer = WriteBuffer::default();
+        let checkpoint = self.prepare(set.as_ref(), time, &mut buffer)?;
+        let reader =
+            self.run.client.read(entity, &self.options().resume(checkpoint).within(set))?;
+        // A cancel just before this had no reader to reach.
+        if self.run.options.cancel.is_cancelled() {
+            reader.cancel();
+        }
+        self.run.observer.event(Event::Started(entity));
+        let result = self.drain(&reader, time, &mut buffer, again);
+        self.run.observer.event(Event::Ended(entity));
+        self.report.rows_read += reader.stats().rows;
+        self.report.requests.count(&reader.stats());
+        result.map(|()| reader.is_caught_up())
+    }
+
+    /// Begins a reading for each source that is to be read from its start, and gives the checkpoint.
+    fn prepare(
+        &mut self,
+        set: Option<&RepoSet>,
+        time: Time,
+        buffer: &mut WriteBuffer,
+    ) -> Result<Option<Checkpoint>> {
+        let target = self.read.entity.target();
+        let token = self.store.state.feed(target).token.as_deref();
+        let mut checkpoint =
+            token.map(str::parse::<Checkpoint>).transpose().map_err(|mut error| {
+                error.context = format!("reading {}", self.read.entity);
+                error
+            })?;
+        let sources: Vec<_> = match set {
+            Some(set) => set.iter().map(|(id, _)| Source::Repository(id)).collect(),
+            None => vec![self.source(0)],
+        };
+        for source in sources {
+            let has_position = checkpoint
+                .as_ref()
+                .is_some_and(|it| source.repository().is_none_or(|id| it.contains(id)));
+            if !has_position || self.store.state.source(&source).reread.is_some() {
+                match source.repository() {
+                    Some(id) => checkpoint.iter_mut().for_each(|it| it.forget(id)),
+                    None => checkpoint = None,
+                }
+                reading::begin(self.store, &source, target, time)?;
+            }
+        }
+        set.iter()
+            .flat_map(|set| set.iter())
+            .for_each(|(id, name)| buffer.name(self.store, id, name));
+        self.store.state.feed(target).token = checkpoint.as_ref().map(Checkpoint::to_string);
+        Ok(checkpoint)
+    }
+
+    fn options(&self) -> ReadOptions {
+        let is_stored = |name: &&str| self.store.has_column(name);
+        let columns = self.store.kind.columns().map(|column| column.name).filter(is_stored);
+        let options = self.read.options.clone().columns(columns);
+        match self.slice.left() {
+            Some(left) if options.feed == Some(true) => {
+                let seconds = (left.as_secs_f64().round() as u64).clamp(1, u32::MAX.into());
+                let own = options.max_seconds.unwrap_or(u64::MAX);
+                options.max_seconds(seconds.min(own))
+            }
+            left => options.timeout(left.map(|left| left.max(SHORTEST_WHOLE_READ))),
+        }
+    }
+
+    fn drain(
+        &mut self,
+        reader: &Reader,
+        time: Time,
+        buffer: &mut WriteBuffer,
+        again: &mut BTreeSet<Source>,
+    ) -> Result<()> {
+        loop {
+            let (update, entity) = (reader.next_update(), &self.read.entity);
+            let is_last = !matches!(update, Ok(Some(_)));
+            let (rows, repositories) = match &update {
+                Ok(Some(Update::Rows(rows))) => {
+                    let source = self.source(rows.repository_id);
+                    buffer.add(self.store, source, rows)?;
+                    (rows.batch.num_rows() as u64, 0)
+                }
+                Ok(Some(Update::Repository(outcome))) => {
+                    (0, self.note(outcome, time, buffer, again)?.into())
+                }
+                _ => (0, 0),
+            };
+            self.run.observer.event(Event::Advanced { entity, rows, repositories });
+            if is_last || buffer.is_due() {
+                let token = reader.checkpoint().as_ref().map(Checkpoint::to_string);
+                self.store.state.feed(entity.target()).token = token;
+                buffer.commit(self.store)?;
+            }
+            if is_last {
+                return Ok(update.map(drop)?);
+            }
+        }
+    }
+
+    /// Takes note of how far the read has got in a repository. True if it is done with it.
+    fn note(
+        &mut self,
+        outcome: &RepoOutcome,
+        time: Time,
+        buffer: &mut WriteBuffer,
+        again: &mut BTreeSet<Source>,
+    ) -> Result<bool> {
+        let (source, target) = (self.source(outcome.id), self.read.entity.target());
+        let reason = outcome.reason.as_deref().unwrap_or_default();
+        if let Source::Repository(id) = source {
+            let known = &mut self.store.state.feed(target).repositories;
+            _ = if outcome.outcome == Outcome::Excluded {
+                known.remove(&id)
+            } else {
+                known.insert(id)
+            };
+            buffer.name(self.store, id, &outcome.name);
+        }
+        let state = self.store.state.source(&source);
+        state.problem = match outcome.outcome {
+            Outcome::Complete | Outcome::Unchanged => None,
+            Outcome::Partial if outcome.unreadable > 0 => ProblemKind::UnreadableItem.with(reason),
+            Outcome::Partial => ProblemKind::Partial.with(reason),
+            Outcome::SwitchedOff => ProblemKind::SwitchedOff.with(reason),
+            Outcome::Refused if state.rows == 0 => {
+                ProblemKind::NeverRead.with(format!("cannot be read: {reason}"))
+            }
+            Outcome::Refused | Outcome::Failed => ProblemKind::Unreadable
+                .with(format!("cannot be read, and its rows are kept: {reason}")),
+            Outcome::Excluded => {
+                reading::abandon(state, target);
+                return Ok(self.progress.visited.insert(source));
+            }
+            _ => {
+                outcome.reason.iter().for_each(|_| reading::note_gap(state));
+                return Ok(false);
+            }
+        };
+        match outcome.outcome {
+            Outcome::Complete | Outcome::Unchanged | Outcome::Partial => {
+                state.synced_at = state.synced_at.max(Some(time));
+                self.progress.has_read_any = true;
+                if outcome.outcome == Outcome::Partial {
+                    reading::note_gap(state);
+                }
+                // A feed leaves a row that changes under it to its next run, and that is no deletion.
+                let is_in_doubt = reading::end(self.store, &source, self.read)?
+                    && self.read.options.feed == Some(true);
+                if is_in_doubt && self.progress.doubted.insert(source.clone()) {
+                    again.insert(source);
+                    return Ok(false);
+                }
+                self.progress.caught_up.insert(source.clone());
+            }
+            Outcome::Refused => {
+                _ = self.progress.refusal.get_or_insert(format!("{}: {reason}", outcome.name))
+            }
+            _ => {}
+        }
+        Ok(self.progress.visited.insert(source))
+    }
+
+    fn source(&self, repository_id: u64) -> Source {
+        match self.store.kind.is_of_owner() {
+            true => Source::Owner(self.read.entity.target().owner().to_owned()),
+            false => Source::Repository(repository_id),
+        }
+    }
+}

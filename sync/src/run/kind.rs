@@ -1,0 +1,217 @@
+//! One kind in one run: its table, and how each of its reads has fared.
+
+use std::collections::BTreeSet;
+
+use chrono::Utc;
+use pz_github_core::{ErrorKind, Remedy};
+
+use super::feed::{FeedSync, Progress};
+use super::listing::is_missing;
+use super::plan::KindPlan;
+use super::{Deadline, Run};
+use crate::state::{Removal, Source, Time};
+use crate::store::Store;
+use crate::{ChangeSet, Error, Event, KindReport, KindState, Problem, ProblemKind, Result};
+
+pub(super) enum Ending {
+    /// The state says how it went.
+    Over,
+    OutOfTime,
+    /// Every other read would fail in the same way.
+    Fatal,
+}
+
+pub(crate) struct KindSync {
+    pub(crate) plan: KindPlan,
+    /// After an error of the destination, the kind is over for this run.
+    pub(crate) store: Result<Store>,
+    pub(crate) report: KindReport,
+    /// For each read.
+    progress: Vec<Progress>,
+}
+
+impl KindSync {
+    pub(super) fn open(run: &Run<'_>, plan: KindPlan) -> Self {
+        let store = open_store(run, &plan, run.options.full);
+        if let Err(error) = &store {
+            run.observer.event(Event::Failed(error));
+        }
+        let report = KindReport { kind: plan.kind.name(), ..KindReport::default() };
+        Self {
+            progress: plan.reads.iter().map(|_| Progress::default()).collect(),
+            plan,
+            store,
+            report,
+        }
+    }
+
+    /// How many repositories and owners its reads have to go through.
+    pub(super) fn size(&self, run: &Run<'_>) -> u64 {
+        let sets = self.plan.reads.iter().map(|read| run.listings.of(read.entity.target()));
+        sets.map(|set| set.map_or(1, |set| set.map_or(0, |set| set.iter().len() as u64))).sum()
+    }
+
+    /// Its reads, each with when it last had time.
+    pub(super) fn waiting(&self) -> impl Iterator<Item = (Option<Time>, usize)> {
+        self.plan.reads.iter().enumerate().filter_map(|(index, read)| {
+            let feed = self.store.as_ref().ok()?.state.feeds.get(&read.entity.target().to_string());
+            Some((feed.and_then(|feed| feed.attempted_at), index))
+        })
+    }
+
+    pub(super) fn advance(&mut self, run: &Run<'_>, index: usize, slice: Deadline) -> Ending {
+        let mut result = self.read(run, index, slice);
+        if let Err(Error::Damaged(_)) = result {
+            self.replace_store(open_store(run, &self.plan, false));
+            self.progress[index] = Progress::default();
+            result = self.read(run, index, slice);
+        }
+        let (read, progress) = (&self.plan.reads[index], &mut self.progress[index]);
+        let has_own_limit = read.options.max_requests.or(read.options.max_seconds).is_some();
+        let error = match result {
+            Ok(true) => {
+                progress.is_done = true;
+                return Ending::Over;
+            }
+            // A read with a limit of its own stops where the user said.
+            Ok(false) if has_own_limit => return Ending::Over,
+            Ok(false) => return Ending::OutOfTime,
+            Err(Error::GitHub(error)) if error.kind == ErrorKind::Cancelled => {
+                return Ending::OutOfTime;
+            }
+            Err(Error::GitHub(mut error)) => {
+                if error.kind == ErrorKind::InvalidState {
+                    error.hint = Some("run once with --full to start over".to_owned());
+                }
+                error
+            }
+            Err(error) => {
+                self.fail(run, error);
+                return Ending::Over;
+            }
+        };
+        let is_fatal = error.kind == ErrorKind::Unauthorized
+            || (error.kind == ErrorKind::RateLimited && run.client.is_anonymous());
+        run.observer.event(Event::Failed(progress.error.insert(error.into())));
+        if is_fatal { Ending::Fatal } else { Ending::Over }
+    }
+
+    /// Whether nothing is left to read.
+    fn read(&mut self, run: &Run<'_>, index: usize, slice: Deadline) -> Result<bool> {
+        let (read, progress) = (&self.plan.reads[index], &mut self.progress[index]);
+        let Ok(store) = &mut self.store else { return Ok(true) };
+        let Ok(set) = run.listings.of(read.entity.target()).transpose() else { return Ok(true) };
+        store.state.feed(read.entity.target()).attempted_at = Some(Utc::now());
+        let mut feed = FeedSync { run, store, read, progress, report: &mut self.report, slice };
+        match feed.catch_up(set) {
+            Err(Error::GitHub(error)) if error.remedy == Some(Remedy::SwitchOn) => {
+                run.observer.event(Event::Note(&format!(
+                    "skipping {}: {}",
+                    read.entity,
+                    error.causes.join("; ")
+                )));
+                Ok(true)
+            }
+            result => result,
+        }
+    }
+
+    pub(crate) fn fail(&mut self, run: &Run<'_>, error: Error) {
+        if self.store.is_ok() {
+            run.observer.event(Event::Failed(&error));
+            self.replace_store(Err(error));
+        }
+    }
+
+    fn replace_store(&mut self, store: Result<Store>) {
+        if let Ok(Store { committed, .. }) = std::mem::replace(&mut self.store, store) {
+            self.report.added += committed.added;
+            self.report.changed += committed.changed;
+            self.report.removed += committed.removed;
+        }
+    }
+
+    /// Stores how the run has left each read.
+    pub(super) fn finish(&mut self, run: &Run<'_>) -> (KindReport, Vec<Problem>) {
+        if let Err(error) = self.conclude(run) {
+            self.fail(run, error);
+        }
+        let (entities, destination) = (self.plan.entities(), run.destination.to_string());
+        let problems = match &self.store {
+            Ok(store) => store.state.problems(&entities, &destination),
+            Err(error) => vec![Problem::of_table(self.plan.kind, error)],
+        };
+        let mut report = KindReport { state: KindState::of(&problems), ..self.report.clone() };
+        if let Ok(Store { committed, .. }) = &self.store {
+            report.added += committed.added;
+            report.changed += committed.changed;
+            report.removed += committed.removed;
+        }
+        (report, problems)
+    }
+
+    fn conclude(&mut self, run: &Run<'_>) -> Result<()> {
+        let Ok(store) = &mut self.store else { return Ok(()) };
+        for (read, progress) in self.plan.reads.iter().zip(&self.progress) {
+            let (target, state) = (read.entity.target(), &mut store.state);
+            let listed = run.listings.of(target).transpose();
+            let mut absent = BTreeSet::new();
+            if listed.map_or_else(is_missing, |set| set.is_some()) {
+                absent.clone_from(&state.feed(target).repositories);
+                listed
+                    .iter()
+                    .flatten()
+                    .flat_map(|set| set.iter())
+                    .for_each(|(id, _)| _ = absent.remove(&id));
+            }
+            for id in absent {
+                let is_chosen = !target.is_wildcard()
+                    || read.options.chooses(&state.name(&Source::Repository(id)));
+                // Another target has it after a transfer.
+                if state.rows(id) > 0 && is_chosen && !run.listings.names.contains_key(&id) {
+                    state.source(&Source::Repository(id)).problem = ProblemKind::NotVisible
+                        .with("is no longer visible to this credential, and its rows are kept");
+                } else {
+                    state.feed(target).repositories.remove(&id);
+                }
+            }
+            let feed = state.feed(target);
+            feed.problem = match listed.err().or(progress.error.as_ref()) {
+                Some(_) if listed.is_err_and(is_missing) && !feed.repositories.is_empty() => None,
+                Some(error) => ProblemKind::Failed.with(error),
+                None if progress.is_done => None,
+                None => ProblemKind::Behind.with("is behind"),
+            };
+        }
+        store.commit(ChangeSet::default())
+    }
+}
+
+fn open_store(run: &Run<'_>, plan: &KindPlan, is_full: bool) -> Result<Store> {
+    let mut store = Store::open(run.destination, plan.kind)?;
+    for loss in store.table.losses() {
+        run.observer
+            .event(Event::Warning(&format!("{}; reading its rows again", loss.description)));
+    }
+    // Version 0.1 kept the keys that it had met apart from its tokens, so its `--full` starts over.
+    if is_full || store.state.feeds.values().any(|feed| feed.full) {
+        store.state.feeds.values_mut().for_each(|feed| (feed.token, feed.full) = (None, false));
+        store.state.sources.values_mut().for_each(|source| source.read_again(Removal::Always));
+    }
+    match store.table.schema().filter(|schema| !is_full || schema.fields() == plan.schema.fields())
+    {
+        Some(schema) if schema.fields() == plan.schema.fields() => {}
+        Some(_) => run.observer.event(Event::Note(&format!(
+            "{} keeps its columns until a sync with --full",
+            plan.kind.name()
+        ))),
+        None => {
+            // Old tokens must not outlive the old columns, since they would leave the new ones null.
+            if store.table.schema().is_some() {
+                store.commit(ChangeSet::default())?;
+            }
+            store.table.evolve(plan.schema.clone())?;
+        }
+    }
+    store.commit(ChangeSet::default()).map(|()| store)
+}

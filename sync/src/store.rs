@@ -1,0 +1,118 @@
+//! A kind's table, and the state that its next commit will store.
+
+use std::collections::BTreeSet;
+
+use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use chrono::Utc;
+use pz_github_core::Kind;
+
+use crate::destination::OWNER;
+use crate::keys::{Key, column, keys, project, retain};
+use crate::state::{Removal, Source, TableState};
+use crate::{ChangeSet, Committed, Destination, Result, Scope, Table, TableSpec};
+
+pub(crate) struct Store {
+    pub(crate) kind: &'static Kind,
+    pub(crate) spec: TableSpec,
+    pub(crate) table: Box<dyn Table>,
+    pub(crate) state: TableState,
+    /// Of all its commits.
+    pub(crate) committed: Committed,
+}
+
+impl Store {
+    /// Writes nothing. The state has whatever was lost read again.
+    pub(crate) fn open(destination: &dyn Destination, kind: &'static Kind) -> Result<Self> {
+        let spec = TableSpec::of(kind);
+        let table = destination.table(&spec)?;
+        let mut state = table.state().clone();
+        for loss in table.losses() {
+            let sources = match loss.repository {
+                Some(id) => vec![Source::Repository(id)],
+                None => state.sources.keys().cloned().collect(),
+            };
+            sources.iter().for_each(|it| state.source(it).read_again(Removal::AsConfigured));
+        }
+        Ok(Self { kind, spec, table, state, committed: Committed::default() })
+    }
+
+    pub(crate) fn has_column(&self, name: &str) -> bool {
+        self.table.schema().is_some_and(|schema| schema.index_of(name).is_ok())
+    }
+
+    /// Hands over these columns of the source's rows, with each row's key. With `anchors`, other
+    /// rows may be left out.
+    pub(crate) fn scan(
+        &self,
+        source: &Source,
+        anchors: Option<BTreeSet<i64>>,
+        columns: &[&str],
+        mut take: impl FnMut(RecordBatch, Vec<Key>) -> Result<()>,
+    ) -> Result<()> {
+        let owner = matches!(source, Source::Owner(_)).then_some(OWNER);
+        let mut wanted = self.spec.key.to_vec();
+        for name in columns.iter().copied().chain(owner) {
+            wanted.extend((!wanted.contains(&name)).then_some(name));
+        }
+        for batch in
+            self.table.scan(&Scope { repository: source.repository(), anchors }, &wanted)?
+        {
+            let mut batch = batch?;
+            if let Source::Owner(login) = source {
+                let owners = column(&batch, OWNER)?.as_string_opt::<i32>().into_iter().flatten();
+                batch = retain(
+                    &batch,
+                    owners.map(|it| it.is_some_and(|it| it.eq_ignore_ascii_case(login))),
+                )?;
+            }
+            let keys = keys(&batch, self.spec.key)?;
+            take(batch, keys)?;
+        }
+        Ok(())
+    }
+
+    /// The source's rows that are chosen by key, as [`ChangeSet::deletes`] takes them.
+    pub(crate) fn locate(
+        &self,
+        source: &Source,
+        is_chosen: impl Fn(&Key) -> bool,
+    ) -> Result<Vec<RecordBatch>> {
+        let (locator, mut found) = (self.spec.locator(), Vec::new());
+        self.scan(source, None, &locator, |batch, keys| {
+            let rows = retain(&batch, keys.iter().map(&is_chosen))?;
+            let rows = crate::keys::conform(&rows, &project(&rows.schema(), &locator)?)?;
+            found.extend(Some(rows).filter(|rows| rows.num_rows() > 0));
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
+    /// A table counts only the rows of repositories.
+    pub(crate) fn count_rows_of_owner(&mut self, source: &Source) -> Result<()> {
+        let mut rows = 0;
+        if source.repository().is_none() {
+            self.scan(source, None, &[], |_, keys| {
+                rows += keys.len() as u64;
+                Ok(())
+            })?;
+            self.state.source(source).rows = rows;
+        }
+        Ok(())
+    }
+
+    /// After an error, only what the table has stored counts.
+    pub(crate) fn commit(&mut self, changes: ChangeSet) -> Result<()> {
+        let is_idle =
+            changes.upserts.is_empty() && changes.deletes.is_empty() && changes.renames.is_empty();
+        if is_idle && self.state == *self.table.state() && self.table.losses().is_empty() {
+            return Ok(());
+        }
+        let _span = tracing::info_span!("commit", table = self.spec.name).entered();
+        let Committed { added, changed, removed, .. } =
+            self.table.commit(ChangeSet { time: Utc::now(), ..changes }, &mut self.state)?;
+        tracing::debug!(added, changed, removed, "committed");
+        self.committed.add(None, added, changed, removed);
+        Ok(())
+    }
+}
