@@ -20,6 +20,9 @@ use args::{Args, Command};
 use exit::Exit;
 
 fn main() -> ExitCode {
+    // At a limit on file size, this signal would end the program without a word. Now the write fails.
+    #[cfg(unix)]
+    let _ = nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block();
     run(Args::parse()).unwrap_or_else(|error| Exit::report(&error)).into()
 }
 

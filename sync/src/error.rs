@@ -39,7 +39,16 @@ pub(crate) trait Context<T> {
 
 impl<T, E: Display> Context<T> for Result<T, E> {
     fn or_cannot(self, verb: &str, place: impl Display) -> Result<T> {
-        self.map_err(|cause| Error::Storage(format!("cannot {verb} {place}: {cause}")))
+        self.map_err(|cause| {
+            // Arrow and Parquet keep only the text of the system's error.
+            let cause = cause.to_string().replace("External: ", "");
+            let fix = match () {
+                () if cause.contains("Too many open files") => "; raise the limit with `ulimit -n`",
+                () if cause.contains("File too large") => "; raise the limit with `ulimit -f`",
+                () => "",
+            };
+            Error::Storage(format!("cannot {verb} {place}: {cause}{fix}"))
+        })
     }
 }
 

@@ -5,6 +5,7 @@
 
 #[cfg(unix)]
 mod cli;
+mod destinations;
 // The C hosts run under LeakSanitizer.
 #[cfg(target_os = "linux")]
 mod ffi;

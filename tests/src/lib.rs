@@ -3,6 +3,7 @@
 
 #![expect(clippy::unwrap_used, clippy::panic, reason = "a failure here is a failed test")]
 
+pub mod conformance;
 mod git_history;
 mod host;
 mod outcome;

@@ -23,6 +23,14 @@ pub(crate) struct FileKey {
     pub(crate) range: String,
 }
 
+impl FileKey {
+    /// Whether a layout could have named it so.
+    pub(crate) fn has_known_range(&self) -> bool {
+        [UNSPLIT, NO_VALUE].contains(&self.range.as_str())
+            || self.range.chars().all(|c| c.is_ascii_digit() || c == '-')
+    }
+}
+
 /// One file's share of a commit.
 #[derive(Debug, Default)]
 pub(crate) struct FileChanges {

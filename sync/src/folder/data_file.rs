@@ -87,12 +87,9 @@ pub(super) fn read(
 fn guarded<T, E: std::fmt::Display>(path: &Path, read: impl FnOnce() -> Result<T, E>) -> Result<T> {
     let damaged = |why: &str| Error::Damaged(format!("{} is damaged ({why})", path.display()));
     let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
-    result.map_err(|_| damaged("it cannot be decoded"))?.map_err(|error| {
+    match result.map_err(|_| damaged("it cannot be decoded"))? {
         // Arrow's reader keeps only the text of the error behind its own.
-        let is_of_system = error.to_string().contains("(os error ");
-        match is_of_system {
-            true => Error::Storage(format!("cannot read {}: {error}", path.display())),
-            false => damaged(&error.to_string()),
-        }
-    })
+        Err(error) if !error.to_string().contains("(os error ") => Err(damaged(&error.to_string())),
+        result => result.or_cannot("read", path.display()),
+    }
 }

@@ -30,6 +30,11 @@ pub(super) fn name(file: &FileKey) -> String {
     file.repository.map_or(file.range.clone(), |id| format!("{id}/{}", file.range))
 }
 
+/// How the journal says that the file with this name is about to be removed.
+pub(super) fn removal(name: &str) -> String {
+    format!("-{name}")
+}
+
 pub(super) fn path(table: &Path, file: &FileKey) -> PathBuf {
     table.join(name(file) + ".parquet")
 }
@@ -42,7 +47,7 @@ pub(super) fn entry(path: &Path, rows: u64) -> Result<Entry> {
 
 impl Inventory {
     /// Compares the folder with what was recorded, if anything was. A commit that did not end may
-    /// have changed the files that are `in_doubt`.
+    /// have changed the files that are `in_doubt`, and removed those that are there as [`removal`].
     pub(super) fn take(
         table: &Path,
         recorded: Option<BTreeMap<String, Entry>>,
@@ -62,7 +67,7 @@ impl Inventory {
                 Err(error) => return Err(error),
             }
         }
-        for name in recorded.into_keys().filter(|name| !in_doubt.contains(name)) {
+        for name in recorded.into_keys().filter(|name| !in_doubt.contains(&removal(name))) {
             let (id, range) = name.split_once('/').unwrap_or(("", &name));
             let file = FileKey { repository: id.parse().ok(), range: range.to_owned() };
             let description = format!("{} is missing", path(table, &file).display());
@@ -120,8 +125,7 @@ fn list(table: &Path) -> Result<Vec<FileKey>> {
             Ok(id) => files.extend(
                 disk::entries(&table.join(name))?.iter().filter_map(|it| file(Some(id), it)),
             ),
-            Err(_) if name == "all.parquet" => files.extend(file(None, &name)),
-            Err(_) => {}
+            Err(_) => files.extend(file(None, &name).filter(FileKey::has_known_range)),
         }
     }
     Ok(files)

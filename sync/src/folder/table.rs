@@ -114,9 +114,9 @@ impl FolderTable {
     }
 
     /// Notes the files that are about to change, so that a crash does not make them look damaged.
-    fn announce<'f>(&self, files: impl Iterator<Item = &'f FileKey>) -> Result<()> {
+    fn announce(&self, names: impl Iterator<Item = String>) -> Result<()> {
         let path = self.state_path("journal");
-        let names: String = files.map(|file| inventory::name(file) + "\n").collect();
+        let names: String = names.map(|name| name + "\n").collect();
         if names.is_empty() {
             return Ok(());
         }
@@ -180,6 +180,7 @@ impl FolderTable {
         match writer.rows {
             _ if !merged.is_different() => {}
             0 => {
+                self.announce([inventory::removal(&inventory::name(&file))].into_iter())?;
                 fs::remove_file(&path)
                     .and_then(|()| disk::sync_parent(&path))
                     .or_cannot("write", path.display())?;
@@ -254,7 +255,7 @@ impl Table for FolderTable {
         for file in changes.renames.keys().flat_map(|id| self.inventory.files_of(Some(*id))) {
             files.entry(file.clone()).or_default();
         }
-        self.announce(files.keys())?;
+        self.announce(files.keys().map(inventory::name))?;
         let mut committed = Committed::default();
         files
             .into_iter()
@@ -286,7 +287,7 @@ impl Table for FolderTable {
                 writer.publish()?;
                 files.insert(file.clone(), inventory::entry(&path, *rows)?);
             }
-            self.announce(files.keys())?;
+            self.announce(files.keys().map(inventory::name))?;
             let waiting = self.paths.private("reshaped").join(&self.spec.name);
             disk::replace_folder(&self.path, &staged, &waiting)
                 .or_cannot("write", self.path.display())?;

@@ -1,5 +1,6 @@
 //! The real `pz-github`, run as people and scripts run it.
 
+mod damage;
 mod describe;
 mod every_kind;
 mod faults;

@@ -1,7 +1,6 @@
 //! Syncs that are refused, fail, or stop early.
 
 use std::fs;
-use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -10,7 +9,7 @@ use fake_github::{Config, Fault, Kind, Reply};
 use pz_github_tests::REPO;
 
 use super::folder::files;
-use super::{Ran, Shell, program};
+use super::{Ran, Shell};
 
 impl Shell {
     /// Starts a sync of 30 issues, and returns once it hangs on a page after the first few.
@@ -99,39 +98,4 @@ fn max_time_gives_every_kind_a_share() {
     assert!(!shell.issues().is_empty() && !shell.synced("pulls", ["id", "title"]).is_empty());
     shell.ok("sync --to lake --set per_page=100 --max-time 1h");
     assert_eq!(shell.synced("pulls", ["id", "title"]), shell.truth(Kind::Pulls));
-}
-
-#[test]
-fn a_write_that_finds_no_room_loses_nothing() {
-    let shell = Shell::with_rows(&[Kind::Issues], 3);
-    shell.ok("sync acme/app --to lake --kinds issues");
-    let before = shell.issues();
-    shell.rig.server.state().repo(REPO).add(Kind::Issues);
-    shell.rig.advance(2 * fake_github::HOUR);
-
-    // The state would fit in this limit, and a data file does not.
-    let mut limited = shell.command_of(Path::new("sh"));
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 4; exec \"$@\"", "sh"]).arg(program());
-    let ran = Ran::from(limited.args(shell.arguments("sync --to lake")).output().unwrap());
-    ran.exits(1).says("cannot write lake/issues/");
-    assert_eq!(shell.issues(), before);
-    shell.ok("sync --to lake");
-    assert_eq!(shell.issues(), shell.truth(Kind::Issues));
-}
-
-#[test]
-fn a_deleted_kind_is_read_again_and_a_damaged_file_is_named() {
-    let shell = Shell::with_rows(&[Kind::Issues], 3);
-    shell.ok("sync acme/app --to lake --kinds issues");
-    fs::remove_dir_all(shell.path("lake/issues")).unwrap();
-    shell.ok("sync --to lake");
-    assert_eq!(shell.issues().len(), 3);
-
-    let file =
-        shell.data_files().into_keys().find(|path| path.ends_with("0000000.parquet")).unwrap();
-    fs::write(&file, "not Parquet").unwrap();
-    shell.run("sync --to lake --full").exits(1).says("0000000.parquet is damaged");
-    fs::remove_file(file).unwrap();
-    shell.ok("sync --to lake --full");
-    assert_eq!(shell.issues(), shell.truth(Kind::Issues));
 }
