@@ -4,8 +4,8 @@
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use fake_github::{Config, Kind, Server};
-use pz_github_core::parsers::{Parsers, count_records};
 use pz_github_core::ReadOptions;
+use pz_github_core::parsers::{Parsers, count_records};
 
 const ROWS: usize = 100;
 const COMMITS: usize = 1000;
@@ -19,7 +19,11 @@ fn decoder(criterion: &mut Criterion) {
         let entity = format!("bench/repo/{}", kind.path());
         let url = format!("{}/repos/{entity}?state=all&per_page={ROWS}", server.url());
         let page = ureq::get(url).call().unwrap().body_mut().read_to_string().unwrap();
-        let parsers = Parsers::of(&entity.parse().unwrap(), &ReadOptions::new().extra_columns(extra.split_terminator(','))).unwrap();
+        let parsers = Parsers::of(
+            &entity.parse().unwrap(),
+            &ReadOptions::new().extra_columns(extra.split_terminator(',')),
+        )
+        .unwrap();
         let decode = |page| assert_eq!(parsers.page(page).unwrap().num_rows(), ROWS);
         group.throughput(Throughput::BytesDecimal(page.len() as u64));
         group.bench_function(format!("{} {extra}", kind.path()).trim(), |bencher| {

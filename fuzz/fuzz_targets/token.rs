@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use flate2::Compression;
 use flate2::read::GzEncoder;
-use pz_github_core::parsers::Parsers;
 use pz_github_core::ReadOptions;
+use pz_github_core::parsers::Parsers;
 
 static FEED: LazyLock<Parsers> = LazyLock::new(|| {
     Parsers::of(&"acme/*/actions/runs".parse().unwrap(), &ReadOptions::new().feed(true)).unwrap()

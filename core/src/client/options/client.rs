@@ -79,6 +79,7 @@ impl ClientOptions {
         let is_app = self.token.is_none() && self.app_id.is_none() && credential.is_err();
         problems.extend(self.key().err().filter(|_| is_app));
         let roots = self.roots().map_err(|it| problems.push(it));
+        problems.sort_by_key(|problem| option_named_in(problem));
         let (Ok(api), Ok(credential), Ok(extra_roots), []) = (api, credential, roots, &*problems)
         else {
             return Err(Error::new(
@@ -173,6 +174,12 @@ impl ClientOptions {
     fn base(&self) -> PathBuf {
         self.base_dir.clone().unwrap_or_default().into()
     }
+}
+
+/// The place of the option that a problem starts with. None, which sorts first, if it is unknown.
+fn option_named_in(problem: &str) -> Option<usize> {
+    let (name, _) = problem.strip_prefix('\'')?.split_once('\'')?;
+    ClientOptions::SPECS.iter().position(|spec| spec.name == name)
 }
 
 /// Variables and YAML write line breaks out, indent them or fold them into spaces. The parser
