@@ -8,7 +8,8 @@ use pz_github_core::{Client, Entity, Error, ErrorKind, Kind, ReadOptions, Reader
 use pz_github_sync::{Cancel, Options};
 
 use crate::credentials::{sign_in, what_to_set};
-use crate::exit::{Exit, Interrupted};
+use crate::exit::Interrupted;
+use crate::signals::cancel_on_signal;
 use crate::terminal::Meter;
 
 /// As `max_wait_seconds`, this waits for no rate limit. Zero would also turn retries off.
@@ -36,13 +37,7 @@ impl Connection {
         let (client, cancel) =
             (Client::with_hooks(&options.of_client(), meter.clone())?, Cancel::default());
         cancel.attach(&client);
-        let on_signal = cancel.clone();
-        ctrlc::set_handler(move || {
-            if on_signal.is_cancelled() {
-                std::process::exit(Exit::Interrupted.number().into());
-            }
-            on_signal.cancel();
-        })?;
+        cancel_on_signal(cancel.clone())?;
         Ok(Self { client, meter, cancel, site, credential })
     }
 

@@ -9,6 +9,7 @@ mod exit;
 mod local_path;
 mod options;
 mod output;
+mod signals;
 mod terminal;
 
 use std::process::ExitCode;

@@ -3,11 +3,13 @@
 mod damage;
 mod describe;
 mod every_kind;
+mod examples;
 mod faults;
 mod folder;
 mod git;
 mod kills;
 mod read;
+mod signals;
 mod sync;
 mod sync_failures;
 mod terminal;

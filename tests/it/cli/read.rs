@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 
 use arrow_ipc::reader::{FileReader, StreamReader};
-use fake_github::{Caller, Fault, HOUR, Kind, format_time};
+use fake_github::{Caller, Fault, HOUR, Kind, OwnerKind, Reply, TOKEN, format_time};
 use pz_github_tests::{NOW, REPO};
 use serde_json::{Value, json};
 
@@ -89,6 +89,32 @@ fn a_pasted_address_a_git_suffix_and_any_letter_case_work() {
         ["https://github.com/acme/app/issues?q=is:open", "acme/app.git/issues", "ACME/App/issues"]
     {
         assert_eq!(json_lines(&shell.ok(&format!("read {entity}"))).len(), 2, "{entity}");
+    }
+}
+
+#[test]
+fn an_owners_teams_and_a_repositorys_are_two_kinds() {
+    let shell = Shell::new();
+    shell.rig.server.state().add_sample();
+    let teams = shell.rig.server.state().store.owner_truth("sample", OwnerKind::Teams).len();
+    let of_owner = json_lines(&shell.ok("read sample/-/teams"));
+    assert_eq!((of_owner.len(), &of_owner[0]["owner"]), (teams, &json!("sample")));
+    assert_eq!(json_lines(&shell.ok("read sample/repo/teams"))[0]["repo"], "sample/repo");
+}
+
+#[test]
+fn verbose_logs_each_request_and_no_secret() {
+    let shell = Shell::with_rows(&[Kind::Pulls], 3);
+    shell.rig.server.state().queue_fault(Reply::json(502, format!("\"{TOKEN}\"")));
+    for (kind, path) in [("pulls", "/repos/acme/app/pulls?"), ("pulls/stats", "/graphql")] {
+        let ran = shell.ok(&format!("-v read acme/app/{kind}"));
+        let requests = Vec::from_iter(ran.stderr.lines().filter(|line| line.contains(" status=")));
+        assert_eq!(requests.len() as u64, shell.rig.traffic().requests, "{}", ran.stderr);
+        let shows =
+            |line: &&str| [path, "status=200 ms=", " cost=1 "].iter().all(|it| line.contains(it));
+        assert!(requests.iter().any(shows), "{}", ran.stderr);
+        assert!(!ran.stderr.contains(TOKEN), "{}", ran.stderr);
+        assert_eq!(json_lines(&ran).len(), 3);
     }
 }
 

@@ -9,6 +9,23 @@ use super::Shell;
 use super::folder::{files, select};
 
 #[test]
+fn a_start_date_in_any_spelling_is_the_same_to_every_later_sync() {
+    for date in ["2025-1-5", "2025-01-31 00:00:00 UTC"] {
+        let shell = Shell::with_rows(&[Kind::Issues], 2);
+        // In 2020.
+        shell.rig.server.state().repo(REPO).at(1_600_000_000).add(Kind::Issues);
+        let mut first = shell.command("sync acme/app --to lake --kinds issues");
+        first.args(["--set", &format!("start_date={date}")]);
+        super::Ran::from(first.output().unwrap()).exits(0);
+        shell.ok("sync --to lake --full");
+        assert_eq!(shell.issues().len(), 2, "{date}");
+        shell.rig.server.state().repo(REPO).add(Kind::Issues);
+        shell.ok("sync --to lake");
+        assert_eq!(shell.issues().len(), 3, "{date}");
+    }
+}
+
+#[test]
 fn the_default_kinds_hold_the_truth_and_an_idle_sync_rewrites_no_data_file() {
     let shell = Shell::with_rows(&Kind::ALL, 3);
     shell.rig.server.state().generate_pulls("acme/site", 12);

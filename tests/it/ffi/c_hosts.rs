@@ -128,7 +128,7 @@ fn the_c_example_prints_issues() {
 
 #[test]
 fn the_rust_example_prints_issues() {
-    let example = built().named("read").unwrap();
+    let example = built().named("load_library").unwrap();
     assert_prints_issues_without_terminal_escapes(|arguments| {
         Command::new(example).arg(&built().plugin).args(arguments).output().unwrap()
     });

@@ -46,6 +46,16 @@ fn every_wrong_connection_option_is_reported_at_once() {
 }
 
 #[test]
+fn a_pasted_address_a_tables_name_and_since_work_as_on_the_command_line() {
+    let rig = super::with_pulls(fake_github::Config::default(), 3);
+    for entity in ["https://github.com/acme/app/pulls?q=is:open", "acme/app/pulls_reviews"] {
+        assert_eq!(rig.read(&ReadSpec::named(entity)).ok().rows(), 3, "{entity}");
+    }
+    let since = fake_github::format_time(super::SETTLED - 1);
+    assert_eq!(rig.read(&spec(Kind::Pulls).option("since", since)).ok().rows(), 2);
+}
+
+#[test]
 fn every_wrong_read_option_is_reported_at_once() {
     let spec =
         (spec(Kind::Issues).option("perpage", 5).option("per_page", true).option("ref", "main"))

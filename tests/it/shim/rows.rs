@@ -5,8 +5,10 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_ipc::reader::StreamReader;
 use arrow_select::concat::concat_batches;
-use fake_github::Server;
+use fake_github::{DAY, ExtraKind, Server};
 use pz_connector_github::messages::{DatasetSchema, ErrorDetail};
+use pz_github_core::Kind;
+use pz_github_tests::{Draft, GitHistory, NOW, REPO, Rig};
 use pz_plugin_abi::{Error, ReadSpec};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -62,6 +64,31 @@ fn the_library_and_both_shims_give_equal_rows() {
     let results = read_three_ways(&config(&server), &specs);
     let counts: Vec<_> = results.into_iter().map(|rows| rows.unwrap().num_rows()).collect();
     assert_eq!(counts, [27, 30, 30, 30, 30, 30]);
+}
+
+#[test]
+fn every_kind_comes_through_the_library_and_both_shims() {
+    let (rig, history, clones) = (Rig::default(), GitHistory::default(), TempDir::new().unwrap());
+    let root = history.import([Draft::on("main", NOW - 2 * DAY).put("a", "1\n")]);
+    history.import([Draft::on("refs/pull/1/head", NOW - DAY).after(&[&root]).put("b", "2\n")]);
+    rig.server.state().repo(REPO).serve_git(history.path()).unwrap();
+    rig.server.state().config.slim = false;
+    rig.server.state().add_sample();
+    rig.server.state().repo("sample/repo").add_extra(ExtraKind::Assets);
+
+    let spec = |kind: &Kind| {
+        let target = match kind.name() {
+            _ if kind.is_of_owner() => "sample",
+            "git/commits" | "commits/files" | "commits/authors" | "pulls/commits/files" => REPO,
+            _ => "sample/repo",
+        };
+        ReadSpec::named(format!("{target}/{}", kind.name())).option("extra_columns", "all")
+    };
+    let specs = Vec::from_iter(Kind::all().map(spec));
+    let rig = rig.with("cache_dir", clones.path().to_str());
+    for (spec, rows) in specs.iter().zip(read_three_ways(&rig.options, &specs)) {
+        assert_ne!(rows.unwrap().num_rows(), 0, "{}", spec.name);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //!
 //! ```sh
 //! cargo build --release
-//! cargo run --example read -- target/release/libpz_github_plugin.so '{}' OWNER/REPO
+//! cargo run --example load_library -- target/release/libpz_github_plugin.so '{}' OWNER/REPO
 //! ```
 
 use std::error::Error;
@@ -17,7 +17,7 @@ use pz_plugin_abi::client::Plugin;
 fn print_issues() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [library, options, repository] = &arguments[..] else {
-        return Err("usage: read LIBRARY OPTIONS_JSON OWNER/REPO".into());
+        return Err("usage: load_library LIBRARY OPTIONS_JSON OWNER/REPO".into());
     };
     // SAFETY: the user trusts this library to be a plugin.
     let plugin = unsafe { Plugin::load(library) }?;
