@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use fake_github::{Config, ExtraKind, HOUR, Kind, Server};
+use fake_github::{Config, HOUR, Kind, Server};
 use tempfile::TempDir;
 
 use crate::process::Run;
@@ -160,12 +160,12 @@ fn truth(server: &Server, repository: &str, streams: &[Stream]) -> Keys {
     let mut state = server.state();
     let repo = state.repo(repository);
     let listed = |kind| Vec::from_iter(repo.truth(kind).into_iter().map(|row| row.key));
-    let nested = |kind| Vec::from_iter(repo.extra_truth(kind).into_iter().map(|row| row.key));
+    let nested = |kind| Vec::from_iter(repo.truth(kind).into_iter().map(|row| row.key));
     let keys = |stream| match stream {
         Stream::Pulls => listed(Kind::Pulls),
         Stream::Issues => listed(Kind::Issues),
-        Stream::Reviews => nested(ExtraKind::Reviews),
-        Stream::Commits => nested(ExtraKind::PullCommits),
+        Stream::Reviews => nested(Kind::Reviews),
+        Stream::Commits => nested(Kind::PullCommits),
     };
     streams.iter().flat_map(|&it| keys(it).into_iter().map(move |key| (it, key))).collect()
 }

@@ -183,7 +183,7 @@ fn scripted(
         Fault::TimeOutAbove { per_page, status } => {
             // What is not a list has no page size, and must not count as one of 30.
             let is_list = request.param("per_page").is_some()
-                || crate::Kind::ALL.iter().any(|kind| request.path().ends_with(kind.path()));
+                || crate::Kind::BASIC.iter().any(|kind| request.path().ends_with(kind.path()));
             (is_list && request.per_page() > *per_page).then(|| outage_page(*status))
         }
         _ => None,

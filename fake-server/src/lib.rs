@@ -36,8 +36,8 @@
 //! | Get ready-made data | [`State::add_fixture`], [`State::add_sample`], [`State::generate`], [`State::replay`] |
 //! | Get much of it | [`State::generate_pulls`], [`State::generate_organization`], [`State::generate_busy_organization`] |
 //! | Serve a real repository to git | [`RepoMut::serve_git`], [`State::git_faults`] |
-//! | Change data | [`RepoMut`], [`Settings`], [`Inventory`], [`OwnerMut`], [`Store`], [`State::transfer_issue`] |
-//! | Learn the truth | [`Repo::truth`], [`Repo::extra_truth`], [`Store::owner_truth`] |
+//! | Change data | [`RepoMut`], [`Settings`], [`Inventory`], [`Lists`], [`OwnerMut`], [`Store`], [`State::transfer_issue`] |
+//! | Learn the truth | [`Repo::truth`], [`Store::owner_truth`] |
 //! | Set caps, budgets, TLS or Enterprise Server | [`Config`], [`GraphqlConfig`] |
 //! | Charge time, and enforce secondary limits | [`ServerTime`], [`SecondaryLimits`] |
 //! | Make requests fail | [`Fault`], [`GraphqlFault`], [`State::queue_fault`], [`State::set_hook`], [`State::fail_repo`] |
@@ -47,7 +47,7 @@
 //!
 //! A request goes from `wire` (sockets) through `gateway` (faults, sign-in, budget) to `rest`
 //! (routes, paging, rendering) or `graphql` (schema, cost, resolvers). Both read the `store`, and
-//! ask `access` what the caller may see.
+//! ask `access` what the caller may see. `kinds` is the table of what there is.
 
 mod access;
 mod accounts;
@@ -60,6 +60,7 @@ mod gateway;
 mod git;
 mod graphql;
 mod keys;
+mod kinds;
 mod limits;
 mod load;
 mod message;
@@ -76,20 +77,13 @@ pub use config::{Cap, Caps, Config, Ending, GraphqlConfig};
 pub use data::{FIXTURE_START, Lifelike, Night};
 pub use fault::{Fault, GraphqlFault, Secondary};
 pub use keys::AppKey;
+pub use kinds::{Kind, Lists, Row};
 pub use limits::{Resource, Usage};
 pub use load::{SecondaryLimits, ServerTime};
 pub use message::{GraphqlRequest, Reply, Request};
 pub use server::Server;
 pub use state::{Record, State, Traffic};
-pub use store::{
-    Account, Alert, AlertState, Asset, Breakage, ChangedFile, CheckRun, CheckSuite, Checks,
-    Comment, Commit, CommitStatus, Deployment, DeploymentStatus, Discussion, DiscussionComment,
-    Event, EventType, ExtraKind, ExtraRow, Inventory, Issue, IssueField, IssueType, ItemContent,
-    Job, Kind, Label, Member, Milestone, Owner, OwnerKind, OwnerMut, Project, ProjectField,
-    ProjectItem, Pull, Quirks, RefChanges, Release, Repo, RepoMut, Review, ReviewComment, Row, Run,
-    Scanner, Settings, Signature, Star, Store, Symptom, Tag, Team, Transfer, User, Verbatim,
-    Workflow, node_id,
-};
+pub use store::*;
 
 /// Where the links for people lead.
 const WEB: &str = "https://github.com";

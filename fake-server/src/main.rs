@@ -143,13 +143,13 @@ fn start(arguments: &Arguments) -> Result<(Server, Option<Lifelike>), String> {
         state.add_awkward();
     }
     for (full_name, rows) in &arguments.generate {
-        state.generate(full_name, &Kind::ALL, *rows);
+        state.generate(full_name, &Kind::BASIC, *rows);
     }
     for (full_name, pulls) in &arguments.generate_pulls {
         state.generate_pulls(full_name, *pulls);
     }
     for (login, repos) in &arguments.generate_org {
-        state.generate_organization(login, *repos, &Kind::ALL, 3);
+        state.generate_organization(login, *repos, &Kind::BASIC, 3);
     }
     for (login, repos) in &arguments.generate_busy_org {
         state.generate_busy_organization(login, *repos);

@@ -1,6 +1,6 @@
 //! An organisation with the faults that a client can get around.
 
-use crate::{Cap, DAY, Ending, EventType, ExtraKind, HOUR, Kind, State};
+use crate::{Cap, DAY, Ending, EventType, HOUR, Kind, State};
 
 impl State {
     /// `awkward/app`, where orders are wrong and lists are capped, and `awkward/mirror`, which has
@@ -21,7 +21,7 @@ impl State {
                     repo.add_event(number, EventType::Closed, |_| {});
                     repo.close_issue(number);
                 }
-                repo.add_extra(ExtraKind::DeploymentStatuses);
+                repo.add(Kind::DeploymentStatuses);
                 repo.add_deployment(|_| {});
                 repo.add_run(|run| run.complete("success"));
             }

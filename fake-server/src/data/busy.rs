@@ -1,6 +1,8 @@
 //! An organisation in which every kind has rows, and the days that go by in it.
 
-use crate::{DAY, EventType, ExtraKind, HOUR, Kind, OwnerMut, RepoMut, Run, State, Time, digest};
+use serde_json::json;
+
+use crate::{DAY, EventType, HOUR, Kind, OwnerMut, RepoMut, Run, State, Time, digest};
 
 /// More than a page.
 const MANY: usize = 120;
@@ -21,7 +23,7 @@ impl State {
     /// As [`generate_organization`](Self::generate_organization) with three rows, and with rows of
     /// every other kind too. Every tenth repository has over 100 releases and deployments.
     pub fn generate_busy_organization(&mut self, login: &str, repos: u64) {
-        self.generate_organization(login, repos, &Kind::ALL, 3);
+        self.generate_organization(login, repos, &Kind::BASIC, 3);
         let settled = self.clock.now() - HOUR;
         for number in 1..=repos {
             let mut repo = self.repo(&format!("{login}/repo-{number}"));
@@ -30,7 +32,9 @@ impl State {
                 repo.add(Kind::Releases);
                 deploy(&mut repo);
             }
-            ExtraKind::ALL.into_iter().for_each(|kind| repo.add_extra(kind));
+            Kind::of_repositories()
+                .filter(|it| !Kind::BASIC.contains(it))
+                .for_each(|it| repo.add(it));
             finish_checks(&mut repo);
         }
         fill_owner(&mut OwnerMut { now: settled, ..self.owner(login) });
@@ -59,8 +63,9 @@ fn fill_owner(owner: &mut OwnerMut) {
     (0..20).for_each(|number| owner.add_member(&format!("user{number}"), |_| {}));
     let members = owner.members.iter().map(|it| (it.user.clone(), "MEMBER")).collect();
     owner.add_team("staff", |team| team.members = members);
-    owner.add_issue_type("Bug", |_| {});
-    owner.add_issue_field("Priority", |_| {});
+    owner.add_row(Kind::IssueTypes, json!({ "name": "Bug" }));
+    owner.add_row(Kind::IssueFields, json!({ "name": "Priority" }));
+    owner.owner.lists.fill(&owner.owner.account.login, owner.now, 1);
     owner.add_project(|project| {
         project.add_field("Note", "TEXT");
         project.add_item(|item| item.values = vec![("Note".into(), "soon".into())]);
@@ -87,16 +92,16 @@ fn work(repo: &mut RepoMut, place: usize, items: usize) {
         }
     }
     repo.add(Kind::Commits);
-    repo.add_extra(ExtraKind::CheckRuns);
+    repo.add(Kind::CheckRuns);
     for _ in 0..RUNS_IN_ONE_ACTIVE {
         repo.add(Kind::Runs);
-        repo.add_extra(ExtraKind::Jobs);
+        repo.add(Kind::Jobs);
     }
     finish_checks(repo);
     match place % 10 {
         0 => repo.add(Kind::Releases),
-        1 => repo.add_extra(ExtraKind::DiscussionComments),
-        2 => repo.add_extra(ExtraKind::DependabotAlerts),
+        1 => repo.add(Kind::DiscussionComments),
+        2 => repo.add(Kind::DependabotAlerts),
         3..6 => deploy(repo),
         _ => {}
     }

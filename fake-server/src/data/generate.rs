@@ -75,13 +75,13 @@ fn add_row(repo: &mut RepoMut, kind: Kind, i: u64, text: String) {
         Kind::Comments => {
             repo.import_comment(i, |comment| comment.body = format!("{text} {}", comment.body));
         }
-        Kind::Commits => repo.add(kind),
         Kind::Releases => _ = repo.add_release(|release| release.body = Some(text)),
         Kind::Runs => {
             _ = repo.add_run(|run| {
                 run.complete(if i.is_multiple_of(5) { "failure" } else { "success" })
             })
         }
+        _ => repo.add(kind),
     }
 }
 

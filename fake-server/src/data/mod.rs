@@ -7,11 +7,10 @@ mod generate;
 mod lifelike;
 mod replay;
 mod sample;
-mod sample_activity;
-mod sample_breadth;
 
 pub use busy::Night;
 pub use lifelike::Lifelike;
+pub(crate) use sample::{AWKWARD_TEXT, BOT};
 
 /// 2026-01-01T00:00:00Z, the date of the first row of the fixture and of the sample.
 pub const FIXTURE_START: crate::Time = 1_767_225_600;

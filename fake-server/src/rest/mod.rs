@@ -11,30 +11,30 @@ mod paging;
 mod pulls;
 mod render;
 mod runs;
+mod table;
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
 
-use crate::access::{Viewer, not_accessible};
+use crate::access::{ORG_SCOPES, Viewer, not_accessible};
 use crate::{
-    Accounts, Caller, Config, Permission, Reply, Repo, Request, Resource, Scanner, State, Time,
-    User, parse_time,
+    Accounts, Caller, Config, Kind, Permission, Reply, Repo, Request, Resource, Scanner, State,
+    Time, User, parse_time,
 };
 use paging::Page;
 use render::Renderer;
 
 const API_VERSIONS: [&str; 2] = ["2022-11-28", "2026-03-10"];
 
-/// How a path under a repository begins, the permission that it needs, and GitHub's name for that.
-const GUARDED: [(&str, Permission, &str); 8] = [
-    ("actions", Permission::Actions, "actions=read"),
-    ("code-scanning", Permission::Alerts, "security_events=read"),
-    ("dependabot", Permission::Alerts, "vulnerability_alerts=read"),
-    ("deployments", Permission::Deployments, "deployments=read"),
-    ("issues", Permission::Issues, "issues=read"),
-    ("secret-scanning", Permission::Alerts, "secret_scanning_alerts=read"),
-    ("teams", Permission::Administration, "administration=read"),
-    ("traffic", Permission::Administration, "administration=read"),
+/// How a path with a handler of its own begins, and the permission that it needs.
+const GUARDED: [(&str, &str); 7] = [
+    ("actions", "actions"),
+    ("code-scanning", "security_events"),
+    ("dependabot", "vulnerability_alerts"),
+    ("deployments", "deployments"),
+    ("issues", "issues"),
+    ("secret-scanning", "secret_scanning_alerts"),
+    ("traffic", "administration"),
 ];
 
 /// A refusal is a reply too; `Err` only lets it leave early.
@@ -176,24 +176,39 @@ impl Call<'_> {
         }
     }
 
-    /// `name` is written as in GitHub's header: `deployments=read`.
-    fn require(
-        &self,
-        accounts: &Accounts,
-        permission: Permission,
-        name: &str,
-    ) -> Result<(), Reply> {
-        if accounts.lacks(&self.viewer.caller, permission) {
-            let refusal = Reply::error(403, not_accessible(&self.viewer.caller));
-            return Err(refusal.with_header("x-accepted-github-permissions", name));
+    /// `name` is that of an App's permission. Every caller has those that no test can withhold.
+    fn require(&self, accounts: &Accounts, name: &str) -> Result<(), Reply> {
+        let caller = &self.viewer.caller;
+        if Permission::NAMES.iter().any(|it| it.1 == name && accounts.lacks(caller, it.0)) {
+            let refusal = Reply::error(403, not_accessible(caller));
+            return Err(
+                refusal.with_header("x-accepted-github-permissions", format!("{name}=read"))
+            );
         }
         Ok(())
     }
 
+    fn require_member(&self, accounts: &Accounts, permission: &str) -> Result<(), Reply> {
+        self.require_credential()?;
+        if self.viewer.lacks_scope(ORG_SCOPES) {
+            return Err(Reply::error(
+                403,
+                "You need at least read:org scope to read this resource.",
+            )
+            .with_header("x-accepted-oauth-scopes", "admin:org, read:org, write:org"));
+        }
+        self.require(accounts, permission)
+    }
+
+    fn require_push_access(&self, repo: &Repo, refusal: &str) -> Result<(), Reply> {
+        self.require_credential()?;
+        if repo.settings.is_read_only { Err(Reply::error(403, refusal)) } else { Ok(()) }
+    }
+
     /// The permission that a path under a repository or an owner needs.
     fn require_for(&self, accounts: &Accounts, path: &str) -> Result<(), Reply> {
-        let guard = GUARDED.iter().find(|(start, ..)| path.starts_with(start));
-        guard.map_or(Ok(()), |(_, permission, name)| self.require(accounts, *permission, name))
+        let guard = GUARDED.iter().find(|(start, _)| path.starts_with(start));
+        guard.map_or(Ok(()), |(_, permission)| self.require(accounts, permission))
     }
 
     fn renderer<'a>(&'a self, repo: &'a Repo) -> Renderer<'a> {
@@ -276,9 +291,11 @@ fn repository(
         });
     }
     let is_emptied = repo.quirks.empty_lists.contains(rest);
-    let reply = match rest.strip_prefix("issues/").filter(|it| it.starts_with(char::is_numeric)) {
-        Some(below) => issues::answer(state, &call, repo, below),
-        None => below_repository(&call, state.store.by_id(id).ok_or_else(Reply::not_found)?, rest),
+    let under_issue = rest.strip_prefix("issues/").filter(|it| it.starts_with(char::is_numeric));
+    let reply = match (Kind::served_at(rest, false), under_issue) {
+        (Some(list), _) => table::of_repository(state, &call, repo, list),
+        (_, Some(below)) => issues::answer(state, &call, repo, below),
+        _ => below_repository(&call, state.store.by_id(id).ok_or_else(Reply::not_found)?, rest),
     }?;
     Ok(if is_emptied { emptied(reply) } else { reply })
 }
@@ -316,12 +333,7 @@ fn below_repository(call: &Call, repo: &mut Repo, path: &str) -> Answer {
         ("commits", None) => commits::list(call, repo),
         ("commits", Some(revision)) if !revision.is_empty() => commits::one(call, repo, revision),
         ("compare", Some(range)) => commits::compare(call, repo, range),
-        ("labels", None) => inventory::labels(call, repo),
-        ("milestones", None) => inventory::milestones(call, repo),
-        ("teams", None) => inventory::teams(call, repo),
-        ("collaborators", None) => inventory::collaborators(call, repo),
         ("languages", None) => inventory::languages(repo),
-        ("properties", Some("values")) => inventory::properties(repo),
         ("traffic", Some(it @ "views")) => {
             inventory::traffic(call, repo, it, &repo.inventory.views)
         }

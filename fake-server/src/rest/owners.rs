@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::paging::Page;
 use super::render::{self, array, object};
-use super::{Answer, Call, alerts, inventory};
-use crate::access::{ORG_SCOPES, partial_results};
-use crate::{Caller, Owner, Permission, Reply, Repo, Scanner, State};
+use super::{Answer, Call, alerts, inventory, table};
+use crate::access::partial_results;
+use crate::{Caller, Kind, Owner, Reply, Repo, Scanner, State};
 
 #[derive(Debug)]
 pub(crate) enum Route {
@@ -53,56 +53,37 @@ pub(super) fn answer(state: &State, route: &Route, call: Call) -> Answer {
     let owner =
         owner.filter(|it| it.is_organization() || !as_organization).ok_or_else(Reply::not_found)?;
     let id = owner.account.id;
-    match (rest.as_deref(), as_organization) {
-        (None, _) => {
-            let public_repos = state.store.repos_of(&owner.account.login).filter(|it| !it.private);
-            Ok(render::reply(render::owner(call.api, owner, public_repos.count())))
-        }
-        (Some("repos"), true) => {
-            organization_repos(state, &call.at(&format!("/organizations/{id}/repos")), owner)
-        }
-        (Some("repos"), false) => user_repos(state, &call.at(&format!("/user/{id}/repos")), owner),
-        (Some("teams"), true) => {
-            let call = call.at(&format!("/organizations/{id}/teams"));
-            admit_member(state, &call, Permission::Members, "members=read")?;
-            let page = Page::uncapped(&call, &owner.teams)?;
-            Ok(page.reply(&call, |team| render::team(call.api, &owner.account.login, team)))
-        }
-        (Some("issue-types"), true) => {
-            admit_member(state, &call, Permission::IssueSettings, "issue_types=read")?;
-            Ok(render::reply(array(owner.issue_types.iter().map(render::issue_type))))
-        }
-        (Some("issue-fields"), true) => {
-            admit_member(state, &call, Permission::IssueSettings, "issue_fields=read")?;
-            Ok(render::reply(array(owner.issue_fields.iter().map(render::issue_field))))
-        }
-        (Some(path @ "properties/values"), true) => {
-            let call = call.at(&format!("/organizations/{id}/{path}"));
-            admit_member(
-                state,
-                &call,
-                Permission::Properties,
-                "organization_custom_properties=read",
-            )?;
+    let Some(path) = rest.as_deref() else {
+        let public_repos = state.store.repos_of(&owner.account.login).filter(|it| !it.private);
+        return Ok(render::reply(render::owner(call.api, owner, public_repos.count())));
+    };
+    let root = if as_organization { "organizations" } else { "user" };
+    let call = call.at(&format!("/{root}/{id}/{path}"));
+    match (path, Kind::served_at(path, true)) {
+        ("repos", _) if !as_organization => user_repos(state, &call, owner),
+        _ if !as_organization => Err(Reply::not_found()),
+        (_, Some(list)) => table::of_organization(state, &call, owner, list),
+        ("repos", _) => organization_repos(state, &call, owner),
+        ("properties/values", _) => {
+            call.require_member(&state.accounts, "organization_custom_properties")?;
             Ok(Page::uncapped(&call, &readable(state, &call, owner))?.reply(&call, |repo| {
                 object(|o| {
                     o.put("repository_id", repo.id);
                     o.put("repository_name", &repo.name);
                     o.put("repository_full_name", repo.full_name());
-                    o.put("properties", inventory::property_values(repo));
+                    let values = repo.inventory.properties.iter().map(inventory::property);
+                    o.put("properties", array(values));
                 })
             }))
         }
-        (Some(path), true) => {
+        _ => {
             let name = path.strip_suffix("/alerts");
             let scanner = Scanner::ALL.into_iter().find(|it| Some(it.name()) == name);
             let scanner = scanner.ok_or_else(Reply::not_found)?;
-            let call = call.at(&format!("/organizations/{id}/{path}"));
             call.require_credential()?;
             call.require_for(&state.accounts, path)?;
             alerts::of_organization(&call, owner, &readable(state, &call, owner), scanner)
         }
-        _ => Err(Reply::not_found()),
     }
 }
 
@@ -115,20 +96,6 @@ fn readable<'a>(state: &'a State, call: &Call, owner: &'a Owner) -> Vec<&'a Repo
     let mut repos = Listed::of(state, call, state.store.repos_of(&owner.account.login)).repos;
     repos.retain(|it| is_selected(it) && !it.settings.blocked && !it.settings.disabled);
     repos
-}
-
-fn admit_member(
-    state: &State,
-    call: &Call,
-    permission: Permission,
-    name: &str,
-) -> Result<(), Reply> {
-    call.require_credential()?;
-    if call.viewer.lacks_scope(ORG_SCOPES) {
-        return Err(Reply::error(403, "You need at least read:org scope to read this resource.")
-            .with_header("x-accepted-oauth-scopes", "admin:org, read:org, write:org"));
-    }
-    call.require(&state.accounts, permission, name)
 }
 
 fn organization_repos(state: &State, call: &Call, owner: &Owner) -> Answer {

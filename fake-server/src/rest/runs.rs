@@ -31,10 +31,6 @@ pub(super) fn answer(call: &Call, repo: &mut Repo, path: &str) -> Answer {
             let attempt = run(repo, id)?.attempts().find(|it| number.parse() == Ok(it.run_attempt));
             Ok(render::reply(call.renderer(repo).run(attempt.ok_or_else(Reply::not_found)?)))
         }
-        ["workflows"] => {
-            let (page, renderer) = (Page::uncapped(call, &repo.workflows)?, call.renderer(repo));
-            Ok(page.wrapped(call, "workflows", repo.workflows.len(), |it| renderer.workflow(it)))
-        }
         ["workflows", key, "runs"] => {
             let found =
                 repo.workflows.iter().find(|it| it.file() == key || key.parse() == Ok(it.id));

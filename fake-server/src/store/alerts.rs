@@ -94,13 +94,11 @@ impl RepoMut<'_> {
 
     /// As when its analysis is deleted.
     pub fn delete_alert(&mut self, scanner: Scanner, number: u64) -> bool {
-        let existed = self.alerts[scanner as usize].current.contains_key(&number);
-        self.write_alert(scanner, number, None);
-        existed
+        self.write_alert(scanner, number, None)
     }
 
-    fn write_alert(&mut self, scanner: Scanner, number: u64, alert: Option<Alert>) {
+    fn write_alert(&mut self, scanner: Scanner, number: u64, alert: Option<Alert>) -> bool {
         let due = self.due(0);
-        self.alerts[scanner as usize].write(number, alert.map(Arc::new), due);
+        self.alerts[scanner as usize].write(number, alert.map(Arc::new), due)
     }
 }

@@ -91,9 +91,7 @@ impl RepoMut<'_> {
     }
 
     pub fn delete_discussion(&mut self, number: u64) -> bool {
-        let existed = self.discussion(number).is_some();
-        self.write_discussion(number, None);
-        existed
+        self.write_discussion(number, None)
     }
 
     /// Moves the discussion's `updated_at`. Returns the id, or `None` if there is no such discussion.
@@ -114,8 +112,8 @@ impl RepoMut<'_> {
         self.edit_discussion(number, |it| it.comments.push(Arc::new(comment))).then_some(id)
     }
 
-    fn write_discussion(&mut self, number: u64, discussion: Option<Discussion>) {
+    fn write_discussion(&mut self, number: u64, discussion: Option<Discussion>) -> bool {
         let due = self.due(0);
-        self.discussions.write(number, discussion.map(Arc::new), due);
+        self.discussions.write(number, discussion.map(Arc::new), due)
     }
 }

@@ -65,7 +65,7 @@ pub(crate) struct Comparison {
     pub behind_by: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Graph {
     pub commits: BTreeMap<String, Arc<Commit>>,
     pub branches: Table<Commit, String>,
@@ -74,10 +74,6 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    pub(crate) fn new() -> Self {
-        Self { commits: BTreeMap::new(), branches: Table::new(), logs: BTreeMap::new() }
-    }
-
     /// A branch as it truly is, or a sha.
     pub(crate) fn find(&self, revision: &str) -> Option<Arc<Commit>> {
         self.branches.current.get(revision).or_else(|| self.commits.get(revision)).cloned()

@@ -3,34 +3,7 @@
 use std::sync::Arc;
 
 use super::{Commit, Event, Job, Milestone, Review, Verbatim, id_of_name, node_id};
-use crate::Time;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Issues,
-    Pulls,
-    Comments,
-    Commits,
-    Releases,
-    Runs,
-}
-
-impl Kind {
-    pub const ALL: [Self; 6] =
-        [Self::Issues, Self::Pulls, Self::Comments, Self::Commits, Self::Releases, Self::Runs];
-
-    /// The list's path under its repository.
-    pub fn path(self) -> &'static str {
-        match self {
-            Self::Issues => "issues",
-            Self::Pulls => "pulls",
-            Self::Comments => "issues/comments",
-            Self::Commits => "commits",
-            Self::Releases => "releases",
-            Self::Runs => "actions/runs",
-        }
-    }
-}
+use crate::{Kind, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct User {

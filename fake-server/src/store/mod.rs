@@ -18,7 +18,6 @@ mod quirks;
 mod repo;
 mod settings;
 mod table;
-mod truth;
 mod verbatim;
 
 use std::collections::BTreeMap;
@@ -37,14 +36,13 @@ pub use ids::node_id;
 pub(crate) use ids::{id_of_name, parse_node_id};
 pub use inventory::{Inventory, Label, Milestone, Tag};
 pub(crate) use items::association;
-pub use items::{Asset, ChangedFile, Comment, Issue, Kind, Pull, Release, Run, User};
-pub use owner::{IssueField, IssueType, Member, Owner, OwnerMut, Project};
+pub use items::{Asset, ChangedFile, Comment, Issue, Pull, Release, Run, User};
+pub use owner::{Member, Owner, OwnerMut, Project};
 pub use people::{Star, Team};
 pub use quirks::{Breakage, Quirks, RefChanges, Symptom};
-pub use repo::{Repo, Row};
+pub use repo::Repo;
 pub use settings::Settings;
 pub(crate) use table::Rows;
-pub use truth::{ExtraKind, ExtraRow, OwnerKind};
 pub use verbatim::Verbatim;
 pub(crate) use verbatim::{Fields, RecordedList};
 

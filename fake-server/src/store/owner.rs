@@ -3,9 +3,9 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{ProjectField, ProjectItem, Team, User, id_of_name, node_id};
-use crate::Time;
+use crate::{Lists, Time};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Owner {
     pub(crate) account: User,
     pub created_at: Time,
@@ -19,8 +19,7 @@ pub struct Owner {
     pub members: Vec<Member>,
     pub teams: Vec<Team>,
     pub projects: Vec<Project>,
-    pub issue_types: Vec<IssueType>,
-    pub issue_fields: Vec<IssueField>,
+    pub lists: Lists,
 }
 
 #[derive(Clone, Debug)]
@@ -53,27 +52,6 @@ pub struct Project {
     pub items: Vec<ProjectItem>,
 }
 
-#[derive(Clone, Debug)]
-pub struct IssueType {
-    pub name: String,
-    pub description: Option<String>,
-    pub color: Option<&'static str>,
-    pub is_enabled: bool,
-    pub created_at: Time,
-    pub updated_at: Time,
-}
-
-#[derive(Clone, Debug)]
-pub struct IssueField {
-    pub name: String,
-    pub description: Option<String>,
-    /// `text`, `date`, `number`, `single_select` or `multi_select`.
-    pub data_type: &'static str,
-    pub options: Option<Vec<String>>,
-    pub created_at: Time,
-    pub updated_at: Time,
-}
-
 impl Project {
     pub fn node_id(&self) -> String {
         node_id("PVT", self.id)
@@ -82,18 +60,7 @@ impl Project {
 
 impl Owner {
     pub(super) fn new(account: User, now: Time) -> Self {
-        Self {
-            account,
-            created_at: now,
-            saml_protected: false,
-            alerts_refusal: None,
-            lists_alerts_when_off: false,
-            members: Vec::new(),
-            teams: Vec::new(),
-            projects: Vec::new(),
-            issue_types: Vec::new(),
-            issue_fields: Vec::new(),
-        }
+        Self { account, created_at: now, ..Self::default() }
     }
 
     pub fn account(&self) -> &User {
@@ -166,31 +133,5 @@ impl OwnerMut<'_> {
         let number = project.number;
         self.projects.push(project);
         number
-    }
-
-    pub fn add_issue_type(&mut self, name: &str, adjust: impl FnOnce(&mut IssueType)) {
-        let mut issue_type = IssueType {
-            name: name.into(),
-            description: Some(format!("type {name} v1")),
-            color: Some("red"),
-            is_enabled: true,
-            created_at: self.now,
-            updated_at: self.now,
-        };
-        adjust(&mut issue_type);
-        self.issue_types.push(issue_type);
-    }
-
-    pub fn add_issue_field(&mut self, name: &str, adjust: impl FnOnce(&mut IssueField)) {
-        let mut field = IssueField {
-            name: name.into(),
-            description: Some(format!("field {name} v1")),
-            data_type: "text",
-            options: None,
-            created_at: self.now,
-            updated_at: self.now,
-        };
-        adjust(&mut field);
-        self.issue_fields.push(field);
     }
 }

@@ -1,4 +1,4 @@
-//! One repository, and the truth about its rows.
+//! One repository.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -7,15 +7,15 @@ use super::departures::{Comments, Departure};
 use super::graph::Graph;
 use super::table::{Listing, Rows, Table};
 use super::{
-    Alert, Checks, Comment, Commit, Deployment, Discussion, Event, Inventory, Issue, Kind, Pull,
-    Quirks, RecordedList, Release, ReviewComment, Run, Settings, Star, Team, User, Workflow,
+    Alert, Checks, Comment, Commit, Deployment, Discussion, Event, Inventory, Issue, Pull, Quirks,
+    RecordedList, Release, ReviewComment, Run, Settings, Star, Team, User, Workflow,
 };
-use crate::Time;
+use crate::{Lists, Time};
 
 /// Events with their items, the highest id first.
 pub(crate) type EventLog = Arc<[(Arc<Issue>, Arc<Event>)]>;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Repo {
     /// Hidden from anonymous callers and from installations on other accounts.
     pub private: bool,
@@ -32,6 +32,7 @@ pub struct Repo {
     pub teams: Vec<Team>,
     pub workflows: Vec<Workflow>,
     pub inventory: Inventory,
+    pub lists: Lists,
     pub(crate) id: u64,
     pub(crate) owner: String,
     pub(super) owned_by_user: bool,
@@ -67,71 +68,19 @@ pub struct Repo {
     pub(crate) departures: BTreeMap<u64, Departure>,
     pub(super) hidden_comments: Comments,
     pub(super) last_id: u64,
-    pub(super) last_number: u64,
+    pub(crate) last_number: u64,
     pub(super) last_run_number: u64,
     pub(super) last_alert_numbers: [u64; 3],
-}
-
-/// What a complete read must deliver for one row.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Row {
-    /// The `id` in decimal, or the `sha`.
-    pub key: String,
-    /// What [`RepoMut`](super::RepoMut) takes to change it: the number of an issue or pull, the
-    /// id of anything else. 0 for a commit.
-    pub handle: u64,
-    /// For a commit, the author's date.
-    pub created_at: Time,
-    /// For a commit, the committer's date.
-    pub updated_at: Time,
-    /// The `title` of an issue or pull, `body` of a comment, `message` of a commit, or `name` of
-    /// a release or run. Unless a test sets it, it ends in ` v1`, then ` v2` after a change.
-    pub marker: String,
 }
 
 impl Repo {
     pub(super) fn new(id: u64, full_name: &str, now: Time, first_item_id: u64) -> Self {
         let mut repo = Self {
-            private: false,
-            public_drafts: false,
-            default_branch: "main".into(),
-            stars: 0,
-            created_at: now,
-            pushed_at: None,
-            run_index_lag: 0,
-            settings: Settings::default(),
-            quirks: Quirks::default(),
-            teams: Vec::new(),
-            workflows: Vec::new(),
-            inventory: Inventory::default(),
             id,
-            owned_by_user: false,
-            owner: String::new(),
-            name: String::new(),
-            issues: Table::new(),
-            comments: Table::new(),
-            review_comments: Table::new(),
-            deployments: Table::new(),
-            releases: Table::new(),
-            runs: Table::new(),
-            run_index: Listing::new(),
-            graph: Graph::new(),
-            checks: Table::new(),
-            discussions: Table::new(),
-            stargazers: Table::new(),
-            alerts: std::array::from_fn(|_| Table::new()),
-            recorded: BTreeMap::new(),
-            event_log: Default::default(),
-            git_dir: None,
-            issue_ids: BTreeMap::new(),
-            issue_ids_of_pulls: BTreeMap::new(),
-            comment_ids: BTreeSet::new(),
-            departures: BTreeMap::new(),
-            hidden_comments: Comments::default(),
+            default_branch: "main".into(),
+            created_at: now,
             last_id: first_item_id,
-            last_number: 0,
-            last_run_number: 0,
-            last_alert_numbers: [0; 3],
+            ..Self::default()
         };
         repo.set_full_name(full_name);
         repo
@@ -155,67 +104,28 @@ impl Repo {
     }
 
     pub fn review_comment(&self, id: u64) -> Option<&ReviewComment> {
-        self.review_comments.current.get(&id).map(Arc::as_ref)
+        self.review_comments.get(&id)
     }
 
     pub fn deployment(&self, id: u64) -> Option<&Deployment> {
-        self.deployments.current.get(&id).map(Arc::as_ref)
+        self.deployments.get(&id)
     }
 
     pub fn comment(&self, id: u64) -> Option<&Comment> {
-        self.comments.current.get(&id).map(Arc::as_ref)
+        self.comments.get(&id)
     }
 
     pub fn release(&self, id: u64) -> Option<&Release> {
-        self.releases.current.get(&id).map(Arc::as_ref)
+        self.releases.get(&id)
     }
 
     pub fn run(&self, id: u64) -> Option<&Run> {
-        self.runs.current.get(&id).map(Arc::as_ref)
+        self.runs.get(&id)
     }
 
     /// The commits that a branch or sha reaches, in the order of `git log`.
     pub fn log(&self, revision: &str) -> Vec<Arc<Commit>> {
         self.graph.walk(self.graph.find(revision).as_deref(), Time::MIN)
-    }
-
-    /// The rows as they are now, listed yet or not. `Issues` leaves pulls out, and `Commits` is
-    /// the log of the default branch.
-    pub fn truth(&self, kind: Kind) -> Vec<Row> {
-        let row = |id: u64, handle, created_at, updated_at, marker: Option<&String>| Row {
-            key: id.to_string(),
-            handle,
-            created_at,
-            updated_at,
-            marker: marker.cloned().unwrap_or_default(),
-        };
-        match kind {
-            Kind::Issues | Kind::Pulls => (self.issues.current.values())
-                .filter(|it| it.is_listed_in(kind) && it.pull.is_some() == (kind == Kind::Pulls))
-                .map(|it| {
-                    let id = it.pull.as_ref().map_or(it.id, |pull| pull.id);
-                    row(id, it.number, it.created_at, it.updated_at, Some(&it.title))
-                })
-                .collect(),
-            Kind::Comments => (self.comments.current.values())
-                .map(|it| row(it.id, it.id, it.created_at, it.updated_at, Some(&it.body)))
-                .collect(),
-            Kind::Commits => (self.log(&self.default_branch).iter())
-                .map(|it| Row {
-                    key: it.sha.clone(),
-                    ..row(0, 0, it.author.date, it.committer.date, Some(&it.message))
-                })
-                .collect(),
-            Kind::Releases => (self.releases.current.values())
-                .map(|it| {
-                    let updated_at = it.updated_at.unwrap_or(it.created_at);
-                    row(it.id, it.id, it.created_at, updated_at, it.name.as_ref())
-                })
-                .collect(),
-            Kind::Runs => (self.runs.current.values())
-                .map(|it| row(it.id, it.id, it.created_at, it.updated_at, it.name.as_ref()))
-                .collect(),
-        }
     }
 
     pub(crate) fn updated_at(&self) -> Time {

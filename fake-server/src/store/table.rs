@@ -15,15 +15,37 @@ pub(crate) struct Table<T, K = u64> {
     pub listing: Listing<T, K>,
 }
 
+impl<T, K> Default for Table<T, K> {
+    fn default() -> Self {
+        Self { current: BTreeMap::new(), listing: Listing::default() }
+    }
+}
+
 impl<T, K: Ord + Clone> Table<T, K> {
-    pub(crate) fn new() -> Self {
-        Self { current: BTreeMap::new(), listing: Listing::new() }
+    /// Writes a row, or deletes it with `None`, and says whether there was one. Lists follow at
+    /// `due`, or at once.
+    pub(crate) fn write(&mut self, key: K, row: Option<Arc<T>>, due: Option<Time>) -> bool {
+        self.listing.write(key.clone(), row.clone(), due);
+        set(&mut self.current, key, row)
     }
 
-    /// Writes a row, or deletes it with `None`. Lists follow at `due`, or at once.
-    pub(crate) fn write(&mut self, key: K, row: Option<Arc<T>>, due: Option<Time>) {
-        set(&mut self.current, key.clone(), row.clone());
-        self.listing.write(key, row, due);
+    pub(crate) fn get(&self, key: &K) -> Option<&T> {
+        self.current.get(key).map(Arc::as_ref)
+    }
+
+    pub(crate) fn last_key(&self) -> Option<K> {
+        self.current.keys().next_back().cloned()
+    }
+
+    pub(crate) fn map<'a, R>(&'a self, each: impl Fn(&'a T) -> R) -> Vec<R> {
+        self.flat_map(|it| [each(it)])
+    }
+
+    pub(crate) fn flat_map<'a, I: IntoIterator>(
+        &'a self,
+        each: impl Fn(&'a T) -> I,
+    ) -> Vec<I::Item> {
+        self.current.values().flat_map(|it| each(it)).collect()
     }
 
     /// A row as lists show it, or as it is if they do not show it yet.
@@ -46,11 +68,13 @@ pub(crate) struct Listing<T, K = u64> {
     views: Mutex<BTreeMap<String, Rows<T>>>,
 }
 
-impl<T, K: Ord + Clone> Listing<T, K> {
-    pub(crate) fn new() -> Self {
+impl<T, K> Default for Listing<T, K> {
+    fn default() -> Self {
         Self { rows: BTreeMap::new(), pending: Vec::new(), views: Mutex::default() }
     }
+}
 
+impl<T, K: Ord + Clone> Listing<T, K> {
     pub(crate) fn write(&mut self, key: K, row: Option<Arc<T>>, due: Option<Time>) {
         match due {
             Some(due) => self.pending.push((due, key, row)),
@@ -108,9 +132,10 @@ impl<T, K: Ord + Clone> Listing<T, K> {
     }
 }
 
-fn set<K: Ord, V>(map: &mut BTreeMap<K, V>, key: K, value: Option<V>) {
+fn set<K: Ord, V>(map: &mut BTreeMap<K, V>, key: K, value: Option<V>) -> bool {
     match value {
         Some(value) => map.insert(key, value),
         None => map.remove(&key),
-    };
+    }
+    .is_some()
 }

@@ -6,8 +6,8 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use super::{Issue, Kind, Pull, RepoMut};
-use crate::{Time, parse_time};
+use super::{Issue, Pull, RepoMut};
+use crate::{Kind, Time, parse_time};
 
 /// The JSON to serve in place of a row's fields, which then only sort and filter it.
 #[derive(Clone, Debug)]
@@ -93,6 +93,7 @@ impl RepoMut<'_> {
                     run.verbatim = verbatim;
                 });
             }
+            _ => unreachable!("{kind:?} is not one of Kind::BASIC"),
         }
     }
 }

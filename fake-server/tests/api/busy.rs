@@ -1,6 +1,6 @@
 //! The organisation in which every kind has rows.
 
-use fake_github::{DAY, ExtraKind, HOUR, Kind, OwnerKind};
+use fake_github::{DAY, HOUR, Kind};
 
 use crate::client::*;
 
@@ -11,12 +11,12 @@ fn every_kind_has_rows_and_a_tenth_have_over_a_page_of_releases_and_deployments(
     state.generate_busy_organization("busy", 20);
     let repos = Vec::from_iter(state.store.repos_of("busy"));
     for repo in &repos {
-        assert!(Kind::ALL.iter().all(|it| !repo.truth(*it).is_empty()));
-        assert!(ExtraKind::ALL.iter().all(|it| !repo.extra_truth(*it).is_empty()));
+        assert!(Kind::of_repositories().all(|it| !repo.truth(it).is_empty()));
     }
-    assert!(OwnerKind::ALL.iter().all(|it| !state.store.owner_truth("busy", *it).is_empty()));
+    let mut of_owner = Kind::all().filter(|it| it.is_of_owner());
+    assert!(of_owner.all(|it| !state.store.owner_truth("busy", it).is_empty()));
     let large = repos.iter().filter(|it| {
-        it.truth(Kind::Releases).len() > 100 && it.extra_truth(ExtraKind::Deployments).len() > 100
+        it.truth(Kind::Releases).len() > 100 && it.truth(Kind::Deployments).len() > 100
     });
     assert_eq!((repos.len(), large.count()), (20, 2));
 }

@@ -1,26 +1,26 @@
 //! The REST lists under an issue, a pull or a run, and how alerts are paged.
 
-use fake_github::{Alert, EventType, ExtraKind, Kind, Server, format_time};
+use fake_github::{Alert, EventType, Kind, Server, format_time};
 use serde_json::json;
 
 use crate::client::{NOW, REPO, each, get, list, server_with, url, walk};
 
-fn with_extras(kind: ExtraKind, rows: usize) -> Server {
+fn with_extras(kind: Kind, rows: usize) -> Server {
     let server = server_with(&[], 0);
-    (0..rows).for_each(|_| server.state().repo(REPO).add_extra(kind));
+    (0..rows).for_each(|_| server.state().repo(REPO).add(kind));
     server
 }
 
 #[test]
 fn a_pulls_reviews_and_commits_are_paged_oldest_first_and_commits_end_at_the_cap() {
     for (kind, name, marker, listed) in [
-        (ExtraKind::Reviews, "reviews", "/body", 260),
-        (ExtraKind::PullCommits, "commits", "/commit/message", 250),
+        (Kind::Reviews, "reviews", "/body", 260),
+        (Kind::PullCommits, "commits", "/commit/message", 250),
     ] {
         let server = with_extras(kind, 260);
         let served = walk(&url(&server, &format!("pulls/1/{name}?per_page=100")));
         let served: Vec<_> = served.iter().map(|it| it.pointer(marker).unwrap().clone()).collect();
-        let truth = server.state().repo(REPO).extra_truth(kind).into_iter().map(|it| it.marker);
+        let truth = server.state().repo(REPO).truth(kind).into_iter().map(|it| it.marker);
         assert_eq!(served, truth.take(listed).collect::<Vec<_>>());
 
         server.state().repo(REPO).add(Kind::Issues);
@@ -32,10 +32,10 @@ fn a_pulls_reviews_and_commits_are_paged_oldest_first_and_commits_end_at_the_cap
 
 #[test]
 fn jobs_are_those_of_the_latest_attempt_unless_all_are_asked_for() {
-    let server = with_extras(ExtraKind::Jobs, 2);
+    let server = with_extras(Kind::Jobs, 2);
     let run = server.state().repo(REPO).truth(Kind::Runs)[0].handle;
     server.state().repo(REPO).rerun(run);
-    server.state().repo(REPO).add_extra(ExtraKind::Jobs);
+    server.state().repo(REPO).add(Kind::Jobs);
     let below = |path| list(&server, &format!("actions/runs/{run}/{path}"));
     assert_eq!(below("jobs").json()["total_count"], 1);
     assert_eq!(below("jobs?filter=all").json()["total_count"], 3);
@@ -45,7 +45,7 @@ fn jobs_are_those_of_the_latest_attempt_unless_all_are_asked_for() {
 
 #[test]
 fn dependabot_pages_by_cursor_alone() {
-    let server = with_extras(ExtraKind::DependabotAlerts, 3);
+    let server = with_extras(Kind::DependabotAlerts, 3);
     let next = list(&server, "dependabot/alerts?per_page=2").link("next").unwrap();
     assert_eq!(get(&next).column("number"), json!([1]));
     assert_eq!(list(&server, "dependabot/alerts?page=2").status, 400);
@@ -53,7 +53,7 @@ fn dependabot_pages_by_cursor_alone() {
 
 #[test]
 fn a_secret_is_sent_unless_a_server_that_knows_how_is_told_to_hide_it() {
-    let server = with_extras(ExtraKind::SecretAlerts, 1);
+    let server = with_extras(Kind::SecretAlerts, 1);
     let is_sent = |query| {
         let body = list(&server, &format!("secret-scanning/alerts{query}")).body;
         String::from_utf8(body).unwrap().contains(Alert::SECRET)

@@ -10,7 +10,7 @@ fn the_fixture_has_its_rows_and_its_failures() {
     let base = server.url();
     assert_eq!(get(&format!("{base}/user")).json()["login"], LOGIN);
     assert_eq!(get(&format!("{base}/rate_limit")).json()["rate"]["remaining"], 4999);
-    let counts = Kind::ALL.map(|kind| {
+    let counts = Kind::BASIC.map(|kind| {
         walk_kind(&base, "fixture/repo", kind)
             .iter()
             .filter(|row| row["pull_request"].is_null())
@@ -40,7 +40,7 @@ fn the_sample_gives_each_rare_field_a_value() {
         "target_commitish updated_at",
         "pull_requests/0/number head_commit/author/email triggering_actor/id previous_attempt_url",
     ];
-    for (kind, fields) in Kind::ALL.into_iter().zip(rare_fields) {
+    for (kind, fields) in Kind::BASIC.into_iter().zip(rare_fields) {
         let rows = walk_kind(&server.url(), "sample/repo", kind);
         for field in fields.split(' ') {
             let mut values = rows.iter().filter_map(|row| row.pointer(&format!("/{field}")));

@@ -1,8 +1,6 @@
 //! The counts and times by which a client learns that a repository has changed.
 
-use fake_github::{
-    Caller, ExtraKind, Kind, Permission, RefChanges, RepoMut, Server, format_time, node_id,
-};
+use fake_github::{Caller, Kind, Permission, RefChanges, RepoMut, Server, format_time, node_id};
 use serde_json::{Value, json};
 
 use crate::client::*;
@@ -32,7 +30,7 @@ fn select(server: &Server, selection: &str) -> Value {
 
 #[test]
 fn each_change_shows_in_its_part_of_the_fingerprint() {
-    let server = server_with(&Kind::ALL, 2);
+    let server = server_with(&Kind::BASIC, 2);
     let (milestone, deployment) = {
         let mut state = server.state();
         let mut repo = state.repo(REPO);
@@ -54,7 +52,7 @@ fn each_change_shows_in_its_part_of_the_fingerprint() {
     check("/pullRequests/nodes/0/updatedAt", later(), &|it| _ = it.edit_issue(3, |_| {}));
     check("/discussions/nodes/0/updatedAt", later(), &|it| _ = it.close_discussion(5));
     check("/milestones/nodes/0/updatedAt", later(), &|it| _ = it.edit_milestone(milestone, |_| {}));
-    check("/releases/nodes/0/updatedAt", later(), &|it| it.add_extra(ExtraKind::Assets));
+    check("/releases/nodes/0/updatedAt", later(), &|it| it.add(Kind::Assets));
     check("/deployments/nodes/0/state", json!("ACTIVE"), &|it| {
         _ = it.add_deployment_status(deployment, |_| {})
     });
@@ -71,8 +69,8 @@ fn small_lists_agree_with_rest() {
     {
         let mut state = server.state();
         let mut repo = state.repo(REPO);
-        for kind in [ExtraKind::Assets, ExtraKind::Collaborators, ExtraKind::Deployments] {
-            repo.add_extra(kind);
+        for kind in [Kind::Assets, Kind::Collaborators, Kind::Deployments] {
+            repo.add(kind);
         }
         let label = repo.add_label("bug");
         repo.at(NOW + 1).edit_label(label, |it| it.color = "ff0000");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fake_github::{Config, EventType, ExtraKind, GraphqlConfig, Kind, Server, User, node_id};
+use fake_github::{Config, EventType, GraphqlConfig, Kind, Server, User, node_id};
 use serde_json::{Value, json};
 
 use crate::client::*;
@@ -217,24 +217,24 @@ fn quiet_changes_move_no_timestamp() {
     assert!(later.dismiss_review_quietly(1, id));
     later.add_event_quietly(1, EventType::Mentioned, |_| {});
     assert_eq!(later.add_event(1, EventType::IssueTypeAdded, |_| {}), None);
-    let row = &later.extra_truth(ExtraKind::Reviews)[0];
+    let row = &later.truth(Kind::Reviews)[0];
     assert_eq!(
         (row.parent, row.updated_at, &row.marker),
         (Some(1), NOW + 1, &format!("review {id} v2"))
     );
-    assert_eq!(later.extra_truth(ExtraKind::PullTimeline).len(), 2);
+    assert_eq!(later.truth(Kind::PullTimeline).len(), 2);
     assert!(later.submit_review(1, pending, "COMMENTED"));
-    assert_eq!(later.extra_truth(ExtraKind::Reviews)[0].updated_at, NOW + 2);
+    assert_eq!(later.truth(Kind::Reviews)[0].updated_at, NOW + 2);
 }
 
 #[test]
 fn each_kind_can_be_added_to_an_empty_repository() {
     let server = server_with(&[], 0);
-    for kind in ExtraKind::ALL {
+    for kind in Kind::of_repositories() {
         let mut state = server.state();
         let mut repo = state.create_repo(REPO);
-        (0..3).for_each(|_| repo.add_extra(kind));
-        let keys: BTreeSet<_> = repo.extra_truth(kind).into_iter().map(|row| row.key).collect();
+        (0..3).for_each(|_| repo.add(kind));
+        let keys: BTreeSet<_> = repo.truth(kind).into_iter().map(|row| row.key).collect();
         assert_eq!(keys.len(), 3, "{kind:?}");
     }
 }
@@ -245,14 +245,14 @@ fn total_count_ignores_the_commit_cap_and_item_types() {
     {
         let mut state = server.state();
         let mut repo = state.repo(REPO);
-        (0..260).for_each(|_| repo.add_extra(ExtraKind::PullCommits));
+        (0..260).for_each(|_| repo.add(Kind::PullCommits));
         repo.add_event(1, EventType::Subscribed, |_| {});
         repo.add_event(1, EventType::ProjectV2ItemStatusChanged, |_| {});
     }
     let selection = "pullRequest(number: 1) { commits(last: 1) { totalCount nodes { commit { oid } } } \
         timelineItems(first: 9, itemTypes: [PROJECT_V2_ITEM_STATUS_CHANGED_EVENT]) { totalCount nodes { __typename } } }";
     let pull = &query(&server, &on_repo(selection)).data()["repository"]["pullRequest"];
-    let last_listed = server.state().repo(REPO).extra_truth(ExtraKind::PullCommits).remove(249).key;
+    let last_listed = server.state().repo(REPO).truth(Kind::PullCommits).remove(249).key;
     assert_eq!(
         pull["commits"],
         json!({ "totalCount": 260, "nodes": [{ "commit": { "oid": last_listed } }] })

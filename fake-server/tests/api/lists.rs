@@ -7,8 +7,8 @@ use crate::client::{NOW, REPO, get, list, send, server_with, start, url, walk, w
 fn every_list_agrees_with_the_truth_in_both_sizes() {
     let markers = ["/title", "/title", "/body", "/commit/message", "/name", "/name"];
     for slim in [false, true] {
-        let server = start(Config { slim, ..Config::default() }, &Kind::ALL, 20);
-        for (kind, marker) in Kind::ALL.into_iter().zip(markers) {
+        let server = start(Config { slim, ..Config::default() }, &Kind::BASIC, 20);
+        for (kind, marker) in Kind::BASIC.into_iter().zip(markers) {
             let mut served: Vec<_> = (walk_kind(&server.url(), REPO, kind).iter())
                 .filter(|row| row.get("pull_request").is_none())
                 .map(|row| {

@@ -12,7 +12,7 @@ const TWO_COUNTS: &str = "... on Repository { issues { totalCount } pullRequests
 
 fn timed(config: Config) -> Server {
     let server = start(Config { server_time: Some(ServerTime::default()), ..config }, &[], 0);
-    server.state().generate_organization("wide", 100, &Kind::ALL, 1);
+    server.state().generate_organization("wide", 100, &Kind::BASIC, 1);
     server
 }
 

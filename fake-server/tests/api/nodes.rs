@@ -1,6 +1,6 @@
 //! Rows by their node ids, and the callers that do not see them.
 
-use fake_github::{Caller, EventType, ExtraKind, Kind, Server, TOKEN, node_id};
+use fake_github::{Caller, EventType, Kind, Server, TOKEN, node_id};
 use serde_json::{Value, json};
 
 use crate::client::*;
@@ -10,16 +10,13 @@ fn rows(server: &Server) -> Vec<(Value, &'static str)> {
     let of_graphql = {
         let mut state = server.state();
         let mut repo = state.repo(REPO);
-        ExtraKind::ALL.into_iter().for_each(|kind| repo.add_extra(kind));
+        Kind::of_repositories().for_each(|kind| repo.add(kind));
         repo.add_event(1, EventType::SubIssueAdded, |_| {});
-        let key = |kind| repo.extra_truth(kind).remove(0).key;
+        let key = |kind| repo.truth(kind).remove(0).key;
         [
-            (node_id("D", key(ExtraKind::Discussions).parse().unwrap()), "Discussion"),
-            (
-                node_id("DC", key(ExtraKind::DiscussionComments).parse().unwrap()),
-                "DiscussionComment",
-            ),
-            (key(ExtraKind::DeploymentStatuses), "DeploymentStatus"),
+            (node_id("D", key(Kind::Discussions).parse().unwrap()), "Discussion"),
+            (node_id("DC", key(Kind::DiscussionComments).parse().unwrap()), "DiscussionComment"),
+            (key(Kind::DeploymentStatuses), "DeploymentStatus"),
         ]
     };
     let of_rest = [
@@ -79,10 +76,8 @@ fn children_go_with_their_parents() {
         let mut state = server.state();
         let mut repo = state.repo(REPO);
         (1..=3).for_each(|number| assert!(repo.delete_issue(number)));
-        let (release, deployment) = (
-            repo.truth(Kind::Releases)[0].handle,
-            repo.extra_truth(ExtraKind::Deployments)[0].handle,
-        );
+        let (release, deployment) =
+            (repo.truth(Kind::Releases)[0].handle, repo.truth(Kind::Deployments)[0].handle);
         assert!(
             repo.delete_discussion(4)
                 && repo.delete_release(release)

@@ -1,6 +1,6 @@
 //! The lists that an organisation has for all its repositories.
 
-use fake_github::{Alert, AlertState, Caller, ExtraKind, Permission, Scanner, Server};
+use fake_github::{Alert, AlertState, Caller, Kind, Permission, Scanner, Server};
 use serde_json::json;
 
 use crate::client::*;
@@ -81,7 +81,7 @@ fn alerts_need_an_organisation_a_role_and_a_permission() {
 #[test]
 fn property_values_come_for_a_page_of_repositories() {
     let server = server_with(&[], 0);
-    server.state().repo(REPO).add_extra(ExtraKind::Properties);
+    server.state().repo(REPO).add(Kind::Properties);
     server.state().create_repo("acme/site");
     let rows = json!(walk(&format!("{}/orgs/acme/properties/values?per_page=1", server.url())));
     assert_eq!(each(&rows, "/repository_full_name"), json!([REPO, "acme/site"]));

@@ -1,6 +1,6 @@
 //! Owners and their lists in REST, and the REST lists of review comments and deployments.
 
-use fake_github::{Cap, Ending, ExtraKind, Kind, LOGIN, OwnerKind, TOKEN, User};
+use fake_github::{Cap, Ending, Kind, LOGIN, TOKEN, User};
 use serde_json::json;
 
 use crate::client::*;
@@ -68,7 +68,7 @@ fn repository_settings_refuse_requests() {
 fn issue_types_and_fields_match_the_truth_and_need_a_scope() {
     let server = server_with(&[], 0);
     server.state().add_sample();
-    for kind in [OwnerKind::IssueTypes, OwnerKind::IssueFields] {
+    for kind in [Kind::IssueTypes, Kind::IssueFields] {
         let ids = at(&server, &kind.path().replace("-/", "/orgs/sample/")).column("id");
         let truth = server.state().store.owner_truth("sample", kind);
         assert!(truth.len() > 1);
@@ -86,11 +86,11 @@ fn review_comments_have_since_and_a_cap_and_deployments_come_newest_first() {
         let mut state = server.state();
         let mut repo = state.repo(REPO);
         for time in NOW..NOW + 3 {
-            repo.at(time).add_extra(ExtraKind::ReviewComments);
-            repo.at(time).add_extra(ExtraKind::Deployments);
+            repo.at(time).add(Kind::ReviewComments);
+            repo.at(time).add(Kind::Deployments);
         }
-        let ids = |kind| repo.extra_truth(kind).iter().map(|row| row.handle).collect::<Vec<_>>();
-        let (comments, deployments) = (ids(ExtraKind::ReviewComments), ids(ExtraKind::Deployments));
+        let ids = |kind| repo.truth(kind).iter().map(|row| row.handle).collect::<Vec<_>>();
+        let (comments, deployments) = (ids(Kind::ReviewComments), ids(Kind::Deployments));
         repo.at(NOW + 9).edit_review_comment(comments[0], |_| {});
         repo.at(NOW + 9).add_deployment_status(deployments[0], |_| {});
         (comments, deployments)

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use fake_github::{Alert, Config, DAY, ExtraKind, HOUR, OwnerKind, Scanner};
+use fake_github::{Alert, Config, DAY, HOUR, Kind, Scanner};
 use pz_github_tests::REPO;
 
 use super::Shell;
@@ -22,21 +22,22 @@ fn every_kind_is_synced_and_follows_additions_with_no_key_twice() {
     let shell = Shell::serving(Config::enterprise());
     shell.rig.server.state().config.slim = false;
     shell.rig.server.state().add_sample();
-    let kinds = [&ExtraKind::ALL.map(ExtraKind::path)[..], &OwnerKind::ALL.map(OwnerKind::path)];
-    let first =
-        format!("sync sample/* --to lake --set repos=repo --kinds {}", kinds.concat().join(","));
+    let kinds = Vec::from_iter(Kind::all().filter(|it| !Kind::BASIC.contains(it)));
+    let names = Vec::from_iter(kinds.iter().map(|it| it.path())).join(",");
+    let first = format!("sync sample/* --to lake --set repos=repo --kinds {names}");
     for line in [&first, "sync --to lake", "sync --to lake --full"] {
-        for kind in ExtraKind::ALL {
-            shell.rig.server.state().repo("sample/repo").add_extra(kind);
+        for &kind in kinds.iter().filter(|it| !it.is_of_owner()) {
+            shell.rig.server.state().repo("sample/repo").add(kind);
         }
         shell.rig.advance(HOUR / 2);
         shell.ok(line);
         let mut state = shell.rig.server.state();
-        let of_repo =
-            ExtraKind::ALL.map(|it| (it.path(), state.repo("sample/repo").extra_truth(it)));
-        let of_owner = OwnerKind::ALL.map(|it| (it.path(), state.store.owner_truth("sample", it)));
-        for (kind, truth) in of_repo.into_iter().chain(of_owner) {
-            assert_eq!(rows_in(&shell, kind), truth.len(), "{kind} after {line}");
+        for &kind in &kinds {
+            let truth = match kind.is_of_owner() {
+                true => state.store.owner_truth("sample", kind),
+                false => state.repo("sample/repo").truth(kind),
+            };
+            assert_eq!(rows_in(&shell, kind.path()), truth.len(), "{kind:?} after {line}");
         }
     }
 }
@@ -44,7 +45,7 @@ fn every_kind_is_synced_and_follows_additions_with_no_key_twice() {
 #[test]
 fn the_leaked_secret_reaches_no_file_and_no_terminal() {
     let shell = Shell::serving(Config::enterprise());
-    shell.rig.server.state().repo(REPO).add_extra(ExtraKind::SecretAlerts);
+    shell.rig.server.state().repo(REPO).add(Kind::SecretAlerts);
     let raw = "--set extra_columns=raw";
     let synced = shell.ok(&format!("sync {REPO} --to lake --kinds secret-scanning/alerts {raw}"));
     let read = shell.ok(&format!("read {REPO}/secret-scanning/alerts {raw}")).prints("example_key");
@@ -57,8 +58,8 @@ fn the_leaked_secret_reaches_no_file_and_no_terminal() {
 #[test]
 fn traffic_outlives_githubs_two_weeks_and_alerts_outlive_their_feature() {
     let shell = Shell::new();
-    for kind in [ExtraKind::Views, ExtraKind::CodeAlerts] {
-        shell.rig.server.state().repo(REPO).add_extra(kind);
+    for kind in [Kind::Views, Kind::CodeAlerts] {
+        shell.rig.server.state().repo(REPO).add(kind);
     }
     shell.ok("sync acme/app --to lake --kinds traffic/views,code-scanning/alerts");
     shell.rig.advance(20 * DAY);
@@ -66,7 +67,7 @@ fn traffic_outlives_githubs_two_weeks_and_alerts_outlive_their_feature() {
         let mut state = shell.rig.server.state();
         let mut repo = state.repo(REPO);
         repo.inventory.views.clear();
-        repo.add_extra(ExtraKind::Views);
+        repo.add(Kind::Views);
         repo.settings.scanners_off.push(Scanner::Code);
     }
     shell.ok("sync --to lake --full").says("note: skipping acme/app/code-scanning/alerts");

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use fake_github::{Breakage, Config, DAY, EventType, ExtraKind, Kind, Symptom, TOKEN, node_id};
+use fake_github::{Breakage, Config, DAY, EventType, Kind, Symptom, TOKEN, node_id};
 use pz_github_tests::{NOW, REPO};
 
 use super::Shell;
@@ -22,15 +22,15 @@ fn a_default_sync_and_a_read_give_the_truth_of_an_awkward_organization() {
         let repo = state.repo("awkward/app");
         counts.extend([Kind::Pulls, Kind::Releases].map(|it| (it.path(), repo.truth(it).len())));
         let extras = [
-            ExtraKind::Reviews,
-            ExtraKind::PullCommits,
-            ExtraKind::PullStats,
-            ExtraKind::PullTimeline,
-            ExtraKind::IssueTimeline,
-            ExtraKind::Deployments,
-            ExtraKind::DeploymentStatuses,
+            Kind::Reviews,
+            Kind::PullCommits,
+            Kind::PullStats,
+            Kind::PullTimeline,
+            Kind::IssueTimeline,
+            Kind::Deployments,
+            Kind::DeploymentStatuses,
         ];
-        counts.extend(extras.map(|it| (it.path(), repo.extra_truth(it).len())));
+        counts.extend(extras.map(|it| (it.path(), repo.truth(it).len())));
         drop(state);
         for (kind, count) in counts {
             let folder = shell.path("lake").join(kind.replace('/', "_"));
@@ -46,8 +46,8 @@ fn a_default_sync_and_a_read_give_the_truth_of_an_awkward_organization() {
 fn what_is_switched_off_is_a_note_and_its_rows_stay() {
     for target in [REPO, "acme/*"] {
         let shell = Shell::with_rows(&[Kind::Issues, Kind::Pulls], 3);
-        let kinds = [ExtraKind::Reviews, ExtraKind::DependabotAlerts];
-        kinds.into_iter().for_each(|kind| shell.rig.server.state().repo(REPO).add_extra(kind));
+        let kinds = [Kind::Reviews, Kind::DependabotAlerts];
+        kinds.into_iter().for_each(|kind| shell.rig.server.state().repo(REPO).add(kind));
         shell.ok(&format!("sync {target} --to lake --kinds pulls,pulls/reviews,dependabot/alerts"));
         {
             let mut state = shell.rig.server.state();

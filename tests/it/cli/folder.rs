@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 use arrow_cast::display::array_value_to_string;
-use fake_github::{ExtraKind, Kind, Repo};
+use fake_github::{Kind, Repo};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
 use super::Shell;
@@ -58,12 +58,6 @@ impl Shell {
     pub(super) fn truth(&self, kind: Kind) -> Rows {
         self.in_all_repositories(|it| {
             it.truth(kind).into_iter().map(|it| (it.key, it.marker)).collect()
-        })
-    }
-
-    pub(super) fn extra_truth(&self, kind: ExtraKind) -> Rows {
-        self.in_all_repositories(|it| {
-            it.extra_truth(kind).into_iter().map(|it| (it.key, it.marker)).collect()
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use fake_github::{ExtraKind, HOUR, Kind, State};
+use fake_github::{HOUR, Kind, State};
 use fastrand::Rng;
 use pz_github_tests::REPO;
 use rayon::prelude::*;
@@ -47,7 +47,7 @@ fn live_through(seed: u64) {
     }
     shell.ok(SYNC);
     assert_eq!(shell.issues(), shell.truth(Kind::Issues), "seed {seed}");
-    assert_eq!(shell.reviews(), shell.extra_truth(ExtraKind::Reviews), "seed {seed}");
+    assert_eq!(shell.reviews(), shell.truth(Kind::Reviews), "seed {seed}");
 }
 
 /// The kill follows a chosen request by a chosen delay, so that many land in a commit. False if
@@ -86,7 +86,7 @@ fn change(state: &mut State, rng: &mut Rng) {
     state.clock.advance(rng.i64(1..HOUR / 2));
     let mut repo = state.repo(rng.choice(REPOSITORIES).unwrap());
     let (issues, pulls) = (repo.truth(Kind::Issues), repo.truth(Kind::Pulls));
-    let reviews = repo.extra_truth(ExtraKind::Reviews);
+    let reviews = repo.truth(Kind::Reviews);
     // Far apart, so that a page spans several files.
     let number = issues.iter().chain(&pulls).map(|row| row.handle).max().unwrap_or(0) + 150;
     match (rng.u8(0..8), rng.choice(issues), rng.choice(pulls), rng.choice(reviews)) {

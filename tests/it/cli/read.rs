@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 
 use arrow_ipc::reader::{FileReader, StreamReader};
-use fake_github::{Caller, Fault, HOUR, Kind, OwnerKind, Reply, TOKEN, format_time};
+use fake_github::{Caller, Fault, HOUR, Kind, Reply, TOKEN, format_time};
 use pz_github_tests::{NOW, REPO};
 use serde_json::{Value, json};
 
@@ -96,7 +96,7 @@ fn a_pasted_address_a_git_suffix_and_any_letter_case_work() {
 fn an_owners_teams_and_a_repositorys_are_two_kinds() {
     let shell = Shell::new();
     shell.rig.server.state().add_sample();
-    let teams = shell.rig.server.state().store.owner_truth("sample", OwnerKind::Teams).len();
+    let teams = shell.rig.server.state().store.owner_truth("sample", Kind::OwnerTeams).len();
     let of_owner = json_lines(&shell.ok("read sample/-/teams"));
     assert_eq!((of_owner.len(), &of_owner[0]["owner"]), (teams, &json!("sample")));
     assert_eq!(json_lines(&shell.ok("read sample/repo/teams"))[0]["repo"], "sample/repo");

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use fake_github::{DAY, ExtraKind, HOUR, Kind, TOKEN, format_time, parse_time};
+use fake_github::{DAY, HOUR, Kind, TOKEN, format_time, parse_time};
 use pz_github_tests::{NOW, REPO};
 
 use super::Shell;
@@ -27,17 +27,17 @@ fn a_start_date_in_any_spelling_is_the_same_to_every_later_sync() {
 
 #[test]
 fn the_default_kinds_hold_the_truth_and_an_idle_sync_rewrites_no_data_file() {
-    let shell = Shell::with_rows(&Kind::ALL, 3);
+    let shell = Shell::with_rows(&Kind::BASIC, 3);
     shell.rig.server.state().generate_pulls("acme/site", 12);
     // These are young, so every run is sent them again.
-    ExtraKind::ALL.into_iter().for_each(|kind| shell.rig.server.state().repo(REPO).add_extra(kind));
+    Kind::of_repositories().for_each(|kind| shell.rig.server.state().repo(REPO).add(kind));
     shell.ok("sync acme/* --to lake").says("up to date");
 
     assert_eq!(shell.issues(), shell.truth(Kind::Issues));
     assert_eq!(shell.synced("issues_comments", ["id", "body"]), shell.truth(Kind::Comments));
-    assert_eq!(shell.reviews(), shell.extra_truth(ExtraKind::Reviews));
+    assert_eq!(shell.reviews(), shell.truth(Kind::Reviews));
     let statuses = shell.synced("deployments_statuses", ["node_id", "description"]);
-    assert_eq!(statuses, shell.extra_truth(ExtraKind::DeploymentStatuses));
+    assert_eq!(statuses, shell.truth(Kind::DeploymentStatuses));
     assert_eq!(select(&shell.path("lake/repos"), ["full_name"]).len(), 2);
 
     let before = shell.data_files();
@@ -79,11 +79,8 @@ fn children_replace_their_parents_old_ones_and_a_whole_kind_is_replaced_whole() 
         shell.rig.advance(1);
         assert!(shell.rig.server.state().repo(REPO).delete_review(number, id));
         shell.ok("sync --to lake");
-        assert_eq!(shell.reviews(), shell.extra_truth(ExtraKind::Reviews));
-        assert_eq!(
-            shell.synced("branches", ["name", "head_sha"]),
-            shell.extra_truth(ExtraKind::Branches)
-        );
+        assert_eq!(shell.reviews(), shell.truth(Kind::Reviews));
+        assert_eq!(shell.synced("branches", ["name", "head_sha"]), shell.truth(Kind::Branches));
     }
     assert_eq!(files(&shell.path("lake/pulls_reviews")).len(), 1, "the schema stays for queries");
 }

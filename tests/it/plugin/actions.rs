@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fake_github::{Cap, Config, DAY, Ending, ExtraKind, Fault, HOUR, Kind, RepoMut, Traffic};
+use fake_github::{Cap, Config, DAY, Ending, Fault, HOUR, Kind, RepoMut, Traffic};
 use pz_github_tests::{NOW, REPO, Rig};
 use pz_plugin_abi::{ErrorCode, ReadSpec};
 use serde_json::json;
@@ -39,7 +39,7 @@ fn a_run_with_130_jobs_in_two_attempts_comes_whole() {
         add_jobs(repo, run, 20);
     });
     let outcome = rig.read(&spec(JOBS)).ok();
-    assert_eq!((outcome.rows(), outcome.keys()), (130, truth(&rig, ExtraKind::Jobs)));
+    assert_eq!((outcome.rows(), outcome.keys()), (130, truth(&rig, Kind::Jobs)));
     assert_eq!(outcome.column("run_attempt").iter().filter(|it| **it == 1).count(), 110);
     assert_eq!(requests_for(&rig.traffic(), "/jobs"), 2);
 }
@@ -77,7 +77,7 @@ fn a_backfill_of_jobs_stops_inside_a_page_of_runs_and_goes_on_there() {
     let first = rig.read(&feed(JOBS, None).option("max_requests", 10)).ok();
     assert_eq!((first.rows(), first.state.caught_up), (20, false));
     let rest = rig.read(&feed(JOBS, Some(&first))).ok();
-    assert_eq!(&first.keys() | &rest.keys(), truth(&rig, ExtraKind::Jobs));
+    assert_eq!(&first.keys() | &rest.keys(), truth(&rig, Kind::Jobs));
     assert_eq!(requests_for(&rig.traffic(), "/jobs"), 40);
 }
 
@@ -87,7 +87,7 @@ fn a_run_that_is_deleted_before_its_jobs_are_read_costs_only_those() {
         let rig = Rig::default().with("concurrency", 1);
         let deleted = finished_runs(&rig, 3)[1];
         before_request(&rig, 3, move |repo| assert!(repo.delete_run(deleted)));
-        assert_eq!(rig.read(&spec).ok().keys(), truth(&rig, ExtraKind::Jobs));
+        assert_eq!(rig.read(&spec).ok().keys(), truth(&rig, Kind::Jobs));
         assert_mentions(&rig.host.events().warnings()[0], &["no longer has", &deleted.to_string()]);
     }
 }
@@ -107,7 +107,7 @@ fn a_list_of_jobs_that_is_shorter_than_its_count_is_read_again() {
     let short = fake_github::Reply::json(200, r#"{"total_count":2,"jobs":[]}"#);
     rig.server.state().queue_passes(2);
     rig.server.state().queue_fault(Fault::Reply(short));
-    assert_eq!(rig.read(&spec(JOBS)).ok().keys(), truth(&rig, ExtraKind::Jobs));
+    assert_eq!(rig.read(&spec(JOBS)).ok().keys(), truth(&rig, Kind::Jobs));
     assert_eq!(requests_for(&rig.traffic(), "/jobs"), 2);
 }
 
@@ -117,7 +117,7 @@ fn jobs_are_read_beyond_the_cap_of_the_list_of_runs() {
     rig.server.state().config.caps.runs = Cap { rows: 20, ending: Ending::SilentThenRefused };
     finished_runs(&rig, 35);
     let outcome = rig.read(&spec(JOBS).option("per_page", 10)).ok();
-    assert_eq!(outcome.keys(), truth(&rig, ExtraKind::Jobs));
+    assert_eq!(outcome.keys(), truth(&rig, Kind::Jobs));
     assert_mentions(&rig.host.events().warnings()[0], &["search index"]);
 }
 

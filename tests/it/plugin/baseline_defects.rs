@@ -214,7 +214,7 @@ fn the_token_goes_to_no_other_origin_and_dots_are_no_names() {
 
 #[test]
 fn the_boundary_row_comes_only_when_asked_for() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let (rig, mut spec) = (filled(kind, 5), watermark(kind, Some(SETTLED)));
         assert_eq!(rig.read(&spec).ok().rows(), 0);
         spec.lower_inclusive = true;

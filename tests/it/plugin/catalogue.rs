@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fake_github::{ExtraKind, ExtraRow, FIXTURE_START, Kind, OwnerKind};
+use fake_github::{FIXTURE_START, Kind};
 use pz_github_plugin::GitHub;
 use pz_github_tests::{Outcome, Rig};
 use pz_plugin_abi::client::Plugin;
@@ -17,16 +17,18 @@ pub(super) fn kinds(rig: &Rig) -> Vec<(KindInfo, ReadSpec, Truth)> {
     let mut state = rig.server.state();
     state.config.slim = false;
     state.add_sample();
-    (0..3).for_each(|_| state.repo("sample/repo").at(FIXTURE_START).add_extra(ExtraKind::Assets));
+    (0..3).for_each(|_| state.repo("sample/repo").at(FIXTURE_START).add(Kind::Assets));
     let repo = state.store.get("sample/repo").unwrap();
-    let of = |rows: Vec<ExtraRow>| rows.into_iter().map(|it| (it.key, it.marker)).collect();
-    let plain = Kind::ALL
-        .map(|it| (it.path(), repo.truth(it).into_iter().map(|it| (it.key, it.marker)).collect()));
-    let extra = ExtraKind::ALL.map(|it| (it.path(), of(repo.extra_truth(it))));
-    let owned = OwnerKind::ALL.map(|it| (it.path(), of(state.store.owner_truth("sample", it))));
+    let truth = |kind: Kind| {
+        let rows = match kind.is_of_owner() {
+            true => state.store.owner_truth("sample", kind),
+            false => repo.truth(kind),
+        };
+        (kind.path(), rows.into_iter().map(|it| (it.key, it.marker)).collect())
+    };
     let mut described = Plugin::linked::<GitHub>().describe().unwrap().kinds;
     described.retain(|kind| kind.source.starts_with("GET ") || kind.source.starts_with("GraphQL "));
-    let truths: Vec<(&str, Truth)> = plain.into_iter().chain(extra).chain(owned).collect();
+    let truths: Vec<(&str, Truth)> = Kind::all().map(truth).collect();
     let with_truth = |kind: KindInfo| {
         let (_, truth) = truths.iter().find(|(name, _)| *name == kind.name).unwrap();
         let subject = if kind.name.starts_with("-/") { "sample" } else { "sample/repo" };

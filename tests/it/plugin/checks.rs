@@ -1,6 +1,6 @@
 //! Check runs and statuses, which are found along the default branch's history.
 
-use fake_github::{DAY, ExtraKind, HOUR, RepoMut};
+use fake_github::{DAY, HOUR, Kind, RepoMut};
 use pz_github_tests::{NOW, Rig};
 use serde_json::{Value, json};
 
@@ -31,7 +31,7 @@ fn many_suites_with_many_runs_of_one_name_come_whole() {
         apps.for_each(|app| _ = repo.add_check_run(&sha, &app, |run| run.name = "test".into()));
     });
     let outcome = rig.read(&spec(CHECK_RUNS)).ok();
-    assert_eq!((outcome.rows(), outcome.keys()), (156, truth(&rig, ExtraKind::CheckRuns)));
+    assert_eq!((outcome.rows(), outcome.keys()), (156, truth(&rig, Kind::CheckRuns)));
 }
 
 #[test]

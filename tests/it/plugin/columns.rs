@@ -34,7 +34,7 @@ fn the_default_schemas_are_those_of_the_csharp_connector() {
         "id:l name:s run_number:i head_branch:s head_sha:s event:s status:s conclusion:s created_at:t updated_at:t run_started_at:t html_url:s",
     ];
     let rig = Rig::default();
-    for (kind, expected) in Kind::ALL.into_iter().zip(expected) {
+    for (kind, expected) in Kind::BASIC.into_iter().zip(expected) {
         let schema = rig.connect().unwrap().schema(&spec(kind)).unwrap();
         let fields = schema.fields().iter().map(|field| {
             assert!(field.is_nullable() && field.metadata().is_empty());
@@ -57,7 +57,7 @@ fn the_default_schemas_are_those_of_the_csharp_connector() {
 fn the_fixture_is_read_from_full_size_compressed_bodies() {
     let server = Server::with_fixture().unwrap();
     let connection = Plugin::linked::<GitHub>().configure(&json!({"url": server.url()})).unwrap();
-    for (kind, rows) in Kind::ALL.into_iter().zip([27, 30, 30, 30, 30, 30]) {
+    for (kind, rows) in Kind::BASIC.into_iter().zip([27, 30, 30, 30, 30, 30]) {
         let spec = ReadSpec::named(format!("fixture/repo/{}", kind.path())).option("per_page", 7);
         assert_eq!(Outcome::drain(connection.open(&spec)).ok().keys().len(), rows, "{kind:?}");
     }
@@ -169,7 +169,7 @@ fn batches_keep_to_the_size_asked_for() {
 
 #[test]
 fn a_limit_costs_only_its_pages() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let rig = filled(kind, 250);
         let mut limited = spec(kind);
         limited.limit = Some(5);

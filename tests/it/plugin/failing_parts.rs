@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use fake_github::{
-    Breakage, Caller, Cap, Caps, Config, DAY, Ending, EventType, ExtraKind, Fault, Kind, Reply,
-    Resource, Symptom, node_id,
+    Breakage, Caller, Cap, Caps, Config, DAY, Ending, EventType, Fault, Kind, Reply, Resource,
+    Symptom, node_id,
 };
 use pz_github_tests::{NOW, REPO, Rig};
 use pz_plugin_abi::{ErrorCode, PartOutcome, ReadSpec};
@@ -42,7 +42,7 @@ fn a_forbidden_node_is_all_that_is_lost_and_its_parent_is_partial() {
         for number in (1..=30).chain([7]) {
             change(&rig, |repo| repo.add_event(number, EventType::Labeled, |_| {}));
         }
-        let rows = change(&rig, |repo| repo.extra_truth(ExtraKind::IssueTimeline));
+        let rows = change(&rig, |repo| repo.truth(Kind::IssueTimeline));
         let forbidden = rows.into_iter().find(|row| row.parent == Some(7)).unwrap().key;
         break_node(&rig, forbidden.clone(), None, symptom);
 
@@ -65,7 +65,7 @@ fn a_forbidden_node_is_all_that_is_lost_and_its_parent_is_partial() {
         );
 
         let outcome = rig.read(&spec("issues/timeline")).ok();
-        assert_eq!(outcome.keys(), &truth(&rig, ExtraKind::IssueTimeline) - &[forbidden].into());
+        assert_eq!(outcome.keys(), &truth(&rig, Kind::IssueTimeline) - &[forbidden].into());
         assert_eq!((outcome.stats.partial, outcome.stats.incomplete_parents), (1, 1));
         assert_mentions(&warnings(&rig), &["issue 7"]);
     }
@@ -74,7 +74,7 @@ fn a_forbidden_node_is_all_that_is_lost_and_its_parent_is_partial() {
 #[test]
 fn a_forbidden_value_is_null_and_its_row_comes() {
     let rig = with_pulls(Config::default(), 3);
-    let review = truth(&rig, ExtraKind::Reviews).pop_first().unwrap();
+    let review = truth(&rig, Kind::Reviews).pop_first().unwrap();
     break_node(
         &rig,
         node_id("PRR", review.parse().unwrap()),
@@ -92,8 +92,8 @@ fn a_pull_that_fails_every_query_is_named_and_tried_again_by_the_next_run() {
     for (symptom, field) in symptoms.into_iter().flat_map(|it| [(it, Some("reviews")), (it, None)])
     {
         let rig = with_pulls(Config::default(), 60);
-        let of_23 = change(&rig, |repo| repo.extra_truth(ExtraKind::Reviews).remove(22).key);
-        let others = || &truth(&rig, ExtraKind::Reviews) - &[of_23.clone()].into();
+        let of_23 = change(&rig, |repo| repo.truth(Kind::Reviews).remove(22).key);
+        let others = || &truth(&rig, Kind::Reviews) - &[of_23.clone()].into();
         break_node(&rig, node_id("PR", id_of(&rig, Kind::Pulls, 23)), field, symptom);
 
         let full = rig.read(&spec("pulls/reviews"));
@@ -136,7 +136,7 @@ fn a_run_whose_jobs_fail_is_named_and_the_others_come() {
     let runs = [(); 5].map(|()| {
         change(&rig, |repo| {
             let run = repo.at(SETTLED).add_run(|run| run.complete("success"));
-            repo.at(SETTLED).add_extra(ExtraKind::Jobs);
+            repo.at(SETTLED).add(Kind::Jobs);
             run
         })
     });
@@ -150,7 +150,7 @@ fn a_run_whose_jobs_fail_is_named_and_the_others_come() {
     assert_mentions(&warnings(&rig), &[&format!("run {}", runs[2])]);
     rig.server.state().clear_hook();
     let second = rig.read(&feed("actions/jobs", Some(&first))).ok();
-    assert_eq!(&first.keys() | &second.keys(), truth(&rig, ExtraKind::Jobs));
+    assert_eq!(&first.keys() | &second.keys(), truth(&rig, Kind::Jobs));
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn a_backfill_of_one_request_a_run_gets_through() {
 
 #[test]
 fn the_token_after_any_batch_covers_the_rows_so_far() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let rig = filled(kind, 35);
         let mut spec = feed(kind, None).option("per_page", 10);
         spec.batch_rows = Some(4);
@@ -154,7 +154,7 @@ fn another_ref_reads_the_commits_that_are_missing() {
 
 #[test]
 fn an_earlier_start_date_reads_what_is_missing() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let rig = filled(kind, 20);
         let from = |age, prior| {
             rig.read(&feed(kind, prior).option("start_date", format_time(SETTLED - age))).ok()
@@ -227,7 +227,7 @@ fn a_renamed_repository_goes_on_under_either_name() {
 
 #[test]
 fn another_repository_under_the_same_name_is_read_from_its_start() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let rig = filled(kind, 5);
         let first = run(&rig, kind, None);
         rig.server.state().create_repo(REPO).at(NOW - 90 * DAY).add(kind);

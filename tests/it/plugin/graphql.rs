@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use fake_github::{
-    Caller, Config, DAY, EventType, ExtraKind, Fault, GraphqlConfig, GraphqlFault, HOUR, Kind,
-    Permission, Reply, Resource, TOKEN, User, format_time,
+    Caller, Config, DAY, EventType, Fault, GraphqlConfig, GraphqlFault, HOUR, Kind, Permission,
+    Reply, Resource, TOKEN, User, format_time,
 };
 use pz_github_tests::{NOW, Outcome, REPO, Rig};
 use pz_plugin_abi::{ErrorCode, PartOutcome, ReadSpec};
@@ -45,12 +45,8 @@ fn a_thousand_pulls_with_their_children_keep_to_their_cost() {
     let rig = with(GraphqlConfig::default());
     rig.server.state().generate_pulls(REPO, 1000);
     rig.advance(DAY);
-    let expected = [
-        1000,
-        1000,
-        truth(&rig, ExtraKind::Reviews).len(),
-        truth(&rig, ExtraKind::PullCommits).len(),
-    ];
+    let expected =
+        [1000, 1000, truth(&rig, Kind::Reviews).len(), truth(&rig, Kind::PullCommits).len()];
     let mut backfills = None;
     for is_feed in [false, true] {
         let outcomes = KINDS.map(|kind| rig.read(&spec(kind).option("feed", is_feed)).ok());
@@ -93,7 +89,7 @@ fn long_lists_of_children_come_whole_and_in_order() {
                 .collect::<Vec<_>>()
         });
         let reviews = rig.read(&spec("pulls/reviews")).ok();
-        assert_eq!((reviews.keys(), reviews.stats.requests), (truth(&rig, ExtraKind::Reviews), 3));
+        assert_eq!((reviews.keys(), reviews.stats.requests), (truth(&rig, Kind::Reviews), 3));
         assert_eq!(rig.read(&spec("issues/timeline")).ok().column("event"), ["labeled"; 250]);
         let read = rig.read(&spec("pulls/commits")).ok();
         let tail = read.rows() - 45;
@@ -117,17 +113,17 @@ fn commits_beyond_githubs_cap_are_warned_of() {
 fn a_deletion_between_pages_makes_no_parent_or_child_slip() {
     for config in both_cursors() {
         let rig = reviewed(config, &[1; 30]);
-        let before = truth(&rig, ExtraKind::Reviews);
+        let before = truth(&rig, Kind::Reviews);
         before_request(&rig, 3, |repo| {
             (2..19).for_each(|number| assert!(repo.delete_issue(number)))
         });
         assert_eq!(rig.read(&spec("pulls/reviews").option("per_page", 10)).ok().keys(), before);
 
         let rig = reviewed(config, &[30]);
-        let first = change(&rig, |repo| repo.extra_truth(ExtraKind::Reviews)[0].handle);
+        let first = change(&rig, |repo| repo.truth(Kind::Reviews)[0].handle);
         before_request(&rig, 2, move |repo| assert!(repo.delete_review(1, first)));
         let outcome = rig.read(&spec("pulls/reviews").option("per_page", 10)).ok();
-        assert!(outcome.keys().is_superset(&truth(&rig, ExtraKind::Reviews)));
+        assert!(outcome.keys().is_superset(&truth(&rig, Kind::Reviews)));
         assert!(outcome.column("pull_updated_at").iter().all(|time| *time == SETTLED));
     }
 }
@@ -140,7 +136,7 @@ fn a_repository_hidden_before_a_follow_up_does_not_pass_for_deleted_parents() {
 
     let rig = reviewed(GraphqlConfig::default(), &[40, 2]);
     before_request(&rig, 2, |repo| assert!(repo.delete_issue(1)));
-    assert_eq!(rig.read(&feed("pulls/reviews", None)).ok().keys(), truth(&rig, ExtraKind::Reviews));
+    assert_eq!(rig.read(&feed("pulls/reviews", None)).ok().keys(), truth(&rig, Kind::Reviews));
 }
 
 #[test]
@@ -148,8 +144,7 @@ fn a_changed_parent_brings_all_its_children_and_is_reported_complete() {
     let rig = reviewed(GraphqlConfig::default(), &[3, 1, 5]);
     let first = rig.read(&feed("pulls/reviews", None)).ok();
     let repo_id = change(&rig, |repo| {
-        let only =
-            repo.extra_truth(ExtraKind::Reviews).into_iter().find(|row| row.parent == Some(2));
+        let only = repo.truth(Kind::Reviews).into_iter().find(|row| row.parent == Some(2));
         assert!(
             repo.delete_review(2, only.unwrap().handle) && repo.add_review(1, |_| {}).is_some()
         );
@@ -175,7 +170,7 @@ fn refresh_open_catches_what_moves_no_timestamp() {
     let rig = reviewed(GraphqlConfig::default(), &[1; 12]);
     change(&rig, |repo| repo.at(SETTLED).merge_pull(3));
     let mut last = rig.read(&feed("pulls/reviews", None)).ok();
-    let review = change(&rig, |repo| repo.extra_truth(ExtraKind::Reviews)[11].clone());
+    let review = change(&rig, |repo| repo.truth(Kind::Reviews)[11].clone());
     change(&rig, |repo| {
         assert!(repo.dismiss_review_quietly(review.parent.unwrap(), review.handle))
     });
@@ -227,7 +222,7 @@ fn a_backfill_goes_on_also_from_a_cursor_that_has_expired() {
             (last, runs) = (Some(outcome), runs + 1);
             assert!(runs < 20);
         }
-        assert_eq!((keys, runs > 4), (truth(&rig, ExtraKind::Reviews), true));
+        assert_eq!((keys, runs > 4), (truth(&rig, Kind::Reviews), true));
     }
 }
 
@@ -271,7 +266,7 @@ fn a_heavy_query_is_halved_and_never_repeated() {
             seen += 1;
             (seen < 6).then(|| fault.into())
         });
-        assert_eq!(rig.read(&spec("pulls/reviews")).ok().keys(), truth(&rig, ExtraKind::Reviews));
+        assert_eq!(rig.read(&spec("pulls/reviews")).ok().keys(), truth(&rig, Kind::Reviews));
         let records = rig.traffic().records;
         let sizes: Vec<_> = records
             .iter()
@@ -544,7 +539,7 @@ fn a_commit_too_large_to_count_costs_only_the_counts_of_its_page() {
     rig.server.state().queue_fault(Reply::json(200, refusal.to_string()));
     let outcome =
         rig.read(&spec("pulls/commits").option("extra_columns", "all").option("per_page", 5)).ok();
-    assert_eq!(outcome.rows(), truth(&rig, ExtraKind::PullCommits).len());
+    assert_eq!(outcome.rows(), truth(&rig, Kind::PullCommits).len());
     for (number, additions) in outcome.column("pull_number").iter().zip(outcome.column("additions"))
     {
         assert_eq!(additions.is_null(), number.as_i64() <= Some(5), "{number}");

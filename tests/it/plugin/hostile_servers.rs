@@ -31,7 +31,7 @@ fn a_page_of_countless_tiny_items_is_refused() {
 
 #[test]
 fn a_link_to_the_same_page_is_a_loop() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         for query in ["page=1", "page=2", "after=abc"] {
             let rig = filled(kind, 30);
             let link = format!("{}/repos/{REPO}/{}?{query}", rig.server.url(), kind.path());
@@ -51,7 +51,7 @@ fn a_link_to_the_same_page_is_a_loop() {
 #[test]
 fn links_that_count_up_for_ever_over_the_same_rows_are_a_loop() {
     const ROW: &str = r#"[{"id":1,"sha":"a","created_at":"2026-01-01T00:00:00Z","updated_at":"2026-01-01T00:00:00Z"}]"#;
-    for (kind, body) in Kind::ALL.into_iter().flat_map(|kind| [(kind, ROW), (kind, "[]")]) {
+    for (kind, body) in Kind::BASIC.into_iter().flat_map(|kind| [(kind, ROW), (kind, "[]")]) {
         let rig = Rig::default();
         rig.server.state().set_hook(move |_, request| {
             let link = format!("<{}?page={}>; rel=\"next\"", request.path(), request.page() + 1);

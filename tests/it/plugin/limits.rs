@@ -21,7 +21,7 @@ fn targets(rig: &Rig) -> Vec<String> {
 
 #[test]
 fn a_read_of_three_budgets_finishes_with_the_requests_of_an_unlimited_one() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let (limited, unlimited) = (with_budget(20), with_budget(5000));
         let spec = spec(kind).option("per_page", 10);
         fill(&unlimited, kind, 620, 1);
@@ -144,7 +144,7 @@ fn a_refusal_whose_reason_is_cut_off_is_asked_for_again() {
 
 #[test]
 fn pages_shrink_after_time_outs_and_grow_back() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let rig = filled(kind, 1450);
         let mut seen = 0;
         rig.server.state().set_hook(move |_, _| {

@@ -25,7 +25,7 @@ mod wrong_answers;
 
 use std::collections::BTreeSet;
 
-use fake_github::{Config, EventType, ExtraKind, HOUR, Kind, RepoMut, Request, Time};
+use fake_github::{Config, EventType, HOUR, Kind, RepoMut, Request, Time};
 use pz_github_tests::{NOW, Outcome, REPO, Rig};
 use pz_plugin_abi::ReadSpec;
 
@@ -42,8 +42,8 @@ fn feed(kind: &str, prior: Option<&Outcome>) -> ReadSpec {
     spec
 }
 
-fn truth(rig: &Rig, kind: ExtraKind) -> BTreeSet<String> {
-    change(rig, |repo| repo.extra_truth(kind).into_iter().map(|row| row.key).collect())
+fn truth(rig: &Rig, kind: Kind) -> BTreeSet<String> {
+    change(rig, |repo| repo.truth(kind).into_iter().map(|row| row.key).collect())
 }
 
 /// Adds settled rows to the rig's repository, `per_second` of them with each timestamp.

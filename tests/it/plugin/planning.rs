@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fake_github::{
-    Cap, Config, Ending, EventType, ExtraKind, GraphqlConfig, ItemContent, OwnerKind, Project, User,
+    Cap, Config, Ending, EventType, GraphqlConfig, ItemContent, Kind, Project, User,
 };
 use pz_github_tests::{Outcome, REPO, Rig};
 use pz_plugin_abi::ReadSpec;
@@ -29,7 +29,7 @@ fn board() -> Rig {
 
 #[track_caller]
 fn assert_has_every_item(rig: &Rig, outcome: &Outcome, column: &str) {
-    let truth = rig.server.state().store.owner_truth("acme", OwnerKind::ProjectItems);
+    let truth = rig.server.state().store.owner_truth("acme", Kind::ProjectItems);
     let found = outcome.column(column).into_iter().map(|it| it.as_str().unwrap().to_owned());
     assert_eq!(BTreeSet::from_iter(found), truth.iter().map(|it| it.key.clone()).collect());
     assert_eq!(outcome.rows(), truth.len());
@@ -133,7 +133,7 @@ fn discussion_replies_come_whole_also_under_a_comment_of_a_later_page() {
         comments[119].unwrap()
     });
     let outcome = rig.read(&spec("discussions/comments")).ok();
-    assert_eq!((outcome.rows(), outcome.keys()), (360, truth(&rig, ExtraKind::DiscussionComments)));
+    assert_eq!((outcome.rows(), outcome.keys()), (360, truth(&rig, Kind::DiscussionComments)));
     assert_eq!(outcome.column("in_reply_to_id").iter().filter(|it| **it == last).count(), 120);
 }
 
@@ -141,7 +141,7 @@ fn discussion_replies_come_whole_also_under_a_comment_of_a_later_page() {
 fn a_pull_with_more_files_than_github_lists_gets_a_warning() {
     let graphql = GraphqlConfig { pull_files: 120, ..GraphqlConfig::default() };
     let rig = Rig::new(Config { graphql, ..Config::default() });
-    change(&rig, |repo| (0..127).for_each(|_| repo.at(SETTLED).add_extra(ExtraKind::PullFiles)));
+    change(&rig, |repo| (0..127).for_each(|_| repo.at(SETTLED).add(Kind::PullFiles)));
     assert_eq!(rig.read(&spec("pulls/files")).ok().rows(), 120);
     assert_eq!(rig.host.events().warnings().len(), 1);
     assert_mentions(
@@ -171,7 +171,7 @@ fn events_beyond_the_cap_are_reported_and_the_feed_goes_on() {
         let first = rig.read(&feed(EVENTS, None).option("columns", "id")).ok();
         assert_eq!((first.keys().len(), first.state.caught_up), (cap.rows, true));
         assert_mentions(&rig.host.events().warnings()[0], &["only the newest", "are missing"]);
-        change(&rig, |repo| repo.add_extra(ExtraKind::Events));
+        change(&rig, |repo| repo.add(Kind::Events));
         assert_eq!(rig.read(&feed(EVENTS, Some(&first))).ok().rows(), 1);
         assert_eq!(rig.host.events().warnings().len(), 1);
     }
@@ -183,13 +183,13 @@ fn an_imported_event_that_keeps_its_old_date_hides_no_other() {
     add_events(&rig, 30);
     let first = rig.read(&feed(EVENTS, None)).ok();
     change(&rig, |repo| {
-        (0..7).for_each(|_| repo.add_extra(ExtraKind::Events));
-        (0..2).for_each(|_| repo.at(0).add_extra(ExtraKind::Events));
+        (0..7).for_each(|_| repo.add(Kind::Events));
+        (0..2).for_each(|_| repo.at(0).add(Kind::Events));
     });
     let second = rig.read(&feed(EVENTS, Some(&first)).option("per_page", 5)).ok();
     assert_eq!(second.rows(), 7);
     let full = rig.read(&spec(EVENTS).option("per_page", 5)).ok();
-    assert_eq!(full.keys(), truth(&rig, ExtraKind::Events));
+    assert_eq!(full.keys(), truth(&rig, Kind::Events));
 }
 
 #[test]
@@ -199,8 +199,8 @@ fn whole_pages_of_imported_events_hide_no_other_and_are_passed_once() {
     let read = |prior| rig.read(&feed(EVENTS, prior).option("per_page", 5)).ok();
     let first = read(None);
     change(&rig, |repo| {
-        (0..7).for_each(|_| repo.add_extra(ExtraKind::Events));
-        (0..12).for_each(|nth| repo.at(nth).add_extra(ExtraKind::Events));
+        (0..7).for_each(|_| repo.add(Kind::Events));
+        (0..12).for_each(|nth| repo.at(nth).add(Kind::Events));
     });
     rig.advance(fake_github::DAY);
     let second = read(Some(&first));

@@ -139,7 +139,7 @@ fn plain(column: &ColumnInfo) -> Option<(&ColumnInfo, &str)> {
 fn the_decoder_agrees_with_a_plain_reading_of_generated_pages() {
     let kinds = Plugin::linked::<GitHub>().describe().unwrap().kinds;
     for (seed, mut rng) in seeds(24) {
-        let kind = Kind::ALL[seed as usize % Kind::ALL.len()];
+        let kind = Kind::BASIC[seed as usize % Kind::BASIC.len()];
         let info = kinds.iter().find(|it| it.name == kind.path()).unwrap();
         let columns = Vec::from_iter(info.columns.iter().filter_map(plain));
         let paths = Vec::from_iter(columns.iter().copied().filter(|(_, path)| !path.is_empty()));

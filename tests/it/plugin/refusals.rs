@@ -1,8 +1,6 @@
 //! A feature that is off or a missing permission never passes for no rows, and no secret gets out.
 
-use fake_github::{
-    Alert, Caller, Config, ExtraKind, Fault, Permission, Reply, RepoMut, Scanner, TOKEN,
-};
+use fake_github::{Alert, Caller, Config, Fault, Kind, Permission, Reply, RepoMut, Scanner, TOKEN};
 use pz_github_tests::{Outcome, REPO, Rig};
 use pz_plugin_abi::{ErrorCode, ReadSpec};
 
@@ -11,19 +9,19 @@ use super::{SETTLED, assert_mentions, change, spec};
 const SECRETS: &str = "secret-scanning/alerts";
 
 /// Two repositories with a row each.
-fn with_rows(kind: ExtraKind) -> Rig {
+fn with_rows(kind: Kind) -> Rig {
     let rig = Rig::default();
-    rig.server.state().create_repo("acme/site").at(SETTLED).add_extra(kind);
-    change(&rig, |repo| repo.at(SETTLED).add_extra(kind));
+    rig.server.state().create_repo("acme/site").at(SETTLED).add(kind);
+    change(&rig, |repo| repo.at(SETTLED).add(kind));
     rig
 }
 
-fn everywhere(kind: ExtraKind) -> ReadSpec {
+fn everywhere(kind: Kind) -> ReadSpec {
     ReadSpec::named(format!("acme/*/{}", kind.path()))
 }
 
 #[track_caller]
-fn assert_refused(kind: ExtraKind, close: impl Fn(&mut RepoMut), code: ErrorCode, words: &[&str]) {
+fn assert_refused(kind: Kind, close: impl Fn(&mut RepoMut), code: ErrorCode, words: &[&str]) {
     let rig = with_rows(kind);
     change(&rig, &close);
     let error = rig.read(&spec(kind.path())).failure();
@@ -44,14 +42,14 @@ fn assert_refused(kind: ExtraKind, close: impl Fn(&mut RepoMut), code: ErrorCode
 #[test]
 fn a_feature_that_is_off_is_an_error_and_under_a_wildcard_a_counted_warning() {
     for (kind, scanner, cause) in [
-        (ExtraKind::DependabotAlerts, Scanner::Dependabot, "alerts are disabled"),
-        (ExtraKind::CodeAlerts, Scanner::Code, "no analysis found"),
-        (ExtraKind::SecretAlerts, Scanner::Secrets, "scanning is disabled"),
+        (Kind::DependabotAlerts, Scanner::Dependabot, "alerts are disabled"),
+        (Kind::CodeAlerts, Scanner::Code, "no analysis found"),
+        (Kind::SecretAlerts, Scanner::Secrets, "scanning is disabled"),
     ] {
         let close = |repo: &mut RepoMut| repo.settings.scanners_off.push(scanner);
         assert_refused(kind, close, ErrorCode::Forbidden, &[cause, "switch the feature on"]);
     }
-    for kind in [ExtraKind::Discussions, ExtraKind::DiscussionComments] {
+    for kind in [Kind::Discussions, Kind::DiscussionComments] {
         let close = |repo: &mut RepoMut| repo.settings.has_discussions = false;
         assert_refused(
             kind,
@@ -66,13 +64,13 @@ fn a_feature_that_is_off_is_an_error_and_under_a_wildcard_a_counted_warning() {
 fn read_access_alone_is_an_error_and_under_a_wildcard_a_counted_warning() {
     let more = "write or admin access";
     for (kind, code, words) in [
-        (ExtraKind::Collaborators, ErrorCode::Forbidden, ["push access", more]),
-        (ExtraKind::Views, ErrorCode::Forbidden, ["push access", more]),
-        (ExtraKind::Clones, ErrorCode::Forbidden, ["push access", more]),
-        (ExtraKind::Stargazers, ErrorCode::Forbidden, ["counts 1 stargazers", more]),
-        (ExtraKind::DependabotAlerts, ErrorCode::Forbidden, ["forbidden", "token"]),
-        (ExtraKind::CodeAlerts, ErrorCode::Forbidden, ["forbidden", "token"]),
-        (ExtraKind::SecretAlerts, ErrorCode::NotFound, ["not found", "token"]),
+        (Kind::Collaborators, ErrorCode::Forbidden, ["push access", more]),
+        (Kind::Views, ErrorCode::Forbidden, ["push access", more]),
+        (Kind::Clones, ErrorCode::Forbidden, ["push access", more]),
+        (Kind::Stargazers, ErrorCode::Forbidden, ["counts 1 stargazers", more]),
+        (Kind::DependabotAlerts, ErrorCode::Forbidden, ["forbidden", "token"]),
+        (Kind::CodeAlerts, ErrorCode::Forbidden, ["forbidden", "token"]),
+        (Kind::SecretAlerts, ErrorCode::NotFound, ["not found", "token"]),
     ] {
         assert_refused(kind, |repo| repo.settings.is_read_only = true, code, &words);
     }
@@ -82,17 +80,17 @@ fn read_access_alone_is_an_error_and_under_a_wildcard_a_counted_warning() {
 fn a_missing_permission_is_an_error_that_names_it() {
     let unnamed = "the kind's permission";
     for (kind, permission, name) in [
-        (ExtraKind::Workflows, Permission::Actions, "actions=read"),
-        (ExtraKind::Jobs, Permission::Actions, "actions=read"),
-        (ExtraKind::Teams, Permission::Administration, "administration=read"),
-        (ExtraKind::Views, Permission::Administration, "administration=read"),
-        (ExtraKind::DependabotAlerts, Permission::Alerts, "vulnerability_alerts=read"),
-        (ExtraKind::CodeAlerts, Permission::Alerts, "security_events=read"),
-        (ExtraKind::SecretAlerts, Permission::Alerts, "secret_scanning_alerts=read"),
-        (ExtraKind::CheckRuns, Permission::Checks, unnamed),
-        (ExtraKind::CommitStatuses, Permission::Statuses, unnamed),
-        (ExtraKind::Discussions, Permission::Discussions, unnamed),
-        (ExtraKind::DiscussionComments, Permission::Discussions, unnamed),
+        (Kind::Workflows, Permission::Actions, "actions=read"),
+        (Kind::Jobs, Permission::Actions, "actions=read"),
+        (Kind::Teams, Permission::Administration, "administration=read"),
+        (Kind::Views, Permission::Administration, "administration=read"),
+        (Kind::DependabotAlerts, Permission::Alerts, "vulnerability_alerts=read"),
+        (Kind::CodeAlerts, Permission::Alerts, "security_events=read"),
+        (Kind::SecretAlerts, Permission::Alerts, "secret_scanning_alerts=read"),
+        (Kind::CheckRuns, Permission::Checks, unnamed),
+        (Kind::CommitStatuses, Permission::Statuses, unnamed),
+        (Kind::Discussions, Permission::Discussions, unnamed),
+        (Kind::DiscussionComments, Permission::Discussions, unnamed),
     ] {
         let rig = with_rows(kind);
         rig.server.state().accounts.withhold(&Caller::fixture_user(), permission);
@@ -125,9 +123,9 @@ fn boards_and_teams_are_refused_without_their_permission_or_scope() {
 
 #[test]
 fn a_feed_catches_up_with_a_repository_whose_feature_is_switched_on_later() {
-    let rig = with_rows(ExtraKind::CodeAlerts);
+    let rig = with_rows(Kind::CodeAlerts);
     change(&rig, |repo| repo.settings.scanners_off.push(Scanner::Code));
-    let mut spec = everywhere(ExtraKind::CodeAlerts).option("feed", true);
+    let mut spec = everywhere(Kind::CodeAlerts).option("feed", true);
     spec.prior_token = Some(rig.read(&spec).ok().token());
     change(&rig, |repo| repo.settings.scanners_off.clear());
     assert_eq!(rig.read(&spec).ok().column("repo"), [REPO]);
@@ -146,7 +144,7 @@ fn assert_keeps_the_secret(rig: &Rig, outcome: &Outcome) {
 fn the_leaked_secret_is_in_no_column_even_if_the_server_sends_it() {
     for config in [Config::default(), Config::enterprise()] {
         let rig = Rig::new(config);
-        change(&rig, |repo| (0..3).for_each(|_| repo.add_extra(ExtraKind::SecretAlerts)));
+        change(&rig, |repo| (0..3).for_each(|_| repo.add(Kind::SecretAlerts)));
         let spec = spec(SECRETS).option("extra_columns", "all,raw").option("per_page", 2);
         for spec in [spec.clone(), spec.option("feed", true)] {
             let outcome = rig.read(&spec).ok();

@@ -25,7 +25,7 @@ fn an_undisturbed_full_read_keeps_to_its_cost() {
             (3000, 101),
             (2000, 2000),
         ] {
-            for kind in Kind::ALL {
+            for kind in Kind::BASIC {
                 let rig = plain(config.clone());
                 fill(&rig, kind, rows, per_second);
                 let outcome = rig
@@ -197,7 +197,7 @@ fn a_comment_edited_while_they_are_read_newest_first_is_not_missed() {
 
 #[test]
 fn a_rename_during_a_read_costs_no_row_even_if_the_name_is_taken_again() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let rig = filled(kind, 45);
         let (truth, mut seen) = (rig.truth(kind), 0);
         rig.server.state().set_hook(move |state, _| {
@@ -217,7 +217,7 @@ fn a_rename_during_a_read_costs_no_row_even_if_the_name_is_taken_again() {
 
 #[test]
 fn the_first_batch_comes_after_one_page_and_one_more_is_fetched_ahead() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let rig = filled(kind, 450);
         rig.server.state().queue_passes(1);
         rig.server.state().queue_fault(Fault::Hang);

@@ -1,6 +1,6 @@
 //! Switched off, refused and missing are three things, and each gets advice that can work.
 
-use fake_github::{Config, ExtraKind, GraphqlConfig, Kind, Reply, RepoMut};
+use fake_github::{Config, GraphqlConfig, Kind, Reply, RepoMut};
 use pz_github_tests::{REPO, Rig};
 use pz_plugin_abi::{ErrorCode, PartOutcome, ReadSpec};
 
@@ -64,7 +64,7 @@ fn an_argument_that_an_older_server_lacks_is_left_out() {
 #[test]
 fn a_fine_grained_token_is_not_sent_for_a_permission_that_it_cannot_have() {
     let rig = Rig::default();
-    change(&rig, |repo| repo.add_extra(ExtraKind::CheckRuns));
+    change(&rig, |repo| repo.add(Kind::CheckRuns));
     let refusal = r#"{"data":{"root":null},"errors":[{"type":"FORBIDDEN","path":["root"],
         "message":"Resource not accessible by personal access token"}]}"#;
     rig.server.state().set_hook(move |_, request| {

@@ -19,7 +19,7 @@ fn assert_refused(rig: &Rig, mut spec: ReadSpec, token: &str, words: &str) {
 /// The organization that the stored tokens were made from.
 fn stored_world() -> Rig {
     let rig = Rig::default().with("concurrency", 1);
-    rig.server.state().generate("org/app", &Kind::ALL, 30);
+    rig.server.state().generate("org/app", &Kind::BASIC, 30);
     rig.server.state().generate_pulls("org/reviewed", 30);
     rig.advance(DAY);
     rig
@@ -47,7 +47,7 @@ fn the_tokens_of_every_released_format_go_on_where_they_stopped() {
 
 #[test]
 fn a_token_is_small_and_free_of_secrets() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let token = filled(kind, 150).read(&feed(kind, None)).ok().token();
         assert!(token.len() < 400 && !token.contains(TOKEN), "{token}");
     }

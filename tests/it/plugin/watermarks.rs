@@ -23,7 +23,7 @@ fn cursors(outcome: &Outcome, spec: &ReadSpec) -> Vec<Time> {
 fn the_fixture_after_a_watermark_has_only_later_rows() {
     let rig = Rig::default();
     rig.server.state().add_fixture();
-    for (kind, rows) in Kind::ALL.into_iter().zip([13, 15, 15, 15, 15, 15]) {
+    for (kind, rows) in Kind::BASIC.into_iter().zip([13, 15, 15, 15, 15, 15]) {
         let mut spec =
             watermark(kind, None).option("entity", format!("fixture/repo/{}", kind.path()));
         spec.lower_bound = Some("2026-01-15T00:00:00.000000".to_owned());
@@ -35,7 +35,7 @@ fn the_fixture_after_a_watermark_has_only_later_rows() {
 #[test]
 fn bounds_are_exclusive_below_unless_asked_and_inclusive_above() {
     let zero = SETTLED - 10;
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let rig = filled(kind, 11);
         let mut spec = window(kind, zero + 3, zero + 7).option("per_page", 2);
         assert_eq!(
@@ -54,7 +54,7 @@ fn bounds_are_exclusive_below_unless_asked_and_inclusive_above() {
 
 #[test]
 fn rows_above_the_ceiling_wait_even_without_a_bound() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let rig = Rig::default();
         change(&rig, |repo| (28..=33).rev().for_each(|age| repo.at(NOW - age).add(kind)));
         let first_run = watermark(kind, None);
@@ -113,7 +113,7 @@ fn an_empty_window_that_ends_in_the_future_fails() {
 
 #[test]
 fn a_watermark_in_the_future_names_full_refresh() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         for rows in [0, 3] {
             let error = filled(kind, rows).read(&watermark(kind, Some(NOW + 60))).failure();
             assert_eq!((error.code, error.transient), (ErrorCode::InvalidState, false));
@@ -144,7 +144,7 @@ fn any_timestamp_can_be_the_cursor() {
 
 #[test]
 fn start_date_is_inclusive_in_every_way_of_reading() {
-    for kind in Kind::ALL {
+    for kind in Kind::BASIC {
         let rig = filled(kind, 120);
         for spec in [spec(kind), watermark(kind, None), spec(kind).option("feed", true)] {
             let spec = spec.option("start_date", "2026-07-19T23:59:51+02:00").option("per_page", 7);

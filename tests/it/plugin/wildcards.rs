@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fake_github::{Config, DAY, ExtraKind, Fault, Kind, LOGIN, Secondary, TOKEN, format_time};
+use fake_github::{Config, DAY, Fault, Kind, LOGIN, Secondary, TOKEN, format_time};
 use pz_github_tests::{NOW, Outcome, REPO, Rig};
 use pz_plugin_abi::{ErrorCode, ReadSpec};
 use serde_json::Value;
@@ -117,7 +117,7 @@ fn a_feed_follows_repositories_that_are_added_renamed_and_hidden() {
             };
             let mut repo = repo.at(time);
             [Kind::Issues, Kind::Comments, Kind::Pulls].into_iter().for_each(|kind| repo.add(kind));
-            repo.add_extra(ExtraKind::Reviews);
+            repo.add(Kind::Reviews);
         };
         ["org/a", "org/b", "org/c"].into_iter().for_each(|name| add(name, SETTLED));
         let first = rig.read(&feed(kind, None)).ok();
@@ -213,11 +213,13 @@ fn the_read_fails_if_every_repository_is_refused_or_some_are_hidden_by_saml() {
 #[test]
 fn runs_that_stop_early_take_turns_among_the_repositories() {
     for kind in ["issues", "commits", "actions/runs", "pulls/stats"] {
-        let rig = organization(8, &Kind::ALL).with("concurrency", 1);
+        let rig = organization(8, &Kind::BASIC).with("concurrency", 1);
         let (mut repos, mut last) = (BTreeSet::new(), None);
         for _ in 0..8 {
             // The first repository is always busy.
-            Kind::ALL.into_iter().for_each(|kind| rig.server.state().repo("org/repo-1").add(kind));
+            Kind::BASIC
+                .into_iter()
+                .for_each(|kind| rig.server.state().repo("org/repo-1").add(kind));
             rig.advance(DAY);
             let outcome = rig.read(&feed(kind, last.as_ref()).option("max_requests", 1)).ok();
             assert!(!outcome.state.caught_up && !names(&outcome).contains(' '), "{kind}");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fake_github::{Config, DAY, EventType, ExtraKind, GraphqlConfig, HOUR, Kind};
+use fake_github::{Config, DAY, EventType, GraphqlConfig, HOUR, Kind};
 use pz_github_tests::{NOW, REPO, Rig, watermark};
 use pz_plugin_abi::ReadSpec;
 use serde_json::{Value, json};
@@ -31,7 +31,7 @@ fn timelines_come_whole_when_github_cuts_them_short_in_a_large_answer() {
                 }
             }
         });
-        for kind in [ExtraKind::PullTimeline, ExtraKind::IssueTimeline] {
+        for kind in [Kind::PullTimeline, Kind::IssueTimeline] {
             let first = rig.read(&feed(kind.path(), None)).ok();
             assert_eq!(first.keys(), truth(&rig, kind), "{kind:?} at {most}");
             change(&rig, |repo| (1..=240).for_each(|n| _ = repo.edit_issue(n, |_| {})));
@@ -48,7 +48,7 @@ fn a_thousand_timelines_keep_to_their_cost() {
     // At first none has its closing event, so one of each page is asked for again.
     for most in [230, 115] {
         let outcome = rig.read(&spec("pulls/timeline")).ok();
-        assert_eq!(outcome.keys(), truth(&rig, ExtraKind::PullTimeline));
+        assert_eq!(outcome.keys(), truth(&rig, Kind::PullTimeline));
         let traffic = rig.traffic();
         println!("1000 timelines: {} requests, {} points", traffic.requests, traffic.points);
         assert!(traffic.requests <= most);
@@ -60,13 +60,13 @@ fn a_thousand_timelines_keep_to_their_cost() {
 
 #[test]
 fn a_pull_that_keeps_its_place_in_the_order_by_update_is_found() {
-    const KINDS: [ExtraKind; 6] = [
-        ExtraKind::Reviews,
-        ExtraKind::Conversation,
-        ExtraKind::PullCommits,
-        ExtraKind::PullStats,
-        ExtraKind::PullTimeline,
-        ExtraKind::PullFiles,
+    const KINDS: [Kind; 6] = [
+        Kind::Reviews,
+        Kind::Conversation,
+        Kind::PullCommits,
+        Kind::PullStats,
+        Kind::PullTimeline,
+        Kind::PullFiles,
     ];
     let rig = with_pulls(Config::default(), 300);
     let pulls = rig.read(&feed("pulls", None)).ok();
@@ -77,11 +77,11 @@ fn a_pull_that_keeps_its_place_in_the_order_by_update_is_found() {
     });
     rig.advance(DAY);
     for (kind, first) in KINDS.into_iter().zip(firsts) {
-        let rows = change(&rig, |repo| repo.extra_truth(kind));
+        let rows = change(&rig, |repo| repo.truth(kind));
         let parents = rows.iter().map(|row| row.parent.unwrap_or(row.handle));
         let parents: Vec<_> = parents.map(Value::from).collect();
         let late: Vec<_> = parents.iter().filter(|it| **it == 40).cloned().collect();
-        let has_own_number = matches!(kind, ExtraKind::PullStats | ExtraKind::PullTimeline);
+        let has_own_number = matches!(kind, Kind::PullStats | Kind::PullTimeline);
         let column = if has_own_number { "number" } else { "pull_number" };
         assert_eq!(
             rig.read(&feed(kind.path(), Some(&first))).ok().column(column),
@@ -96,21 +96,21 @@ fn a_pull_that_keeps_its_place_in_the_order_by_update_is_found() {
 
 #[test]
 fn so_are_an_issue_and_a_discussion() {
-    for kind in [ExtraKind::IssueTimeline, ExtraKind::DiscussionComments] {
+    for kind in [Kind::IssueTimeline, Kind::DiscussionComments] {
         let rig = Rig::default();
         change(&rig, |repo| {
             for age in (0..150).rev() {
                 let mut repo = repo.at(SETTLED - age);
                 match kind {
-                    ExtraKind::IssueTimeline => repo.add(Kind::Issues),
-                    _ => repo.add_extra(ExtraKind::Discussions),
+                    Kind::IssueTimeline => repo.add(Kind::Issues),
+                    _ => repo.add(Kind::Discussions),
                 }
             }
         });
         let first = rig.read(&feed(kind.path(), None)).ok();
         let before = truth(&rig, kind);
         change(&rig, |repo| {
-            repo.add_extra(kind);
+            repo.add(kind);
             repo.quirks.misplaced.insert(150, SETTLED - 200);
         });
         rig.advance(DAY);
@@ -153,15 +153,15 @@ fn rows_a_second_out_of_order_all_come() {
             change(&rig, |repo| {
                 let mut repo = repo.at(start + second / 2);
                 repo.add_run(|run| run.complete("success"));
-                repo.add_extra(ExtraKind::Deployments);
-                repo.add_extra(ExtraKind::Stargazers);
+                repo.add(Kind::Deployments);
+                repo.add(Kind::Stargazers);
             });
         }
     };
     let keys = |kind| match kind {
         "actions/runs" => rig.truth(Kind::Runs),
-        "deployments" => truth(&rig, ExtraKind::Deployments),
-        _ => truth(&rig, ExtraKind::Stargazers),
+        "deployments" => truth(&rig, Kind::Deployments),
+        _ => truth(&rig, Kind::Stargazers),
     };
     add(SETTLED - HOUR);
     let kinds = ["actions/runs", "deployments", "stargazers"];
@@ -181,7 +181,7 @@ fn a_list_that_ends_before_its_count_is_read_on() {
     let false_ends = Some("pullRequests");
     let rig = with_pulls(graphql(GraphqlConfig { false_ends, ..GraphqlConfig::default() }), 30);
     let outcome = rig.read(&spec("pulls/reviews").option("per_page", 7)).ok();
-    assert_eq!(outcome.keys(), truth(&rig, ExtraKind::Reviews));
+    assert_eq!(outcome.keys(), truth(&rig, Kind::Reviews));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_ipc::reader::StreamReader;
 use arrow_select::concat::concat_batches;
-use fake_github::{DAY, ExtraKind, Server};
+use fake_github::{DAY, Server};
 use pz_connector_github::messages::{DatasetSchema, ErrorDetail};
 use pz_github_core::Kind;
 use pz_github_tests::{Draft, GitHistory, NOW, REPO, Rig};
@@ -74,7 +74,7 @@ fn every_kind_comes_through_the_library_and_both_shims() {
     rig.server.state().repo(REPO).serve_git(history.path()).unwrap();
     rig.server.state().config.slim = false;
     rig.server.state().add_sample();
-    rig.server.state().repo("sample/repo").add_extra(ExtraKind::Assets);
+    rig.server.state().repo("sample/repo").add(fake_github::Kind::Assets);
 
     let spec = |kind: &Kind| {
         let target = match kind.name() {

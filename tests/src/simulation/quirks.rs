@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fake_github::{Breakage, ExtraKind, Kind, Repo, State, Symptom, node_id};
+use fake_github::{Breakage, Kind, Repo, State, Symptom, node_id};
 
 use super::world::World;
 use super::{Key, one_in, pick, repositories};
@@ -105,19 +105,14 @@ fn any_item(world: &mut World, repo: &Repo) -> Option<(u64, String)> {
         let item = |row: fake_github::Row| (row.handle, node_id(prefix, row.key.parse().unwrap()));
         repo.truth(kind).into_iter().map(item).collect()
     };
-    let extra = |prefix, kind| {
-        let item =
-            |row: fake_github::ExtraRow| (row.handle, node_id(prefix, row.key.parse().unwrap()));
-        repo.extra_truth(kind).into_iter().map(item).collect()
-    };
     let items: Vec<_> = match kind(world) {
         "pulls/comments" => return None,
         "issues" | "issues/timeline" => of("I", Kind::Issues),
         "issues/comments" => of("IC", Kind::Comments),
         "releases" => of("RE", Kind::Releases),
-        "deployments" | "deployments/statuses" => extra("DE", ExtraKind::Deployments),
+        "deployments" | "deployments/statuses" => of("DE", Kind::Deployments),
         kind if kind.starts_with("pulls") => of("PR", Kind::Pulls),
-        kind if kind.starts_with("discussions") => extra("D", ExtraKind::Discussions),
+        kind if kind.starts_with("discussions") => of("D", Kind::Discussions),
         _ => return None,
     };
     world.rng.choice(items)
@@ -126,13 +121,13 @@ fn any_item(world: &mut World, repo: &Repo) -> Option<(u64, String)> {
 /// Its parent's number, and its node id.
 fn any_child(world: &mut World, repo: &Repo) -> Option<(u64, String)> {
     let (prefix, children) = match kind(world) {
-        "pulls/reviews" => (Some("PRR"), ExtraKind::Reviews),
-        "pulls/conversation" => (Some("IC"), ExtraKind::Conversation),
-        "pulls/timeline" => (None, ExtraKind::PullTimeline),
-        "issues/timeline" => (None, ExtraKind::IssueTimeline),
+        "pulls/reviews" => (Some("PRR"), Kind::Reviews),
+        "pulls/conversation" => (Some("IC"), Kind::Conversation),
+        "pulls/timeline" => (None, Kind::PullTimeline),
+        "issues/timeline" => (None, Kind::IssueTimeline),
         _ => return None,
     };
-    let row = world.rng.choice(repo.extra_truth(children))?;
+    let row = world.rng.choice(repo.truth(children))?;
     Some((row.parent?, prefix.map_or(row.key.clone(), |it| node_id(it, row.key.parse().unwrap()))))
 }
 
@@ -140,7 +135,7 @@ fn misplace(world: &mut World, state: &mut State, name: &str) -> Option<()> {
     let mut repo = state.repo(name);
     let items = [Kind::Issues, Kind::Pulls].into_iter().flat_map(|kind| repo.truth(kind));
     let mut times: Vec<_> = items.map(|row| (row.handle, row.updated_at)).collect();
-    let discussions = repo.extra_truth(ExtraKind::Discussions).into_iter();
+    let discussions = repo.truth(Kind::Discussions).into_iter();
     times.extend(discussions.map(|row| (row.handle, row.updated_at)));
     times.retain(|_| world.rng.bool());
     let is_any = !times.is_empty();

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use self::project::Project;
 use super::FIXTURE_START;
-use crate::{Clock, DAY, HOUR, State, Time, User};
+use crate::{Clock, DAY, HOUR, Kind, State, Time, User};
 
 const OWNER: &str = "acme";
 /// Monday, 2026-01-05.
@@ -46,7 +46,7 @@ impl State {
                 (member.name, member.company) = (Some(login.clone()), Some("Acme".into()));
             });
         }
-        owner.add_issue_field(PRIORITY, |_| {});
+        owner.add_row(Kind::IssueFields, serde_json::json!({ "name": PRIORITY }));
         let mut projects = Vec::new();
         for (seed, (name, pulls_a_week)) in (0..).zip(REPOSITORIES) {
             self.clock.set(START);

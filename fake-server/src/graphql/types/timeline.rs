@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{InRepo, accounts, git, inventory, items, named};
 use crate::graphql::connection::{Connection, by_number};
 use crate::graphql::value::{Field, Value, list, object, time};
-use crate::{Event, EventType, Issue, Permission};
+use crate::{Event, EventType, Issue, Kind, Permission};
 
 pub(super) fn timeline<'a>(at: InRepo<'a>, issue: &'a Issue, field: &Field) -> Value<'a> {
     let since = match field.arguments.time("since") {
@@ -99,8 +99,9 @@ fn project<'a>(at: InRepo<'a>, event: &Event) -> Option<Value<'a>> {
 
 fn issue_field<'a>(at: InRepo, name: &'a str) -> Value<'a> {
     let owner = at.cx.state.store.owner(&at.repo.owner);
-    let definition = owner.and_then(|owner| owner.issue_fields.iter().find(|it| it.name == name));
-    let type_name = match definition.map(|it| it.data_type) {
+    let mut definitions = owner.into_iter().flat_map(|it| it.lists.of(Kind::IssueFields));
+    let definition = definitions.find(|it| it["name"] == name);
+    let type_name = match definition.and_then(|it| it["data_type"].as_str()) {
         Some("date") => "IssueFieldDate",
         Some("number") => "IssueFieldNumber",
         Some("single_select") => "IssueFieldSingleSelect",

@@ -7,15 +7,13 @@ mod code;
 mod events;
 mod issues;
 mod json;
-mod owners;
 mod people;
 
 use std::cell::OnceCell;
 
-pub(super) use json::{Json, array, empty_array, object, time};
-use json::{Object, raw, raw_or, to_bytes};
-pub(super) use owners::{issue_field, issue_type, owner};
-pub(super) use people::{collaborator, team};
+pub(super) use json::{Json, array, empty_array, object, raw, time, to_bytes};
+use json::{Object, raw_or};
+pub(super) use people::{collaborator, owner, team};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
 use crate::store::node_id;

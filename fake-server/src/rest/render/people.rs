@@ -1,8 +1,24 @@
-//! Teams and collaborators.
+//! Owners, teams and collaborators.
 
-use super::json::{Json, Object, object};
-use super::put_user;
-use crate::{Team, User, WEB};
+use super::json::{Json, Object, object, time};
+use super::{in_url, put_user};
+use crate::{Owner, Team, User, WEB};
+
+pub(in crate::rest) fn owner(api: &str, owner: &Owner, public_repos: usize) -> impl Json {
+    object(move |o| {
+        let (account, login) = (&owner.account, in_url(&owner.account.login));
+        let root = if owner.is_organization() { "orgs" } else { "users" };
+        o.put("login", &account.login);
+        o.put("id", account.id);
+        o.put("node_id", account.node_id());
+        o.put("type", account.account_type);
+        o.urls(&format!("{api}/{root}/{login}"), &[("url", ""), ("repos_url", "/repos")]);
+        o.put("html_url", format_args!("{WEB}/{login}"));
+        o.put("public_repos", public_repos);
+        o.put("created_at", time(owner.created_at));
+        o.put("updated_at", time(owner.created_at));
+    })
+}
 
 pub(in crate::rest) fn collaborator(api: &str, login: &str) -> impl Json {
     object(move |o| {

@@ -41,9 +41,8 @@ impl RepoMut<'_> {
     }
 
     pub fn delete_deployment(&mut self, id: u64) -> bool {
-        let (existed, due) = (self.deployment(id).is_some(), self.due(0));
-        self.deployments.write(id, None, due);
-        existed
+        let due = self.due(0);
+        self.deployments.write(id, None, due)
     }
 
     /// Posts `SUCCESS` and moves the deployment's `updated_at`. Returns the status's id, or

@@ -3,7 +3,6 @@
 mod commits;
 mod deployments;
 mod events;
-mod extras;
 mod issues;
 mod mirror;
 mod pulls;
@@ -12,7 +11,7 @@ mod runs;
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Kind, Repo};
+use super::Repo;
 use crate::{Time, digest};
 
 pub(super) const AUTHORS: u64 = 20;
@@ -24,7 +23,7 @@ pub(super) const AUTHORS: u64 = 20;
 #[derive(Debug)]
 pub struct RepoMut<'a> {
     repo: &'a mut Repo,
-    pub(super) now: Time,
+    pub(crate) now: Time,
     delay: Time,
 }
 
@@ -58,19 +57,7 @@ impl<'a> RepoMut<'a> {
         RepoMut { repo: self.repo, now: self.now, delay: seconds }
     }
 
-    /// Adds a plain row of any kind. A comment goes on the newest issue or pull.
-    pub fn add(&mut self, kind: Kind) {
-        match kind {
-            Kind::Issues => _ = self.add_issue(|_| {}),
-            Kind::Pulls => _ = self.add_pull(|_, _| {}),
-            Kind::Comments => _ = self.add_comment(self.last_number.max(1), |_| {}),
-            Kind::Commits => _ = self.add_commit(&self.default_branch.clone(), |_| {}),
-            Kind::Releases => _ = self.add_release(|_| {}),
-            Kind::Runs => _ = self.add_run(|_| {}),
-        }
-    }
-
-    pub(super) fn next_id(&mut self) -> u64 {
+    pub(crate) fn next_id(&mut self) -> u64 {
         self.last_id += 1;
         self.last_id
     }

@@ -45,9 +45,8 @@ impl RepoMut<'_> {
     }
 
     pub fn delete_release(&mut self, id: u64) -> bool {
-        let (existed, due) = (self.release(id).is_some(), self.due(0));
-        self.releases.write(id, None, due);
-        existed
+        let due = self.due(0);
+        self.releases.write(id, None, due)
     }
 
     fn put_release(&mut self, release: Release) -> u64 {

@@ -77,9 +77,7 @@ impl RepoMut<'_> {
     }
 
     pub fn delete_run(&mut self, id: u64) -> bool {
-        let existed = self.run(id).is_some();
-        self.write_run(id, None);
-        existed
+        self.write_run(id, None)
     }
 
     /// Drops the runs created before `time`, as the retention setting does.
@@ -90,9 +88,9 @@ impl RepoMut<'_> {
         }
     }
 
-    fn write_run(&mut self, id: u64, run: Option<Run>) {
+    fn write_run(&mut self, id: u64, run: Option<Run>) -> bool {
         let (run, due, index_due) = (run.map(Arc::new), self.due(0), self.due(self.run_index_lag));
         self.run_index.write(id, run.clone(), index_due);
-        self.runs.write(id, run, due);
+        self.runs.write(id, run, due)
     }
 }

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use fake_github::ExtraKind::{
-    Conversation, IssueTimeline, PullCommits, PullFiles, PullTimeline, Reviews,
-};
-use fake_github::{EventType, ExtraKind, Repo, RepoMut};
+use fake_github::{EventType, Kind, Repo, RepoMut};
 
 use super::family::{Family, ISSUES, PULLS, Parents};
 use super::{Change, Edit, Subject, Truth, change, one_in};
@@ -21,10 +18,10 @@ pub(super) static REVIEWS: Subject = Subject {
     family: Some(Family {
         column: "pull_number",
         parents: PULLS,
-        children: Reviews,
+        children: Kind::Reviews,
         add: |repo, number| repo.add_review(number, |_| {}).map(drop),
     }),
-    truth: |repo| children(repo, Reviews),
+    truth: |repo| children(repo, Kind::Reviews),
     changes: &with_common(
         change("review edited quietly", |it| {
             quietly(it, |repo, number, id| repo.edit_review_quietly(number, id, |_| {}))
@@ -43,13 +40,13 @@ pub(super) static CONVERSATION: Subject = Subject {
     family: Some(Family {
         column: "pull_number",
         parents: PULLS,
-        children: Conversation,
+        children: Kind::Conversation,
         add: |repo, number| {
             repo.add_comment(number, |_| {});
             Some(())
         },
     }),
-    truth: |repo| children(repo, Conversation),
+    truth: |repo| children(repo, Kind::Conversation),
     changes: &with_common(
         change("comment edited quietly", |it| {
             quietly(it, |repo, _, id| repo.edit_comment(id, |_| {}))
@@ -67,10 +64,10 @@ pub(super) static COMMITS: Subject = Subject {
     family: Some(Family {
         column: "pull_number",
         parents: PULLS,
-        children: PullCommits,
+        children: Kind::PullCommits,
         add: |repo, number| repo.add_pull_commit(number, |_| {}).map(drop),
     }),
-    truth: |repo| children(repo, PullCommits),
+    truth: |repo| children(repo, Kind::PullCommits),
     changes: &with_common(
         change("all commits force-pushed away", |it| {
             let (number, commits) = (parent_of_any_child(it)?, it.rng.usize(1..8));
@@ -94,11 +91,11 @@ pub(super) static FILES: Subject = Subject {
     family: Some(Family {
         column: "pull_number",
         parents: PULLS,
-        children: PullFiles,
+        children: Kind::PullFiles,
         add: |repo, number| repo.add_pull_file(number, |_| {}).then_some(()),
     }),
     truth: |repo| {
-        let mut rows = children(repo, PullFiles);
+        let mut rows = children(repo, Kind::PullFiles);
         rows.iter_mut().for_each(|(_, row)| row.fact.times.truncate(1));
         rows
     },
@@ -125,16 +122,16 @@ pub(super) static FILES: Subject = Subject {
 pub(super) static PULL_TIMELINE: Subject = Subject {
     name: "pulls/timeline",
     times: &["pull_updated_at", "created_at"],
-    family: Some(timeline(PULLS, PullTimeline)),
-    truth: |repo| children(repo, PullTimeline),
+    family: Some(timeline(PULLS, Kind::PullTimeline)),
+    truth: |repo| children(repo, Kind::PullTimeline),
     ..TIMELINE
 };
 
 pub(super) static ISSUE_TIMELINE: Subject = Subject {
     name: "issues/timeline",
     times: &["issue_updated_at", "created_at"],
-    family: Some(timeline(ISSUES, IssueTimeline)),
-    truth: |repo| children(repo, IssueTimeline),
+    family: Some(timeline(ISSUES, Kind::IssueTimeline)),
+    truth: |repo| children(repo, Kind::IssueTimeline),
     ..TIMELINE
 };
 
@@ -156,7 +153,7 @@ const TIMELINE: Subject = Subject {
     ..CHILD
 };
 
-const fn timeline(parents: Parents, children: ExtraKind) -> Family {
+const fn timeline(parents: Parents, children: Kind) -> Family {
     let add = |repo: &mut RepoMut<'_>, number| {
         // This is no row, but `totalCount` counts it.
         if number % 2 == 0 {
@@ -193,8 +190,8 @@ pub(super) const fn with_common(first: Change, second: Change) -> [Change; 8] {
     ]
 }
 
-pub(super) fn children(repo: &Repo, kind: ExtraKind) -> Vec<(String, Truth)> {
-    let rows = repo.extra_truth(kind).into_iter().map(|row| {
+pub(super) fn children(repo: &Repo, kind: Kind) -> Vec<(String, Truth)> {
+    let rows = repo.truth(kind).into_iter().map(|row| {
         let times = vec![Some(row.updated_at), Some(row.created_at)];
         (child_key(row.parent.unwrap(), &row.key), Fact { marker: row.marker, times }.into())
     });
@@ -225,7 +222,7 @@ fn add_under(edit: &mut Edit<'_>, number: u64) -> Option<()> {
 
 /// Favours the parents with many children, which are those that need a follow-up.
 fn parent_of_any_child(edit: &mut Edit<'_>) -> Option<u64> {
-    edit.rng.choice(edit.repo.extra_truth(family(edit).children))?.parent
+    edit.rng.choice(edit.repo.truth(family(edit).children))?.parent
 }
 
 /// Takes the parent's number and the child's id.
@@ -235,17 +232,13 @@ type ChildChange = fn(&mut RepoMut<'_>, u64, u64) -> bool;
 pub(super) fn delete_some(edit: &mut Edit<'_>, delete: ChildChange) -> Option<()> {
     let (number, kind) = (parent_of_any_child(edit)?, family(edit).children);
     for _ in 0..edit.rng.u32(1..=4) {
-        edit.any_extra(
-            kind,
-            |_, row| row.parent == Some(number),
-            |repo, id| delete(repo, number, id),
-        );
+        edit.any_of(kind, |_, row| row.parent == Some(number), |repo, id| delete(repo, number, id));
     }
     Some(())
 }
 
 pub(super) fn quietly(edit: &mut Edit<'_>, change: ChildChange) -> Option<()> {
-    let child = edit.rng.choice(edit.repo.extra_truth(family(edit).children))?;
+    let child = edit.rng.choice(edit.repo.truth(family(edit).children))?;
     let number = child.parent.filter(|number| edit.sees_quiet_changes_to(*number))?;
     change(&mut edit.repo, number, child.handle).then_some(())
 }

@@ -1,10 +1,8 @@
 //! Commits, branches and releases, whose dates are whatever their authors say.
 
-use fake_github::ExtraKind::Branches;
-use fake_github::Kind::{Commits, Releases};
-use fake_github::{DAY, Repo, Time};
+use fake_github::{DAY, Kind, Repo, Time};
 
-use super::{Change, Edit, Subject, Truth, change, extra_truth, one_in, truth};
+use super::{Change, Edit, Subject, Truth, change, one_in, timed_truth, truth};
 
 pub(super) const MAIN: &str = "main";
 pub(super) const SIDE: &str = "side";
@@ -18,8 +16,8 @@ pub(super) static COMMITS: Subject = Subject {
     times: &["committed_at", "authored_at"],
     truth: commits,
     changes: &[
-        change("commit pushed", |it| it.add(Commits)),
-        change("commits tied over a page", |it| it.more_than_a_page(|it| it.add(Commits))),
+        change("commit pushed", |it| it.add(Kind::Commits)),
+        change("commits tied over a page", |it| it.more_than_a_page(|it| it.add(Kind::Commits))),
         change("commit dated in the past", |it| commit_dated(it, MAIN, -DAY)),
         change("commit dated in the future", |it| commit_dated(it, MAIN, DAY)),
         change("late merge", |it| {
@@ -49,7 +47,8 @@ pub(super) static COMMITS: Subject = Subject {
 };
 
 fn commits(repo: &Repo) -> Vec<(String, Truth)> {
-    let mut log = truth(repo, Commits, |row| vec![Some(row.updated_at), Some(row.created_at)]);
+    let mut log =
+        truth(repo, Kind::Commits, |row| vec![Some(row.updated_at), Some(row.created_at)]);
     let dates: Vec<_> = log.iter().filter_map(|(_, row)| row.fact.times[0]).collect();
     let behind = log.iter_mut().skip(OLD_COMMITS_IN_A_ROW);
     let mut floor = Time::MAX;
@@ -75,23 +74,27 @@ pub(super) fn branch_off(edit: &mut Edit<'_>, branch: &str) -> Option<()> {
 
 fn force_push(edit: &mut Edit<'_>) -> Option<()> {
     branch_off(edit, MAIN)?;
-    (0..edit.rng.u32(..4)).try_for_each(|_| edit.add(Commits))
+    (0..edit.rng.u32(..4)).try_for_each(|_| edit.add(Kind::Commits))
 }
 
 pub(super) static RELEASES: Subject = Subject {
     name: "releases",
     marker: "name",
     times: &["created_at", "updated_at"],
-    truth: |repo| truth(repo, Releases, |row| vec![Some(row.created_at), Some(row.updated_at)]),
+    truth: |repo| {
+        truth(repo, Kind::Releases, |row| vec![Some(row.created_at), Some(row.updated_at)])
+    },
     changes: &[
-        change("release published", |it| it.add(Releases)),
+        change("release published", |it| it.add(Kind::Releases)),
         change("release back-dated", |it| {
             let created_at = it.now - it.rng.i64(1..30 * DAY);
             it.repo.add_release(|release| release.created_at = created_at);
             Some(())
         }),
-        change("release edited", |it| it.any(Releases, |repo, id| repo.edit_release(id, |_| {}))),
-        change("release deleted", |it| it.any(Releases, |repo, id| repo.delete_release(id))),
+        change("release edited", |it| {
+            it.any(Kind::Releases, |repo, id| repo.edit_release(id, |_| {}))
+        }),
+        change("release deleted", |it| it.any(Kind::Releases, |repo, id| repo.delete_release(id))),
     ],
     is_capped: |caps, history, _| history.rows() > caps.releases.rows,
     ..Subject::PLAIN
@@ -102,7 +105,7 @@ pub(super) static BRANCHES: Subject = Subject {
     key: "name",
     marker: "head_sha",
     needs_credential: true,
-    truth: |repo| extra_truth(repo, Branches, 0),
+    truth: |repo| timed_truth(repo, Kind::Branches, 0),
     changes: &[
         change("branch made", |it| {
             // Anywhere in the order of names.
@@ -123,5 +126,5 @@ pub(super) static BRANCHES: Subject = Subject {
 };
 
 fn any_branch(edit: &mut Edit<'_>) -> Option<String> {
-    Some(edit.rng.choice(edit.repo.extra_truth(Branches))?.key)
+    Some(edit.rng.choice(edit.repo.truth(Kind::Branches))?.key)
 }

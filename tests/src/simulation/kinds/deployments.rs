@@ -1,19 +1,18 @@
 //! Deployments and their statuses, which like runs are listed by creation and change later.
 
-use fake_github::ExtraKind::{DeploymentStatuses, Deployments};
-use fake_github::{Repo, RepoMut};
+use fake_github::{Kind, Repo, RepoMut};
 
-use super::{Change, Edit, Subject, change, extra_truth, with_lookback};
+use super::{Change, Edit, Subject, change, timed_truth, with_lookback};
 
 pub(super) static DEPLOYMENTS: Subject = Subject {
     name: "deployments",
     marker: "description",
     times: &["updated_at", "created_at"],
-    truth: |repo| extra_truth(repo, Deployments, 2),
+    truth: |repo| timed_truth(repo, Kind::Deployments, 2),
     changes: &[
-        change("deployment made", |it| it.add_extra(Deployments)),
+        change("deployment made", |it| it.add(Kind::Deployments)),
         change("deployments tied over a page", |it| {
-            it.more_than_a_page(|it| it.add_extra(Deployments))
+            it.more_than_a_page(|it| it.add(Kind::Deployments))
         }),
         change("deployment edited", |it| recent(it, |repo, id| repo.edit_deployment(id, |_| {}))),
         DELETED,
@@ -28,7 +27,7 @@ pub(super) static STATUSES: Subject = Subject {
     marker: "description",
     times: &["created_at", "updated_at"],
     needs_credential: true,
-    truth: |repo| extra_truth(repo, DeploymentStatuses, 2),
+    truth: |repo| timed_truth(repo, Kind::DeploymentStatuses, 2),
     changes: &[
         change("status posted", |it| {
             (it.rng.bool().then(|| recent(it, succeed)).flatten()).or_else(|| deploy(it))
@@ -37,13 +36,13 @@ pub(super) static STATUSES: Subject = Subject {
             let count = it.scenario.per_page.min(20) + it.rng.usize(1..=4);
             recent(it, |repo, id| (0..count).all(|_| succeed(repo, id)))
         }),
-        change("deployment made with no status", |it| it.add_extra(Deployments)),
+        change("deployment made with no status", |it| it.add(Kind::Deployments)),
         change("deployments tied over a page", |it| it.more_than_a_page(deploy)),
         change("deployment ended quietly", |it| recent(it, end)),
         change("deployment ended beyond the lookback", |it| {
             let old = it.beyond_the_lookback()?;
-            it.any_extra(
-                Deployments,
+            it.any_of(
+                Kind::Deployments,
                 |repo, row| old.contains(&row.created_at) && has_never_ended(repo, row.handle),
                 end,
             )
@@ -55,13 +54,15 @@ pub(super) static STATUSES: Subject = Subject {
 };
 
 const DELETED: Change = change("deployments deleted", |it| {
-    it.several(|it| it.any_extra(Deployments, |_, _| true, |repo, id| repo.delete_deployment(id)))
+    it.several(|it| {
+        it.any_of(Kind::Deployments, |_, _| true, |repo, id| repo.delete_deployment(id))
+    })
 });
 
 /// Changes a deployment within the lookback.
 fn recent(edit: &mut Edit<'_>, change: impl FnOnce(&mut RepoMut<'_>, u64) -> bool) -> Option<()> {
     let oldest = edit.oldest_to_change();
-    edit.any_extra(Deployments, |_, row| row.created_at >= oldest, change)
+    edit.any_of(Kind::Deployments, |_, row| row.created_at >= oldest, change)
 }
 
 fn deploy(edit: &mut Edit<'_>) -> Option<()> {

@@ -2,22 +2,21 @@
 
 use std::sync::Arc;
 
-use fake_github::ExtraKind::{DiscussionComments, Discussions};
-use fake_github::{RepoMut, Row};
+use fake_github::{Kind, RepoMut};
 
 use super::children::{CHILD, children, delete_some, quietly, with_common};
 use super::family::{Family, Parents};
-use super::{Edit, Subject, change, extra_truth};
+use super::{Edit, Subject, change, timed_truth};
 
 pub(super) static DISCUSSIONS: Subject = Subject {
     name: "discussions",
     marker: "title",
     times: &["updated_at", "created_at"],
-    truth: |repo| extra_truth(repo, Discussions, 2),
+    truth: |repo| timed_truth(repo, Kind::Discussions, 2),
     changes: &[
-        change("discussion opened", |it| it.add_extra(Discussions)),
+        change("discussion opened", |it| it.add(Kind::Discussions)),
         change("discussions tied over a page", |it| {
-            it.more_than_a_page(|it| it.add_extra(Discussions))
+            it.more_than_a_page(|it| it.add(Kind::Discussions))
         }),
         change("discussion edited", |it| any(it, PARENTS.edit)),
         change("discussion closed", |it| any(it, PARENTS.close)),
@@ -27,20 +26,11 @@ pub(super) static DISCUSSIONS: Subject = Subject {
 };
 
 fn any(edit: &mut Edit<'_>, change: fn(&mut RepoMut<'_>, u64) -> bool) -> Option<()> {
-    edit.any_extra(Discussions, |_, _| true, change)
+    edit.any_of(Kind::Discussions, |_, _| true, change)
 }
 
 const PARENTS: Parents = Parents {
-    rows: |repo| {
-        let rows = repo.extra_truth(Discussions).into_iter().map(|it| Row {
-            key: it.key,
-            handle: it.handle,
-            created_at: it.created_at,
-            updated_at: it.updated_at,
-            marker: it.marker,
-        });
-        rows.collect()
-    },
+    rows: |repo| repo.truth(Kind::Discussions),
     add: |repo| repo.add_discussion(|_| {}),
     edit: |repo, number| repo.edit_discussion(number, |_| {}),
     close: |repo, number| repo.close_discussion(number),
@@ -55,7 +45,7 @@ pub(super) static COMMENTS: Subject = Subject {
     family: Some(Family {
         column: "discussion_number",
         parents: PARENTS,
-        children: DiscussionComments,
+        children: Kind::DiscussionComments,
         add: |repo, number| {
             // Runs of replies, most of them to the first comment, so that both lists grow long.
             let comments = &repo.discussion(number)?.comments;
@@ -68,7 +58,7 @@ pub(super) static COMMENTS: Subject = Subject {
             repo.add_discussion_comment(number, |it| it.reply_to = reply_to).map(drop)
         },
     }),
-    truth: |repo| children(repo, DiscussionComments),
+    truth: |repo| children(repo, Kind::DiscussionComments),
     changes: &with_common(
         change("comment edited quietly", |it| {
             quietly(it, |repo, number, id| {

@@ -1,13 +1,13 @@
 //! How a kind hangs on its parents.
 
-use fake_github::{ExtraKind, Kind, Repo, RepoMut, Row};
+use fake_github::{Kind, Repo, RepoMut, Row};
 
 #[derive(Debug)]
 pub(in crate::simulation) struct Family {
     /// The column that has the parent's number.
     pub(in crate::simulation) column: &'static str,
     pub(super) parents: Parents,
-    pub(super) children: ExtraKind,
+    pub(super) children: Kind,
     /// Takes the parent's number.
     pub(super) add: fn(&mut RepoMut<'_>, u64) -> Option<()>,
 }

@@ -1,10 +1,8 @@
 //! Issue events and stars: rows that are added at the front, and never change.
 
-use fake_github::ExtraKind::{Events, Stargazers};
-use fake_github::Kind::Issues;
-use fake_github::{EventType, User};
+use fake_github::{EventType, Kind, User};
 
-use super::{Edit, Subject, change, extra_truth};
+use super::{Edit, Subject, change, timed_truth};
 
 /// Few enough that one who has left comes back.
 const ADMIRERS: u64 = 300;
@@ -13,19 +11,19 @@ pub(super) static EVENTS: Subject = Subject {
     name: "issues/events",
     marker: "node_id",
     times: &["created_at"],
-    truth: |repo| extra_truth(repo, Events, 1),
+    truth: |repo| timed_truth(repo, Kind::Events, 1),
     changes: &[
         change("event added", add_event),
         change("events tied over a page", |it| it.more_than_a_page(add_event)),
         change("issue deleted with its events", |it| {
-            it.any(Issues, |repo, number| repo.delete_issue(number))
+            it.any(Kind::Issues, |repo, number| repo.delete_issue(number))
         }),
     ],
     ..Subject::PLAIN
 };
 
 fn add_event(edit: &mut Edit<'_>) -> Option<()> {
-    let known = edit.rng.choice(edit.repo.truth(Issues)).filter(|_| edit.rng.bool());
+    let known = edit.rng.choice(edit.repo.truth(Kind::Issues)).filter(|_| edit.rng.bool());
     let number = known.map_or_else(|| edit.repo.add_issue(|_| {}), |row| row.handle);
     edit.repo.add_event(number, EventType::Labeled, |_| {}).map(drop)
 }
@@ -36,12 +34,12 @@ pub(super) static STARGAZERS: Subject = Subject {
     marker: "login",
     times: &["starred_at"],
     needs_credential: true,
-    truth: |repo| extra_truth(repo, Stargazers, 1),
+    truth: |repo| timed_truth(repo, Kind::Stargazers, 1),
     changes: &[
         change("starred", star),
         change("stars tied over a page", |it| it.more_than_a_page(|it| star(it).or(Some(())))),
         change("stars taken back", |it| {
-            it.several(|it| it.any_extra(Stargazers, |_, _| true, |repo, id| repo.unstar(id)))
+            it.several(|it| it.any_of(Kind::Stargazers, |_, _| true, |repo, id| repo.unstar(id)))
         }),
     ],
     ..Subject::PLAIN

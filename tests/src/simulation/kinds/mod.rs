@@ -13,7 +13,7 @@ mod runs;
 
 use std::ops::Range;
 
-use fake_github::{Caps, ExtraKind, ExtraRow, Kind, Repo, RepoMut, Row, Time};
+use fake_github::{Caps, Kind, Repo, RepoMut, Row, Time};
 use fastrand::Rng;
 use pz_plugin_abi::ReadSpec;
 
@@ -153,22 +153,6 @@ impl Edit<'_> {
         Some(())
     }
 
-    fn any_extra(
-        &mut self,
-        kind: ExtraKind,
-        is_eligible: impl Fn(&Repo, &ExtraRow) -> bool,
-        change: impl FnOnce(&mut RepoMut<'_>, u64) -> bool,
-    ) -> Option<()> {
-        let mut rows = self.repo.extra_truth(kind);
-        rows.retain(|row| is_eligible(&self.repo, row));
-        change(&mut self.repo, self.rng.choice(rows)?.handle).then_some(())
-    }
-
-    fn add_extra(&mut self, kind: ExtraKind) -> Option<()> {
-        self.repo.add_extra(kind);
-        Some(())
-    }
-
     /// One row that leaves is made up for by the overlap of two pages. Several are not.
     fn several(&mut self, delete: impl Fn(&mut Self) -> Option<()>) -> Option<()> {
         (0..self.rng.u32(1..=4)).fold(None, |done, _| delete(self).or(done))
@@ -219,12 +203,12 @@ fn truth(
 }
 
 /// The server's rows, with the first `times` of their update time and their creation time.
-fn extra_truth(repo: &Repo, kind: ExtraKind, times: usize) -> Vec<(String, Truth)> {
-    let one = |row: ExtraRow| {
+fn timed_truth(repo: &Repo, kind: Kind, times: usize) -> Vec<(String, Truth)> {
+    let one = |row: Row| {
         let times = [Some(row.updated_at), Some(row.created_at)][..times].to_vec();
         (row.key, Fact { marker: row.marker, times }.into())
     };
-    repo.extra_truth(kind).into_iter().map(one).collect()
+    repo.truth(kind).into_iter().map(one).collect()
 }
 
 fn with_lookback(spec: ReadSpec, scenario: &Scenario) -> ReadSpec {

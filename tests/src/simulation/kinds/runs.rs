@@ -1,8 +1,6 @@
 //! Workflow runs, which change long after they took their place in the list, and their children.
 
-use fake_github::ExtraKind::{Attempts, Jobs};
-use fake_github::Kind::Runs;
-use fake_github::RepoMut;
+use fake_github::{Kind, RepoMut};
 
 use super::children::children;
 use super::family::{Family, Parents};
@@ -12,7 +10,7 @@ pub(super) static RUNS: Subject = Subject {
     name: "actions/runs",
     times: &["updated_at", "created_at", "run_started_at"],
     truth: |repo| {
-        truth(repo, Runs, |row| {
+        truth(repo, Kind::Runs, |row| {
             let started_at = repo.run(row.handle).unwrap().run_started_at;
             vec![Some(row.updated_at), Some(row.created_at), Some(started_at)]
         })
@@ -27,10 +25,10 @@ pub(super) static ATTEMPTS: Subject = Subject {
     family: Some(Family {
         column: "id",
         parents: PARENTS,
-        children: Attempts,
+        children: Kind::Attempts,
         add: |_, _| Some(()),
     }),
-    truth: |repo| children(repo, Attempts),
+    truth: |repo| children(repo, Kind::Attempts),
     ..OF_RUNS
 };
 
@@ -40,10 +38,10 @@ pub(super) static JOBS: Subject = Subject {
     family: Some(Family {
         column: "run_id",
         parents: PARENTS,
-        children: Jobs,
+        children: Kind::Jobs,
         add: |repo, id| repo.add_job(id, |_| {}).map(drop),
     }),
-    truth: |repo| children(repo, Jobs),
+    truth: |repo| children(repo, Kind::Jobs),
     changes: CHANGES,
     ..OF_RUNS
 };
@@ -59,7 +57,7 @@ const OF_RUNS: Subject = Subject {
 };
 
 const PARENTS: Parents = Parents {
-    rows: |repo| repo.truth(Runs),
+    rows: |repo| repo.truth(Kind::Runs),
     add: |repo| repo.add_run(|_| {}),
     edit: |repo, id| repo.edit_run(id, |_| {}),
     close: |repo, id| repo.finish_jobs(id, "success") && repo.finish_run(id, "success"),
@@ -76,7 +74,7 @@ const CHANGES: &[Change] = &[
     change("run started again", |it| {
         let (oldest, add_child) = (it.oldest_to_change(), child_adder(it));
         it.any_of(
-            Runs,
+            Kind::Runs,
             |_, row| row.created_at >= oldest,
             |repo, id| repo.rerun(id) && add_child(repo, id).is_some(),
         )
@@ -84,14 +82,14 @@ const CHANGES: &[Change] = &[
     change("run finished beyond the lookback", |it| {
         let old = it.beyond_the_lookback()?;
         it.any_of(
-            Runs,
+            Kind::Runs,
             |repo, row| old.contains(&row.created_at) && (PARENTS.is_open)(repo, row.handle),
             PARENTS.close,
         )
     }),
-    change("runs deleted", |it| it.delete_some(Runs, PARENTS.delete)),
+    change("runs deleted", |it| it.delete_some(Kind::Runs, PARENTS.delete)),
     change("runs expired", |it| {
-        let kept = it.repo.truth(Runs).get(it.rng.usize(1..4))?.created_at;
+        let kept = it.repo.truth(Kind::Runs).get(it.rng.usize(1..4))?.created_at;
         it.repo.expire_runs(kept);
         Some(())
     }),
@@ -128,7 +126,7 @@ fn start(edit: &mut Edit<'_>) -> Option<()> {
 fn running(edit: &mut Edit<'_>, change: impl FnOnce(&mut RepoMut<'_>, u64) -> bool) -> Option<()> {
     let oldest = edit.oldest_to_change();
     edit.any_of(
-        Runs,
+        Kind::Runs,
         |repo, row| row.created_at >= oldest && (PARENTS.is_open)(repo, row.handle),
         change,
     )
