@@ -16,7 +16,6 @@ import pytest
 from adbc_driver_manager import dbapi
 from fake_server import TOKEN
 from git_repository import commit_file
-from paths import ROOT
 
 NODE_LIMIT = 500_000
 # What one follow-up query may ask for over all its parents.
@@ -152,7 +151,12 @@ def test_an_unknown_field_and_too_many_nodes_are_found(schema):
     assert problems(schema, deep, [{}]) == ["1010100 nodes"]
 
 
-def test_the_fake_servers_schema_is_a_part_of_githubs(schema):
-    files = sorted((ROOT / "fake-server").rglob("*.graphql"))
-    fake = graphql.build_schema("".join(file.read_text() for file in files))
+def test_the_fake_servers_schema_is_a_part_of_githubs(schema, serve):
+    connection = http.client.HTTPConnection(urlsplit(serve()).netloc)
+    body = json.dumps({"query": graphql.get_introspection_query()})
+    headers = {"authorization": f"Bearer {TOKEN}", "user-agent": "tests"}
+    connection.request("POST", "/graphql", body, headers)
+    fake = graphql.build_client_schema(json.load(connection.getresponse())["data"])
+    connection.close()
+    assert "totalCount" in fake.type_map["IssueConnection"].fields
     assert [change.description for change in graphql.find_breaking_changes(fake, schema)] == []

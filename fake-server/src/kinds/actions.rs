@@ -5,10 +5,8 @@ use crate::data::AWKWARD_TEXT;
 use crate::{Checks, DAY, FIXTURE_START, Repo, RepoMut, Run, Time};
 
 kinds!(
-    Runs("actions/runs") = Entry::of_repo(
-        |repo| repo.runs.map(|it| Row::new(it.id, it.created_at, it.updated_at, &it.name)),
-        |it| _ = it.add_run(|_| {}),
-    ),
+    Runs("actions/runs") =
+        Entry::of_repo(|repo| repo.runs.map(|it| row!(it.name)), |it| _ = it.add_run(|_| {}),),
     Workflows("actions/workflows") = Entry::of_repo(
         |repo| repo.workflows.iter().map(|it| Row::plain(it.id, &it.path)).collect(),
         |it| it.named("flow", |it, name| it.add_workflow(&format!("{name}.yml"), &name)),

@@ -8,12 +8,7 @@ use crate::{Deployment, RepoMut, User};
 
 kinds!(
     Deployments("deployments") = Entry::of_repo(
-        |repo| repo.deployments.map(|it| Row::new(
-            it.id,
-            it.created_at,
-            it.updated_at,
-            &it.description
-        )),
+        |repo| repo.deployments.map(|it| row!(it.description)),
         |it| _ = it.add_deployment(|_| {}),
     ),
     DeploymentStatuses("deployments/statuses") = Entry::of_repo(

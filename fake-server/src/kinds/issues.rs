@@ -10,7 +10,7 @@ kinds!(
     Pulls("pulls") =
         Entry::of_repo(|repo| items(repo, Kind::Pulls), |it| _ = it.add_pull(|_, _| {})),
     Comments("issues/comments") = Entry::of_repo(
-        |repo| repo.comments.map(|it| Row::new(it.id, it.created_at, it.updated_at, &it.body)),
+        |repo| repo.comments.map(|it| row!(it.body)),
         |it| _ = it.add_comment(it.last_number.max(1), |_| {}),
     ),
     PullTimeline("pulls/timeline") =

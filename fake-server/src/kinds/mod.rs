@@ -13,6 +13,13 @@ macro_rules! kinds {
     };
 }
 
+/// The [`Row`] of anything with `id`, `created_at` and `updated_at`. The field is its marker.
+macro_rules! row {
+    ($it:ident . $marker:ident) => {
+        Row::new($it.id, $it.created_at, $it.updated_at, &$it.$marker)
+    };
+}
+
 pub(crate) mod actions;
 pub(crate) mod alerts;
 pub(crate) mod code;

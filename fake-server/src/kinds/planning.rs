@@ -34,8 +34,7 @@ kinds!(
     })
     .served("issue_fields", Paging::None),
     Projects("-/projects") = Entry::of_owner(|_, owner| {
-        let row = |it: &Project| Row::new(it.id, it.created_at, it.updated_at, &it.title);
-        owner.projects.iter().map(|it| row(it).keyed(it.node_id())).collect()
+        owner.projects.iter().map(|it| row!(it.title).keyed(it.node_id())).collect()
     }),
     ProjectFields("-/projects/fields") = Entry::of_owner(|_, owner| {
         let fields = owner.projects.iter().flat_map(|it| &it.fields);
@@ -103,8 +102,10 @@ pub(crate) fn sample_organization(owner: &mut OwnerMut) {
     let task = json!({ "name": "Task", "description": null, "color": null, "is_enabled": false });
     owner.add_row(Kind::IssueTypes, task);
     let options = [("api", 1), ("docs", 2)].map(|(name, priority)| {
-        let id = id_of_name(name);
-        json!({ "id": id, "name": name, "priority": priority, "description": null, "color": "gray" })
+        json!({
+            "id": id_of_name(name), "name": name, "priority": priority,
+            "description": null, "color": "gray",
+        })
     });
     for field in [
         json!({ "name": "Priority" }),

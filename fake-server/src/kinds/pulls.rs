@@ -6,29 +6,15 @@ use crate::{Account, Issue, Pull, Repo, RepoMut, User};
 
 kinds!(
     Reviews("pulls/reviews") = Entry::of_repo(
-        |repo| under_pulls(
-            repo,
-            |_, pull| &pull.reviews,
-            |it| Row::new(it.id, it.created_at, 0, &it.body)
-        ),
+        |repo| under_pulls(repo, |_, pull| &pull.reviews, |it| row!(it.body)),
         |it| it.under(RepoMut::a_pull, |it, pull| it.add_review(pull, |_| {})),
     ),
     ReviewComments("pulls/comments") = Entry::of_repo(
-        |repo| repo.review_comments.map(|it| Row::new(
-            it.id,
-            it.created_at,
-            it.updated_at,
-            &it.body
-        )
-        .under(it.pull_number)),
+        |repo| repo.review_comments.map(|it| row!(it.body).under(it.pull_number)),
         |it| it.under(RepoMut::a_pull, |it, pull| it.add_review_comment(pull, |_| {})),
     ),
     Conversation("pulls/conversation") = Entry::of_repo(
-        |repo| under_pulls(
-            repo,
-            |issue, _| repo.conversation(issue),
-            |it| Row::new(it.id, it.created_at, 0, &it.body)
-        ),
+        |repo| under_pulls(repo, |issue, _| repo.conversation(issue), |it| row!(it.body)),
         |it| it.under(RepoMut::a_pull, |it, pull| it.add_comment(pull, |_| {})),
     ),
     PullCommits("pulls/commits") = Entry::of_repo(

@@ -61,7 +61,11 @@ impl Lists {
             Some(Value::String(text)) => text.clone(),
             Some(other) => other.to_string(),
         };
-        self.of(kind).iter().map(|row| Row::named(text(row, key), text(row, marker))).collect()
+        let row = |it: &Value| {
+            let id = it["id"].as_u64().unwrap_or(0);
+            Row::plain(id, text(it, marker)).keyed(text(it, key))
+        };
+        self.of(kind).iter().map(row).collect()
     }
 }
 

@@ -120,6 +120,8 @@ fn every_field_resolves_and_the_sample_fills_it() {
     empty.retain(|name| !filled.contains(name));
     let not_asked = [
         "PullRequest_repository",
+        "SubIssueAddedEvent_actor",
+        "SubIssueAddedEvent_createdAt",
         "SubIssueAddedEvent_id",
         "User_projectsV2",
         "User_repositories",

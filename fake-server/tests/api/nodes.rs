@@ -10,7 +10,9 @@ fn rows(server: &Server) -> Vec<(Value, &'static str)> {
     let of_graphql = {
         let mut state = server.state();
         let mut repo = state.repo(REPO);
-        Kind::of_repositories().for_each(|kind| repo.add(kind));
+        Kind::of_repositories()
+            .filter(|it| !Kind::BASIC.contains(it))
+            .for_each(|kind| repo.add(kind));
         repo.add_event(1, EventType::SubIssueAdded, |_| {});
         let key = |kind| repo.truth(kind).remove(0).key;
         [

@@ -1,5 +1,6 @@
 //! The part of GitHub's schema that is served, as it is today and on an older Enterprise Server.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use apollo_compiler::collections::HashMap;
@@ -57,7 +58,8 @@ impl Edition {
 
     #[expect(clippy::expect_used, reason = "the schema is part of the source")]
     fn new(adjust: fn(&mut Schema)) -> Self {
-        let mut schema = Schema::parse(SDL, "schema.graphql").expect("the schema parses");
+        let parse = |text: &str| Schema::parse(text, "schema.graphql").expect("the schema parses");
+        let mut schema = parse(&format!("{SDL}{}", implied(&parse(SDL))));
         adjust(&mut schema);
         let schema = schema.validate().expect("the schema is valid");
         Self { implementers: schema.implementers_map(), schema, documents: Documents::default() }
@@ -66,6 +68,35 @@ impl Edition {
     pub(super) fn has_type(&self, name: &str) -> bool {
         self.schema.types.contains_key(name)
     }
+}
+
+/// What the files leave out: the fields of an object's interfaces, those of every event, and the
+/// connections of the usual form.
+fn implied(written: &Schema) -> String {
+    let mut parts = BTreeSet::new();
+    for object in written.types.values().filter_map(ExtendedType::as_object) {
+        let name = &object.name;
+        let interfaces =
+            object.implements_interfaces.iter().filter_map(|it| written.get_interface(it));
+        let inherited = interfaces.flat_map(|it| it.fields.values());
+        for field in inherited.clone().filter(|it| !object.fields.contains_key(&it.name)) {
+            parts.insert(format!("extend type {name} {{ {} }}\n", field.node));
+        }
+        if name.ends_with("Event") {
+            parts.insert(format!("extend type {name} {{ actor: Actor, createdAt: DateTime! }}\n"));
+        }
+        let returned = object.fields.values().chain(inherited).map(|it| it.ty.inner_named_type());
+        let missing = returned.filter(|it| !written.types.contains_key(*it));
+        for node in missing.filter_map(|it| it.strip_suffix("Connection")) {
+            parts.insert(format!(
+                "type {node}Edge {{ cursor: String!, node: {node} }}
+                 type {node}Connection {{
+                     edges: [{node}Edge], nodes: [{node}], pageInfo: PageInfo!, totalCount: Int!
+                 }}\n"
+            ));
+        }
+    }
+    parts.into_iter().collect()
 }
 
 fn remove_newer_names(schema: &mut Schema) {

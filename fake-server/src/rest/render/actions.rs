@@ -1,20 +1,18 @@
 //! Workflows and jobs.
 
 use super::json::{Json, Object, array, object, time};
-use super::{Renderer, in_url, node_id};
+use super::{Renderer, in_url};
 use crate::{Job, Run, Workflow};
 
 impl Renderer<'_> {
     pub(in crate::rest) fn workflow(&self, workflow: &Workflow) -> impl Json {
         object(move |o| {
             let (web, branch) = (&self.html_url, &self.repo.default_branch);
-            o.put("id", workflow.id);
-            o.put("node_id", node_id("W", workflow.id));
+            o.ids("W", workflow.id);
             o.put("name", &workflow.name);
             o.put("path", &workflow.path);
             o.put("state", workflow.state);
-            o.put("created_at", time(workflow.created_at));
-            o.put("updated_at", time(workflow.updated_at));
+            o.times(workflow.created_at, workflow.updated_at);
             o.put("url", format_args!("{}/actions/workflows/{}", self.url, workflow.id));
             o.put("html_url", format!("{web}/blob/{branch}/{}", workflow.path));
             o.put("badge_url", format!("{web}/workflows/{}/badge.svg", in_url(&workflow.name)));
@@ -24,8 +22,7 @@ impl Renderer<'_> {
     pub(in crate::rest) fn job(&self, run: &Run, job: &Job) -> impl Json {
         let (id, run_id) = (job.id, run.id);
         let essentials = move |o: &mut Object| {
-            o.put("id", id);
-            o.put("node_id", node_id("CR", id));
+            o.ids("CR", id);
             o.put("run_id", run_id);
             o.put("run_attempt", job.run_attempt);
             o.put("workflow_name", &run.name);

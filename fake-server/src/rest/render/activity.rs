@@ -2,7 +2,7 @@
 
 use super::Renderer;
 use super::json::{Json, Object, object, time};
-use crate::store::{association, node_id};
+use crate::store::association;
 use crate::{Deployment, Review, ReviewComment};
 
 impl Renderer<'_> {
@@ -11,8 +11,7 @@ impl Renderer<'_> {
         let web_page = move || format!("{}/pull/{number}#pullrequestreview-{id}", self.html_url);
         let pull = move || format!("{}/pulls/{number}", self.url);
         let essentials = move |o: &mut Object| {
-            o.put("id", id);
-            o.put("node_id", node_id("PRR", id));
+            o.ids("PRR", id);
             o.put("user", self.optional_user(&review.author));
             o.put("author_association", association(&review.author));
             o.put("body", &review.body);
@@ -33,8 +32,7 @@ impl Renderer<'_> {
         let (id, number) = (comment.id, comment.pull_number);
         let web_page = move || format!("{}/pull/{number}#discussion_r{id}", self.html_url);
         let essentials = move |o: &mut Object| {
-            o.put("id", id);
-            o.put("node_id", node_id("PRRC", id));
+            o.ids("PRRC", id);
             o.put("pull_request_review_id", comment.review_id);
             if let Some(parent) = comment.in_reply_to_id {
                 o.put("in_reply_to_id", parent);
@@ -56,8 +54,7 @@ impl Renderer<'_> {
             o.put("original_commit_id", &comment.original_commit_sha);
             o.put("diff_hunk", &comment.diff_hunk);
             o.put("reactions", self.reactions(comment.reactions, "pulls/comments", id));
-            o.put("created_at", time(comment.created_at));
-            o.put("updated_at", time(comment.updated_at));
+            o.times(comment.created_at, comment.updated_at);
         };
         self.item(&None, essentials, move |o| {
             let url = format!("{}/pulls/comments/{id}", self.url);
@@ -71,8 +68,7 @@ impl Renderer<'_> {
 
     pub(in crate::rest) fn deployment(&self, deployment: &Deployment) -> impl Json {
         let essentials = move |o: &mut Object| {
-            o.put("id", deployment.id);
-            o.put("node_id", node_id("DE", deployment.id));
+            o.ids("DE", deployment.id);
             o.put("sha", &deployment.sha);
             o.put("ref", &deployment.git_ref);
             o.put("task", &deployment.task);
@@ -83,8 +79,7 @@ impl Renderer<'_> {
             o.put("transient_environment", deployment.transient_environment);
             o.put("description", &deployment.description);
             o.put("creator", self.optional_user(&deployment.creator));
-            o.put("created_at", time(deployment.created_at));
-            o.put("updated_at", time(deployment.updated_at));
+            o.times(deployment.created_at, deployment.updated_at);
         };
         self.item(&None, essentials, move |o| {
             let url = format!("{}/deployments/{}", self.url, deployment.id);

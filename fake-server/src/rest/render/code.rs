@@ -23,8 +23,7 @@ impl Renderer<'_> {
 
     pub(in crate::rest) fn release(&self, release: &Release) -> impl Json {
         let essentials = move |o: &mut Object| {
-            o.put("id", release.id);
-            o.put("node_id", node_id("RE", release.id));
+            o.ids("RE", release.id);
             o.put(
                 "html_url",
                 format_args!("{}/releases/tag/{}", self.html_url, in_url(&release.tag_name)),
@@ -60,15 +59,13 @@ impl Renderer<'_> {
     fn asset(&self, release: &Release, asset: &Asset) -> impl Json {
         object(|o| {
             let (tag, name) = (in_url(&release.tag_name), in_url(&asset.name));
-            o.put("id", asset.id);
-            o.put("node_id", node_id("RA", asset.id));
+            o.ids("RA", asset.id);
             o.put("url", format_args!("{}/releases/assets/{}", self.url, asset.id));
             o.put("name", &asset.name);
             o.put("uploader", self.user(&User::numbered(1)));
             o.put("digest", format!("sha256:{:064x}", asset.id));
             o.put("download_count", asset.download_count);
-            o.put("created_at", time(asset.created_at));
-            o.put("updated_at", time(asset.updated_at));
+            o.times(asset.created_at, asset.updated_at);
             let download = format!("{}/releases/download/{tag}/{name}", self.html_url);
             o.put("browser_download_url", download);
             o.fixed(
@@ -79,8 +76,7 @@ impl Renderer<'_> {
 
     pub(in crate::rest) fn run(&self, run: &Run) -> impl Json {
         let essentials = move |o: &mut Object| {
-            o.put("id", run.id);
-            o.put("node_id", node_id("WFR", run.id));
+            o.ids("WFR", run.id);
             o.put("html_url", format_args!("{}/actions/runs/{}", self.html_url, run.id));
             o.put("name", &run.name);
             o.put("display_title", &run.display_title);
@@ -101,8 +97,7 @@ impl Renderer<'_> {
             );
             o.put("actor", self.optional_user(&run.actor));
             o.put("triggering_actor", self.optional_user(&run.triggering_actor));
-            o.put("created_at", time(run.created_at));
-            o.put("updated_at", time(run.updated_at));
+            o.times(run.created_at, run.updated_at);
             o.put("run_started_at", time(run.run_started_at));
         };
         self.item(&run.verbatim, essentials, move |o| {

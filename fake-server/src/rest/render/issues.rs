@@ -53,8 +53,7 @@ impl Renderer<'_> {
     pub(in crate::rest) fn pull(&self, issue: &Issue) -> impl Json {
         issue.pull.as_ref().map(|pull| {
             let essentials = move |o: &mut Object| {
-                o.put("id", pull.id);
-                o.put("node_id", node_id("PR", pull.id));
+                o.ids("PR", pull.id);
                 self.put_shared_fields(o, issue);
                 o.put("draft", pull.draft);
                 o.put("merged_at", pull.merged_at.map(time));
@@ -79,8 +78,7 @@ impl Renderer<'_> {
     pub(in crate::rest) fn comment(&self, comment: &Comment) -> impl Json {
         let (id, number) = (comment.id, comment.issue_number);
         let essentials = move |o: &mut Object| {
-            o.put("id", id);
-            o.put("node_id", node_id("IC", id));
+            o.ids("IC", id);
             o.put(
                 "html_url",
                 format_args!("{}#issuecomment-{id}", self.web_page(number, comment.on_pull)),
@@ -88,8 +86,7 @@ impl Renderer<'_> {
             o.put("issue_url", format_args!("{}/issues/{number}", self.url));
             o.put("user", self.optional_user(&comment.author));
             o.put("author_association", association(&comment.author));
-            o.put("created_at", time(comment.created_at));
-            o.put("updated_at", time(comment.updated_at));
+            o.times(comment.created_at, comment.updated_at);
             o.put("body", &comment.body);
             o.put("reactions", self.reactions(comment.reactions, "issues/comments", id));
             o.put(
@@ -119,8 +116,7 @@ impl Renderer<'_> {
         }
         o.put("assignees", self.users(&issue.assignees));
         o.put("milestone", issue.milestone.as_ref().map(|milestone| self.milestone(milestone)));
-        o.put("created_at", time(issue.created_at));
-        o.put("updated_at", time(issue.updated_at));
+        o.times(issue.created_at, issue.updated_at);
         o.put("closed_at", issue.closed_at.map(time));
     }
 
@@ -214,7 +210,7 @@ impl Renderer<'_> {
     }
 
     fn put_label_identity(&self, o: &mut Object, label: &Label) {
-        put_ids(o, "LA", label.id);
+        o.ids("LA", label.id);
         o.put("url", format_args!("{}/labels/{}", self.url, in_url(&label.name)));
         o.put("color", label.color);
         o.put("default", false);
@@ -247,13 +243,12 @@ impl Renderer<'_> {
         o.put("number", milestone.number);
         o.put("title", &milestone.title);
         if !slim {
-            put_ids(o, "MI", milestone.id);
+            o.ids("MI", milestone.id);
             let url = format!("{}/milestones/{}", self.url, milestone.number);
             o.urls(&url, &[("url", ""), ("labels_url", "/labels")]);
             o.put("html_url", format_args!("{}/milestone/{}", self.html_url, milestone.number));
             o.put("creator", self.user(&User::numbered(0)));
-            o.put("created_at", time(self.repo.created_at));
-            o.put("updated_at", time(milestone.updated_at.unwrap_or(self.repo.created_at)));
+            o.times(self.repo.created_at, milestone.updated_at.unwrap_or(self.repo.created_at));
         }
     }
 
@@ -273,7 +268,7 @@ impl Renderer<'_> {
 
 pub(super) fn issue_type(name: &str) -> impl Json {
     object(move |o| {
-        put_ids(o, "IT", id_of_name(name));
+        o.ids("IT", id_of_name(name));
         o.put("name", name);
         o.fixed(r#""description":null,"color":"red","is_enabled":true"#);
     })
@@ -291,13 +286,8 @@ fn field_value((name, value): &(String, String)) -> impl Json {
 /// A team or an App.
 pub(super) fn slugged(node_prefix: &str, slug: &str) -> impl Json {
     object(move |o| {
-        put_ids(o, node_prefix, id_of_name(slug));
+        o.ids(node_prefix, id_of_name(slug));
         o.put("slug", slug);
         o.put("name", slug);
     })
-}
-
-fn put_ids(o: &mut Object, node_prefix: &str, id: u64) {
-    o.put("id", id);
-    o.put("node_id", node_id(node_prefix, id));
 }

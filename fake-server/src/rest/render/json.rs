@@ -5,7 +5,7 @@
 use std::fmt::Arguments;
 use std::io::Write;
 
-use crate::{Time, format_time};
+use crate::{Time, format_time, node_id};
 
 pub(crate) trait Json {
     fn write(self, out: &mut Vec<u8>);
@@ -23,6 +23,16 @@ impl Object<'_> {
         self.out.extend_from_slice(name.as_bytes());
         self.out.extend_from_slice(b"\":");
         value.write(self.out);
+    }
+
+    pub(crate) fn ids(&mut self, node_prefix: &str, id: u64) {
+        self.put("id", id);
+        self.put("node_id", node_id(node_prefix, id));
+    }
+
+    pub(crate) fn times(&mut self, created_at: Time, updated_at: Time) {
+        self.put("created_at", time(created_at));
+        self.put("updated_at", time(updated_at));
     }
 
     /// Adds members that never vary, already written as JSON.

@@ -131,8 +131,7 @@ impl<'a> Renderer<'a> {
 
     fn put_repository_identity(&self, o: &mut Object) {
         let repo = self.repo;
-        o.put("id", repo.id);
-        o.put("node_id", node_id("R", repo.id));
+        o.ids("R", repo.id);
         o.put("name", &repo.name);
         o.put("full_name", repo.full_name());
         o.put("private", repo.private);
@@ -148,8 +147,7 @@ impl<'a> Renderer<'a> {
     fn put_repository_details(&self, o: &mut Object) {
         let (repo, settings) = (self.repo, &self.repo.settings);
         o.put("default_branch", &repo.default_branch);
-        o.put("created_at", time(repo.created_at));
-        o.put("updated_at", time(repo.updated_at()));
+        o.times(repo.created_at, repo.updated_at());
         o.put("pushed_at", repo.pushed_at.map(time));
         o.put("stargazers_count", repo.stars);
         o.put("archived", settings.archived);

@@ -1,6 +1,6 @@
 //! Owners, teams and collaborators.
 
-use super::json::{Json, Object, object, time};
+use super::json::{Json, Object, object};
 use super::{in_url, put_user};
 use crate::{Owner, Team, User, WEB};
 
@@ -15,8 +15,7 @@ pub(in crate::rest) fn owner(api: &str, owner: &Owner, public_repos: usize) -> i
         o.urls(&format!("{api}/{root}/{login}"), &[("url", ""), ("repos_url", "/repos")]);
         o.put("html_url", format_args!("{WEB}/{login}"));
         o.put("public_repos", public_repos);
-        o.put("created_at", time(owner.created_at));
-        o.put("updated_at", time(owner.created_at));
+        o.times(owner.created_at, owner.created_at);
     })
 }
 
