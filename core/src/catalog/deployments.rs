@@ -1,4 +1,4 @@
-//! Deployments and their statuses.
+//! Deployments, their statuses and their environments.
 
 use super::Kind;
 use crate::decode::rules::LOWER_CASE;
@@ -62,6 +62,24 @@ pub(super) static STATUSES: Kind = Kind {
         timestamp("created_at", "createdAt"),
         timestamp("updated_at", "updatedAt"),
         timestamp("deployment_updated_at", "updatedAt").of_parent(),
+    ],
+    ..Kind::DEFAULT
+};
+
+pub(super) static ENVIRONMENTS: Kind = Kind {
+    name: "environments",
+    summary: "One row per environment that deployments go to, with the rules that protect it.",
+    permission: "Actions",
+    list: List::rest("environments", Method::Whole).wrapped_in("environments"),
+    columns: &[
+        int64("id", "id"),
+        text("node_id", "node_id"),
+        text("name", "name"),
+        json("protection_rules", "protection_rules"),
+        json("deployment_branch_policy", "deployment_branch_policy"),
+        timestamp("created_at", "created_at"),
+        timestamp("updated_at", "updated_at"),
+        text("html_url", "html_url"),
     ],
     ..Kind::DEFAULT
 };

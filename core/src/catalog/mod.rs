@@ -68,6 +68,7 @@ pub(crate) static KINDS: &[&Kind] = &[
     &code::BRANCHES,
     &deployments::DEPLOYMENTS,
     &deployments::STATUSES,
+    &deployments::ENVIRONMENTS,
     &actions::WORKFLOWS,
     &actions::JOBS,
     &actions::ATTEMPTS,

@@ -1,10 +1,10 @@
-//! Deployments and their statuses.
+//! Deployments, their statuses and their environments.
 
 use serde_json::json;
 
-use super::{Entry, Kind, Row};
+use super::{Entry, Kind, Paging, Row};
 use crate::data::{AWKWARD_TEXT, BOT};
-use crate::{Deployment, RepoMut, User};
+use crate::{Deployment, RepoMut, User, WEB, node_id};
 
 kinds!(
     Deployments("deployments") = Entry::of_repo(
@@ -18,6 +18,14 @@ kinds!(
             it.add_deployment_status(id, |_| {});
         },
     ),
+    Environments("environments") = Entry::stored("/id", "/name", |new| json!({
+        "id": new.id, "node_id": node_id("EN", new.id), "name": new.name,
+        "html_url": format!("{WEB}/deployments/activity_log?environments_filter={}", new.name),
+        "protection_rules": [{ "id": new.id + 1, "type": "wait_timer", "wait_timer": 30 }],
+        "deployment_branch_policy": { "protected_branches": true, "custom_branch_policies": false },
+        "created_at": new.now, "updated_at": new.now,
+    }))
+    .served("actions", Paging::Wrapped("environments")),
 );
 
 fn statuses(of: &Deployment) -> impl Iterator<Item = Row> {
