@@ -56,6 +56,10 @@ pub struct KindInfo {
     pub cost: String,
     /// Every column, in order.
     pub columns: Vec<ColumnInfo>,
+    /// A name for a table or a folder of its rows.
+    pub table: String,
+    /// Whether a host should read it when no kinds are named.
+    pub is_default: bool,
 }
 
 /// One column of a kind.

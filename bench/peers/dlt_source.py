@@ -51,7 +51,7 @@ def main(url: str, token: str, repository: str, *streams: str) -> None:
     resources += [resource(stream, repository, newest.get(stream)) for stream in streams]
     client = {"base_url": url, "auth": {"token": token}, "paginator": "header_link"}
     defaults = {"endpoint": {"params": {"per_page": 100}}}
-    config = {"client": client, "resource_defaults": defaults, "resources": resources}
+    config: Any = {"client": client, "resource_defaults": defaults, "resources": resources}
     for index, row in enumerate(rest_api_source(config)):
         stream, key = row["stream"], {name: row.get(name) for name in ("id", "sha")}
         print(json.dumps({"stream": stream, "record": key}), flush=index == 0)

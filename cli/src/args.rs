@@ -37,6 +37,7 @@ Examples:
   pz-github read acme/app/issues --columns number,title,state
   pz-github read https://github.com/acme/app/pulls --since 2025-01-01 -o pulls.csv
   pz-github read acme/app/commits --set ref=release | jq -r .sha
+  pz-github read 'acme/*/issues' --state issues.state -o new.parquet
   pz-github read acme/-/repos -o repos.parquet";
 
 const SYNC_EXAMPLES: &str = "\
@@ -118,6 +119,9 @@ pub(crate) struct ReadArgs {
     /// Stop after this many rows [default: 20 in a table, or else all]
     #[arg(long, value_name = "N")]
     pub(crate) limit: Option<u64>,
+    /// Only what is new since the position in this file, which is saved once the output is complete
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "limit")]
+    pub(crate) state: Option<PathBuf>,
     /// Leave CSV cells as they are, even those that a spreadsheet would run as a formula
     #[arg(long)]
     pub(crate) no_csv_guard: bool,

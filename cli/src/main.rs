@@ -10,6 +10,7 @@ mod local_path;
 mod options;
 mod output;
 mod signals;
+mod state_file;
 mod terminal;
 
 use std::process::ExitCode;

@@ -50,6 +50,8 @@ fn kind(kind: &Kind) -> KindInfo {
     info.permission = kind.permission().to_owned();
     info.cost = kind.cost();
     info.columns = kind.columns().map(column).collect();
+    info.table = kind.table_name();
+    info.is_default = kind.is_in("default");
     info
 }
 

@@ -1,12 +1,25 @@
 """Reads GitHub into Apache Arrow, for pyarrow, Polars, pandas and DuckDB.
 
-issues = pyarrow.table(pz_github.read("owner/repo/issues", token=token))
+issues = pz_github.read("owner/repo/issues", token=token).to_polars()
 """
 
+from pz_github._catalog import Column, Kind, kinds, schema
 from pz_github._driver import Error, Option, Request, library_path
 from pz_github._read import Read
 
-__all__ = ["Error", "Option", "Read", "library_path", "plan", "read", "read_partition"]
+__all__ = [
+    "Column",
+    "Error",
+    "Kind",
+    "Option",
+    "Read",
+    "kinds",
+    "library_path",
+    "plan",
+    "read",
+    "read_partition",
+    "schema",
+]
 
 
 def read(entity: str, /, **options: Option) -> Read:

@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from functools import cache
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import adbc_driver_manager as adbc
 
@@ -19,9 +19,12 @@ Option: TypeAlias = str | bytes | int | float | date | PathLike[str] | Iterable[
 
 logger = logging.getLogger("pz_github")
 
+# Warnings only for pz's sake, which takes watermarks from full reads and shows no lower level.
+_LOWER_LEVELS = {"if a watermark is taken from it": logging.DEBUG, ": note: ": logging.INFO}
+
 
 class Error(Exception):
-    """A wrong option, a failed plan, or a question about a read that did not complete."""
+    """A wrong option, a failure, or a question about a read that did not complete."""
 
     __module__ = "pz_github"
 
@@ -42,11 +45,20 @@ def own_errors() -> Iterator[None]:
 
 
 @cache
-def _option_is_of_connection() -> dict[str, bool]:
+def description() -> Any:
     with own_errors(), adbc.AdbcDatabase(driver=library_path()) as database:
-        description = json.loads(database.get_option("description"))
-    of_read = dict.fromkeys(description["read_options"]["properties"], False)
-    return of_read | dict.fromkeys(description["connection_options"]["properties"], True)
+        return json.loads(database.get_option("description"))
+
+
+def _option_is_of_connection() -> dict[str, bool]:
+    of_read = dict.fromkeys(description()["read_options"]["properties"], False)
+    return of_read | dict.fromkeys(description()["connection_options"]["properties"], True)
+
+
+def require_option(name: str) -> None:
+    if name not in (known := _option_is_of_connection()):
+        guess = "".join(f"; did you mean '{it}'?" for it in get_close_matches(name, known, n=1))
+        raise Error(f"github: there is no option {name!r}{guess}")
 
 
 def _encoded(value: Option) -> bytes:
@@ -102,4 +114,6 @@ def relay_log(connection: adbc.AdbcConnection) -> None:
     lines = json.loads(connection.get_option("log"))
     connection.set_options(log_taken=len(lines))
     for line in lines:
-        logger.log(logging.getLevelNamesMapping()[line["level"].upper()], line["message"])
+        level, message = logging.getLevelNamesMapping()[line["level"].upper()], line["message"]
+        lower = (to for words, to in _LOWER_LEVELS.items() if words in message)
+        logger.log(next(lower, level), message)

@@ -9,12 +9,18 @@ import json
 import os
 import sys
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from threading import RLock, Thread
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pz_github._driver import Error, Request, own_errors, relay_log
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
 
 POLL_SECONDS = 0.02
 
@@ -44,6 +50,46 @@ class Read:
         started = _Pass(self._request)
         self._passes.append(started)
         return started.stream.__arrow_c_stream__()
+
+    def __iter__(self) -> "Iterator[pyarrow.RecordBatch]":
+        import pyarrow
+
+        with self._consuming(), pyarrow.RecordBatchReader.from_stream(self) as batches:
+            yield from batches
+
+    @property
+    def schema(self) -> "pyarrow.Schema":
+        """The columns that the options give. It needs pyarrow, and makes no request."""
+        import pyarrow
+
+        return pyarrow.schema(self)
+
+    def to_arrow(self) -> "pyarrow.Table":
+        """Reads all rows into a table."""
+        import pyarrow
+
+        with self._consuming():
+            return pyarrow.table(self)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """Reads all rows into a frame. Integers and booleans stay so, also beside a null."""
+        import pandas
+        import pyarrow
+
+        nullable = {
+            pyarrow.int32(): pandas.Int32Dtype(),
+            pyarrow.int64(): pandas.Int64Dtype(),
+            pyarrow.bool_(): pandas.BooleanDtype(),
+        }
+        frame: pandas.DataFrame = self.to_arrow().to_pandas(types_mapper=nullable.get)
+        return frame
+
+    def to_polars(self) -> "polars.DataFrame":
+        """Reads all rows into a frame. It does not need pyarrow."""
+        import polars
+
+        with self._consuming():
+            return polars.DataFrame(self)
 
     @property
     def feed_token(self) -> str:
@@ -77,9 +123,27 @@ class Read:
     def _completed(self) -> list[dict[str, Any]]:
         for each in self._passes:
             each.update()
-        if outcomes := [each.outcome for each in self._passes if each.outcome]:
+        if outcomes := [each.outcome for each in self._passes if each.is_complete]:
             return outcomes
         raise Error("github: the stream has not been read to its end")
+
+    def _state(self) -> Any:
+        """That of the newest consumer after its last batch, or after its end or failure."""
+        return self._passes[-1].state()
+
+    @contextmanager
+    def _consuming(self) -> Iterator[None]:
+        """Unwraps our message from a consumer's exception, and logs all before the call returns."""
+        try:
+            yield
+        except Exception as error:
+            _, ours, message = str(error).partition("github: ")
+            if isinstance(error, Error) or not ours:
+                raise
+            raise Error(ours + message) from None
+        finally:
+            for each in self._passes:
+                each.update()
 
 
 class _Pass:
@@ -87,6 +151,7 @@ class _Pass:
 
     def __init__(self, request: Request) -> None:
         self.outcome: dict[str, Any] = {}
+        self.is_complete = False
         self._lock, self._process = RLock(), os.getpid()
         with ExitStack() as handles:
             self._connection, self._statement = handles.enter_context(request.opened())
@@ -114,12 +179,19 @@ class _Pass:
                 self._statement.cancel()
             status = self._statement.get_option("status")
             relay_log(self._connection)
-            if status == "complete":
+            if status != "reading":
                 get = self._statement.get_option
                 self.outcome = {name: json.loads(get(name)) for name in ("state", "stats")}
+                self.is_complete = status == "complete"
             if cancel or status != "reading":
                 _open_passes.discard(self)
                 self._handles.close()
+
+    def state(self) -> Any:
+        with self._lock, own_errors():
+            if self in _open_passes:
+                return json.loads(self._statement.get_option("state"))
+            return self.outcome.get("state")
 
 
 _open_passes: set[_Pass] = set()

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 from fake_server import TOKEN
 from git_repository import commit_file
+from packaging.metadata import Metadata
 from paths import ROOT
 
 FIXTURE_ISSUES = 27
@@ -86,6 +87,35 @@ issues = pz_github.read("fixture/repo/issues", url={serve()!r})
 print(duckdb.sql("select count(distinct id) from issues").fetchall()[0][0])
 """
     assert int(output(python, "-I", "-c", script)) == FIXTURE_ISSUES
+
+
+@pytest.mark.parametrize("place", ["venv", "target"])
+def test_the_wheel_alone_has_the_program(place, package, output, serve, tmp_path):
+    venv.create(tmp_path / "venv")
+    scripts = tmp_path / ("venv/Scripts" if IS_WINDOWS else "venv/bin")
+    python = scripts / ("python.exe" if IS_WINDOWS else "python")
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"]
+    flags = {"venv": [], "target": ["--target", tmp_path / "libs"]}[place]
+    output(*pip, *flags, "--constraint", ROOT / ".ci/requirements.txt", package("*.whl"))
+
+    def run(*command):
+        path = {"PATH": "", "PYTHONPATH": str(tmp_path / "libs")}
+        return output(*command, "--url", url, GH_ENTERPRISE_TOKEN=TOKEN, **path)
+
+    url, program = serve(), (scripts if place == "venv" else tmp_path / "libs/bin") / "pz-github"
+    run(program, "sync", "fixture/repo", "--to", "lake", "--kinds", "issues")
+    assert pq.read_table(tmp_path / "lake/issues").num_rows == FIXTURE_ISSUES
+    issues = run(python, "-m", "pz_github", "read", "fixture/repo/issues")
+    assert len(issues.splitlines()) == FIXTURE_ISSUES
+
+
+def test_the_wheel_needs_one_package_and_dlt_only_as_an_extra(package):
+    with ZipFile(package("*.whl")) as wheel:
+        [name] = [name for name in wheel.namelist() if name.endswith("/METADATA")]
+        metadata = Metadata.from_email(wheel.read(name))
+    needs = {it.name: str(it.marker) for it in metadata.requires_dist}
+    assert needs == {"adbc-driver-manager": "None", "dlt": 'extra == "dlt"'}
+    assert metadata.provides_extra == ["dlt"]
 
 
 def test_the_wheel_records_each_of_its_files(package):

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use pz_github_core::{Kind, ReadOptions, Reader, did_you_mean};
+use arrow_array::RecordBatch;
+use pz_github_core::{Error, Kind, ReadOptions, did_you_mean};
 use pz_github_sync::Options;
 
 use crate::args::ReadArgs;
@@ -12,6 +13,7 @@ use crate::exit::{Exit, usage};
 use crate::local_path::refuse_address;
 use crate::options::{of_only_read, require_site};
 use crate::output::{Encoder, Format, Output};
+use crate::state_file::StateFile;
 use crate::terminal::{Meter, counted, say};
 
 const TABLE_ROWS: u64 = 20;
@@ -30,20 +32,32 @@ pub(crate) fn read(options: &Options, args: &ReadArgs) -> Result<Exit> {
     if is_terminal && format.is_binary() {
         return Err(usage!("that format is not for a terminal; add -o FILE, or a pipe"));
     }
-    let is_preview = format == Format::Table && args.limit.is_none();
-    let read_options = read_options.limit(args.limit.or(is_preview.then_some(TABLE_ROWS)));
+    let state =
+        args.state.as_deref().map(|it| StateFile::open(it, entity.kind(), path)).transpose()?;
+    let is_preview = format == Format::Table && args.limit.is_none() && state.is_none();
+    let read_options = match &state {
+        Some(state) => state.resume(read_options)?,
+        None => read_options.limit(args.limit.or(is_preview.then_some(TABLE_ROWS))),
+    };
+    if read_options.feed == Some(true) && state.is_none() {
+        say("warning: the feed's position is not kept; add --state FILE");
+    }
+    let advise = |error| state.iter().fold(error, |error, state| state.explain(error));
 
     let meter = Meter::start(!is_terminal || format == Format::Table);
     let connection = Connection::new(options, meter)?;
     connection.require_credential_for(entity.kind())?;
-    let mut reader = connection.read(&entity, &read_options)?;
+    let mut reader = connection.read(&entity, &read_options).map_err(advise)?;
     let mut encoder = Encoder::new(format, reader.schema(), &output, !args.no_csv_guard)?;
-    let copied = copy(&connection, &mut reader, &mut encoder, &mut output);
+    let batches = reader.by_ref().map(|batch| batch.map_err(advise));
+    let copied = copy(&connection, batches, &mut encoder, &mut output);
     connection.meter.end();
     copied?;
     let (last_bytes, left_out) = encoder.finish()?;
     output.write(&last_bytes)?;
     output.finish()?;
+    let is_behind = state.is_some() && !reader.is_caught_up();
+    state.map_or(Ok(()), |state| state.save(reader.checkpoint()))?;
 
     let stats = reader.stats();
     // In a pipe, the screen belongs to the program at the other end.
@@ -61,7 +75,10 @@ pub(crate) fn read(options: &Options, args: &ReadArgs) -> Result<Exit> {
         let columns = counted(left_out.len() as u64, "more column");
         say(format_args!("No room for {columns}; choose with --columns: {}", left_out.join(",")));
     }
-    Ok(Exit::Success)
+    if is_behind {
+        say("There is more to read; run it again to go on.");
+    }
+    Ok(if is_behind { Exit::Behind } else { Exit::Success })
 }
 
 /// Applies `--since` and `--columns`.
@@ -91,11 +108,11 @@ fn narrowed(mut options: ReadOptions, kind: &Kind, args: &ReadArgs) -> Result<Re
 
 fn copy(
     connection: &Connection,
-    reader: &mut Reader,
+    batches: impl Iterator<Item = Result<RecordBatch, Error>>,
     encoder: &mut Encoder,
     to: &mut Output,
 ) -> Result<()> {
-    for batch in reader {
+    for batch in batches {
         let batch = batch.map_err(|error| connection.explain(error))?;
         connection.meter.add_rows(batch.num_rows() as u64);
         to.write(&encoder.encode(batch)?)?;

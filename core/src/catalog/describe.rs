@@ -42,7 +42,8 @@ impl Kind {
         let flat = name.trim_start_matches("-/").replace('/', "_");
         let exact = Self::all().find(|kind| kind.name == name);
         exact.or_else(|| Self::all().find(|kind| kind.table_name() == flat)).ok_or_else(|| {
-            let guess = did_you_mean(&name, Self::all().map(Self::name));
+            let meant = super::streams::kind_of(&flat).unwrap_or(&name);
+            let guess = did_you_mean(meant, Self::all().map(Self::name));
             Error::invalid(format!("there is no kind {}{guess}", quoted(typed)))
         })
     }

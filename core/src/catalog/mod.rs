@@ -40,6 +40,7 @@ mod pulls;
 mod repository;
 mod reviews;
 mod security;
+mod streams;
 mod timelines;
 
 pub use describe::ColumnInfo;

@@ -144,12 +144,15 @@ impl FromStr for Entity {
             return refuse("is not an entity; write owner/repo/kind".to_owned());
         };
         let (owner, is_owner) = (&target.owner, target.repository == OWNER_ITSELF);
-        if rest.is_empty() {
-            return refuse(format!("names no kind; add one, as in {target}/issues"));
-        }
         let of_owner =
-            Kind::named(&format!("-/{rest}")).ok().filter(|it| is_owner && it.is_of_owner());
-        match of_owner.map_or_else(|| Kind::named(&rest), Ok)? {
+            |name: &str| Kind::named(&format!("-/{name}")).ok().filter(|it| it.is_of_owner());
+        if rest.is_empty() {
+            return refuse(match of_owner(&target.repository) {
+                Some(Kind { name, .. }) => format!("names no kind; did you mean '{owner}/{name}'?"),
+                None => format!("names no kind; add one, as in {target}/issues"),
+            });
+        }
+        match of_owner(&rest).filter(|_| is_owner).map_or_else(|| Kind::named(&rest), Ok)? {
             kind if kind.is_of_owner() == is_owner => Ok(Self { target, kind }),
             Kind { name, .. } if is_owner => {
                 refuse(format!("belongs to a repository; write {owner}/REPO/{name}"))

@@ -5,6 +5,7 @@ mod describe;
 mod every_kind;
 mod examples;
 mod faults;
+mod feed;
 mod folder;
 mod git;
 mod kills;

@@ -124,6 +124,12 @@ fn a_mistake_gets_one_line_with_the_fix() {
     for (line, status, fix) in [
         ("read acme/app/isues", 2, "did you mean 'issues'?"),
         ("read acme/app", 2, "acme/app/issues"),
+        ("read acme/members", 2, "did you mean 'acme/-/members'?"),
+        ("read acme/app/workflow_runs", 2, "did you mean 'actions/runs'?"),
+        ("sync acme/app --to lake --kinds pull_requests", 2, "did you mean 'pulls'?"),
+        ("read acme/app/labels --state s", 2, "leave out --state"),
+        ("read acme/app/issues --state a.csv -o ./a.csv", 2, "two files"),
+        ("read acme/app/issues --state no/s", 1, "create it first"),
         ("read acme/app/repos", 2, "write acme/-/repos"),
         ("read acme/app/issues --columns titel", 2, "did you mean 'title'?"),
         ("read acme/app/issues --set per_pag=5", 2, "did you mean 'per_page'?"),

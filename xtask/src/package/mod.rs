@@ -49,7 +49,7 @@ pub fn package(build: &Build, folder: &Path) -> Result<Vec<PathBuf>> {
     };
     let packages = [
         nupkg::pack(&[(platform, &binaries.shim)], &licences, effort)?,
-        wheel::pack(platform, &binaries.library, &licences, effort)?,
+        wheel::pack(platform, &binaries, &licences, effort)?,
         archive::pack(platform, &binaries, &build.folder, &licences, effort)?,
     ];
     write(&packages, folder)

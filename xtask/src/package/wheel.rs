@@ -1,5 +1,6 @@
-//! The Python wheel: `python/pz_github/`, with the library inside it.
+//! The Python wheel: `python/pz_github/`, with the library inside it, and the program.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
@@ -10,11 +11,10 @@ use ring::digest::{SHA256, digest};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use super::binary::Binary;
 use super::contents::{Contents, read};
 use super::licences::{self, Licences};
 use super::platform::Glibc;
-use super::{Package, Platform, VERSION};
+use super::{Binaries, CLI, Package, Platform, VERSION};
 use crate::workspace_root;
 
 const PACKAGE: &str = "pz_github";
@@ -35,6 +35,7 @@ struct Project {
     license: String,
     requires_python: String,
     dependencies: Vec<String>,
+    optional_dependencies: BTreeMap<String, Vec<String>>,
 }
 
 pub(super) fn name(platform: Platform, glibc: Option<Glibc>) -> String {
@@ -48,18 +49,21 @@ fn tag(platform: Platform, glibc: Option<Glibc>) -> String {
 
 pub(super) fn pack(
     platform: Platform,
-    library: &Binary,
+    Binaries { cli, library, .. }: &Binaries,
     licences: &Licences,
     effort: Compression,
 ) -> Result<Package> {
     let mut contents = sources()?;
     contents.add_executable(format!("{PACKAGE}/{}", platform.library()), &library.bytes);
+    let program = format!("{PACKAGE}-{VERSION}.data/scripts/{}", platform.program(CLI));
+    contents.add_executable(program, &cli.bytes);
+    let glibc = library.glibc.max(cli.glibc);
 
-    let (info, tag) = (format!("{PACKAGE}-{VERSION}.dist-info"), tag(platform, library.glibc));
+    let (info, tag) = (format!("{PACKAGE}-{VERSION}.dist-info"), tag(platform, glibc));
     let wheel =
         format!("Wheel-Version: 1.0\nGenerator: xtask\nRoot-Is-Purelib: false\nTag: {tag}\n");
     contents.add(format!("{info}/WHEEL"), wheel);
-    contents.add(format!("{info}/METADATA"), metadata().context("python/pyproject.toml")?);
+    contents.add(format!("{info}/METADATA"), metadata().context("pyproject.toml")?);
     licences.add_to(&mut contents, &format!("{info}/licenses/"));
 
     let mut record = String::new();
@@ -68,7 +72,7 @@ pub(super) fn pack(
         writeln!(record, "{name},sha256={hash},{}", bytes.len())?;
     }
     contents.add(format!("{info}/RECORD"), format!("{record}{info}/RECORD,,\n"));
-    Ok(Package { name: name(platform, library.glibc), bytes: contents.zip(effort)? })
+    Ok(Package { name: name(platform, glibc), bytes: contents.zip(effort)? })
 }
 
 fn sources() -> Result<Contents> {
@@ -84,7 +88,7 @@ fn sources() -> Result<Contents> {
 }
 
 fn metadata() -> Result<String> {
-    let file = read(&workspace_root().join("python/pyproject.toml"))?;
+    let file = read(&workspace_root().join("pyproject.toml"))?;
     let PyProject { project } = toml::from_slice(&file)?;
     ensure!(project.version == VERSION, "its version must be Cargo.toml's, {VERSION}");
     let fields = [
@@ -98,5 +102,12 @@ fn metadata() -> Result<String> {
     let files = licences::NAMES.map(|name| ("License-File", name));
     let needs = project.dependencies.iter().map(|it| ("Requires-Dist", it.as_str()));
     let fields = fields.into_iter().chain(files).chain(needs);
-    Ok(fields.map(|(name, value)| format!("{name}: {value}\n")).collect())
+    let mut text: String = fields.map(|(name, value)| format!("{name}: {value}\n")).collect();
+    for (extra, needs) in &project.optional_dependencies {
+        writeln!(text, "Provides-Extra: {extra}")?;
+        needs
+            .iter()
+            .try_for_each(|it| writeln!(text, "Requires-Dist: {it}; extra == '{extra}'"))?;
+    }
+    Ok(text)
 }
