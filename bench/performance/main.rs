@@ -26,6 +26,9 @@ struct Arguments {
     /// Measure only `pz-github sync`, with this many issues
     #[arg(long, value_name = "ROWS", group = "only")]
     sync: Option<u64>,
+    /// For --sync: an empty bucket or schema, with its credential in the environment
+    #[arg(long, value_name = "DEST", requires = "sync")]
+    to: Option<String>,
     /// Only run beside Meltano, Airbyte and dlt: any of cost, latency, requests and losses
     #[arg(long, value_name = "WORK", group = "only")]
     #[arg(num_args = 0..=1, default_missing_value = ALL_WORK)]
@@ -48,7 +51,7 @@ struct Arguments {
 }
 
 fn main() -> Result<()> {
-    let Arguments { profile, sync, peers, pulls, repositories, git, starts, host } =
+    let Arguments { profile, sync, to, peers, pulls, repositories, git, starts, host } =
         Arguments::parse();
     if let Some(job) = host {
         hosts::serve(&serde_json::from_str(&job)?);
@@ -56,7 +59,7 @@ fn main() -> Result<()> {
     }
     let artifacts = xtask::build(profile)?;
     if let Some(rows) = sync {
-        println!("{}", sync::measure(artifacts, rows));
+        println!("{}", sync::measure(artifacts, rows, to));
     } else if !git.is_empty() {
         println!("{}", git::file_changes(artifacts, &git));
     } else if let Some(work) = peers {

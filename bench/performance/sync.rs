@@ -17,12 +17,13 @@ const CHANGES: u64 = 10;
 const TICKS_PER_SECOND: f64 = 100.0;
 
 /// The server runs in this process, since only the library can change its rows.
-pub(crate) fn measure(artifacts: &Artifacts, rows: u64) -> String {
+pub(crate) fn measure(artifacts: &Artifacts, rows: u64, to: Option<String>) -> String {
     let config = Config { gzip: false, record: false, budget: None, ..Config::default() };
     let server = Server::start(config).unwrap();
     server.state().generate(REPOSITORY, &[Kind::Issues], rows);
     let folder = tempfile::tempdir().unwrap();
-    let run = |name: &str| sync(name, &artifacts.cli, &server, folder.path());
+    let to = to.map_or_else(|| folder.path().to_owned(), Into::into);
+    let run = |name: &str| sync(name, &artifacts.cli, &server, &to);
 
     let first = run(&format!("{rows} issues"));
     for change in 0..CHANGES {
@@ -33,10 +34,13 @@ pub(crate) fn measure(artifacts: &Artifacts, rows: u64) -> String {
     table(["Sync", "Peak memory", "Time", "CPU time", "Requests"], runs)
 }
 
-fn sync(name: &str, program: &Path, server: &Server, folder: &Path) -> [String; 5] {
+fn sync(name: &str, program: &Path, server: &Server, to: &Path) -> [String; 5] {
     let mut command = Command::new(program);
     command.args(["sync", REPOSITORY, "--kinds", "issues", "--url", &server.url(), "--to"]);
-    command.arg(folder).env_clear().env("GH_ENTERPRISE_TOKEN", TOKEN).stdin(Stdio::null());
+    let is_of_store =
+        |name: &str| ["AWS_", "AZURE_", "GOOGLE_", "PG"].iter().any(|it| name.starts_with(it));
+    command.arg(to).env_clear().envs(std::env::vars().filter(|(name, _)| is_of_store(name)));
+    command.env("GH_ENTERPRISE_TOKEN", TOKEN).stdin(Stdio::null());
     let (started, mut child, mut peak) = (Instant::now(), command.spawn().unwrap(), 0);
     // The peak that `wait4` reports would include this process's, which holds the server's rows.
     while let Some(bytes) = peak_bytes(child.id()) {

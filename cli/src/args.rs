@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Parser, Subcommand, ValueHint};
 
+use crate::destination::TableFormat;
 use crate::output::Format;
 
 const EXAMPLES: &str = "\
@@ -45,9 +46,16 @@ Examples:
   pz-github sync 'acme/*' --to lake --max-time 5h
   pz-github sync acme/app acme/site --to lake --kinds issues,pulls --set start_date=2025-01-01
   pz-github sync --to lake
+  pz-github sync 'acme/*' --to s3://lake/github
+  pz-github sync 'acme/*' --to postgres://etl@db/analytics --schema github
   duckdb -c \"select repo, count(*) from 'lake/issues/**/*.parquet' group by repo\"";
 
-/// Read GitHub's data, or keep it in a folder of Parquet files
+const COPY_EXAMPLES: &str = "\
+Examples:
+  pz-github copy lake s3://lake/github
+  pz-github copy s3://lake/github postgres://etl@db/analytics";
+
+/// Read GitHub's data, or keep it in a folder, a bucket or a database
 #[derive(Debug, Parser)]
 #[command(name = "pz-github", version, after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -82,9 +90,12 @@ pub(crate) enum Command {
     /// Show one kind's rows, or write them to a file
     #[command(after_help = READ_EXAMPLES)]
     Read(ReadArgs),
-    /// Keep a folder of Parquet files with one current row per key
+    /// Keep one current row per key in a folder, a bucket or PostgreSQL
     #[command(after_help = SYNC_EXAMPLES)]
     Sync(SyncArgs),
+    /// Copy what was synced to another destination, which then goes on from there
+    #[command(after_help = COPY_EXAMPLES)]
+    Copy(CopyArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(pz-github completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -101,10 +112,26 @@ pub(crate) struct CheckArgs {
 }
 
 #[derive(Debug, clap::Args)]
+pub(crate) struct CopyArgs {
+    /// A folder, s3://, az://, gs:// or postgres:// that was synced
+    #[arg(value_name = "SOURCE", value_hint = ValueHint::DirPath)]
+    pub(crate) from: PathBuf,
+    /// One that is new or empty
+    #[arg(value_name = "DEST", value_hint = ValueHint::DirPath)]
+    pub(crate) to: PathBuf,
+    /// The schema in PostgreSQL: that of DEST, if both are databases [default: github]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) schema: Option<String>,
+    /// What DEST holds, if it is a new folder [default: parquet]
+    #[arg(long, value_enum)]
+    pub(crate) format: Option<TableFormat>,
+}
+
+#[derive(Debug, clap::Args)]
 pub(crate) struct ReadArgs {
     /// owner/repo/kind, owner/*/kind or owner/-/kind
     pub(crate) entity: String,
-    /// Write to this file, which appears once it is complete
+    /// Write to this file, or object in s3://, az:// or gs://. It appears once it is complete
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub(crate) output: Option<PathBuf>,
     /// By default the file's extension, a table on a terminal, and jsonl in a pipe
@@ -129,12 +156,18 @@ pub(crate) struct ReadArgs {
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct SyncArgs {
-    /// owner/repo or owner/* [default: those of the folder's last sync]
+    /// owner/repo or owner/* [default: those of the last sync]
     #[arg(value_name = "TARGET")]
     pub(crate) targets: Vec<String>,
-    /// The folder: new, empty, or synced before
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    /// A folder, s3://, az://, gs:// or postgres://: new, empty, or synced before
+    #[arg(long, value_name = "DEST", value_hint = ValueHint::DirPath)]
     pub(crate) to: PathBuf,
+    /// The schema in PostgreSQL [default: github]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) schema: Option<String>,
+    /// What a new folder holds [default: parquet]
+    #[arg(long, value_enum)]
+    pub(crate) format: Option<TableFormat>,
     /// The kinds to keep [default: as last time, or those for review and delivery metrics]
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     pub(crate) kinds: Vec<String>,

@@ -5,8 +5,8 @@ mod args;
 mod commands;
 mod connection;
 mod credentials;
+mod destination;
 mod exit;
-mod local_path;
 mod options;
 mod output;
 mod signals;
@@ -39,6 +39,7 @@ fn run(args: Args) -> Result<Exit> {
         Command::Check(args) => commands::check(options, &args),
         Command::Read(args) => commands::read(&options, &args),
         Command::Sync(args) => commands::sync(&options, &args),
+        Command::Copy(args) => commands::copy(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "pz-github", &mut script);

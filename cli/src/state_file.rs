@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use pz_github_core::{Checkpoint, Error, Kind, ReadOptions};
 
+use crate::destination::scheme;
 use crate::exit::usage;
-use crate::local_path::refuse_address;
 use crate::output::Output;
 
 #[derive(Debug)]
@@ -20,7 +20,9 @@ pub(crate) struct StateFile<'a> {
 
 impl<'a> StateFile<'a> {
     pub(crate) fn open(path: &'a Path, kind: &Kind, output: Option<&Path>) -> Result<Self> {
-        refuse_address("--state", path)?;
+        if let Some(scheme) = scheme(&path.to_string_lossy()) {
+            return Err(usage!("--state takes a path on this machine, and not {scheme}://"));
+        }
         if !kind.takes("feed") {
             return Err(usage!("{} has no cursor to go on from; leave out --state", kind.name()));
         }

@@ -36,6 +36,9 @@ pub trait Destination: Display + Send + Sync {
     fn table(&self, spec: &TableSpec) -> Result<Box<dyn Table>>;
 }
 
+/// Environment variables by name, from which a destination takes its credentials.
+pub type Variables = BTreeMap<String, String>;
+
 /// Rows in batches.
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<RecordBatch>> + 'a>;
 
@@ -94,11 +97,26 @@ impl TableSpec {
         }
     }
 
+    /// By its [name](Self::name).
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Kind::all().map(Self::of).find(|spec| spec.name == name)
+    }
+
+    /// The columns that tell its rows apart.
+    pub(crate) fn identity(&self) -> Vec<&'static str> {
+        Self { anchor: None, ..self.clone() }.locator()
+    }
+
     /// The columns that it takes to find a row, each once.
     pub fn locator(&self) -> Vec<&'static str> {
         let others = self.is_by_repository.then_some(REPO_ID).into_iter().chain(self.anchor);
         others.filter(|name| !self.key.contains(name)).chain(self.key.iter().copied()).collect()
     }
+}
+
+/// A table's name where SQL is to name it without quotes.
+pub(crate) fn plain_name(name: &str) -> String {
+    name.replace('-', "_")
 }
 
 /// Some of a table's rows. The default is all.

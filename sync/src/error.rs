@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use serde::de::DeserializeOwned;
+
 /// The result of a call of this library.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -50,6 +52,17 @@ impl<T, E: Display> Context<T> for Result<T, E> {
             Error::Storage(format!("cannot {verb} {place}: {cause}{fix}"))
         })
     }
+}
+
+/// Stored JSON.
+pub(crate) fn parse<T: DeserializeOwned>(text: &str, place: impl Display, fix: &str) -> Result<T> {
+    let damaged = |error| Error::Storage(format!("{place} is damaged ({error}); {fix}"));
+    serde_json::from_str(text).map_err(damaged)
+}
+
+/// For a commit that found another version than it built on.
+pub(crate) fn conflict(table: impl Display) -> Error {
+    Error::Conflict(format!("another writer has changed {table}; let it end, and run this again"))
 }
 
 macro_rules! usage {

@@ -15,31 +15,52 @@
 //! # Ok(()) }
 //! ```
 //!
-//! It prints nothing and reads no environment. To keep the copy somewhere new, implement
-//! [`Destination`] and [`Table`].
+//! It prints nothing and reads no environment. The copy can be in a [`Folder`], in [`Delta`] tables
+//! or in [`Postgres`]. To keep it somewhere new, implement [`Destination`] and [`Table`].
 
 #![warn(missing_docs)]
 
+mod bucket;
+mod columns;
 mod config;
+mod copy;
+mod delta;
 mod destination;
 mod error;
 mod files;
 mod folder;
 mod keys;
+mod manifest;
 mod observer;
+mod postgres;
 mod problem;
 mod report;
 mod run;
 mod state;
 mod store;
 
+pub use bucket::Upload;
 pub use config::{Options, SyncConfig};
-pub use destination::{Batches, ChangeSet, Committed, Destination, Loss, Scope, Table, TableSpec};
+pub use copy::copy;
+pub use delta::Delta;
+pub use destination::{
+    Batches, ChangeSet, Committed, Destination, Loss, Scope, Table, TableSpec, Variables,
+};
 pub use error::{Error, Result};
 pub use files::ParquetWriter;
 pub use folder::{Folder, StagedFile};
 pub use observer::{Cancel, Event, Observer};
+pub use postgres::Postgres;
 pub use problem::{Problem, ProblemKind};
 pub use report::{KindReport, KindState, Requests, SyncReport};
 pub use run::{RunOptions, sync};
 pub use state::TableState;
+
+/// Named for each connection, so that none has to be installed for the whole process.
+fn crypto() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is small and builds anywhere"
+    )]
+    rustls::crypto::ring::default_provider().into()
+}

@@ -9,6 +9,8 @@ mod host;
 mod outcome;
 pub mod pz;
 mod rig;
+#[cfg(unix)]
+pub mod servers;
 pub mod simulation;
 
 pub use git_history::{Draft, GitHistory};

@@ -1,6 +1,7 @@
 //! A module for each command.
 
 mod check;
+mod copy;
 mod describe;
 mod read;
 mod sync;
@@ -9,6 +10,7 @@ use anyhow::Result;
 use pz_github_core::{Entity, Error, Kind};
 
 pub(crate) use check::check;
+pub(crate) use copy::copy;
 pub(crate) use describe::{kinds, schema};
 pub(crate) use read::read;
 pub(crate) use sync::sync;

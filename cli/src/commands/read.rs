@@ -10,7 +10,6 @@ use pz_github_sync::Options;
 use crate::args::ReadArgs;
 use crate::connection::Connection;
 use crate::exit::{Exit, usage};
-use crate::local_path::refuse_address;
 use crate::options::{of_only_read, require_site};
 use crate::output::{Encoder, Format, Output};
 use crate::state_file::StateFile;
@@ -24,9 +23,9 @@ pub(crate) fn read(options: &Options, args: &ReadArgs) -> Result<Exit> {
     let read_options = narrowed(of_only_read(options, &entity)?, entity.kind(), args)?;
 
     let path = args.output.as_deref().filter(|path| *path != Path::new("-"));
-    path.map_or(Ok(()), |path| refuse_address("-o", path))?;
-    let format = args.format.map(Ok).or(path.map(Format::of_file)).transpose()?;
+    // First, since it refuses an address that must not be quoted.
     let mut output = Output::open(path)?;
+    let format = args.format.map(Ok).or(path.map(Format::of_file)).transpose()?;
     let is_terminal = output.is_terminal();
     let format = format.unwrap_or(if is_terminal { Format::Table } else { Format::Jsonl });
     if is_terminal && format.is_binary() {

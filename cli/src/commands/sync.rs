@@ -6,21 +6,20 @@ use anyhow::Result;
 use indicatif::HumanCount;
 use pz_github_core::Target;
 use pz_github_sync::{
-    Destination, Error, Event, Folder, KindReport, KindState, Observer, Options, ProblemKind,
-    RunOptions, SyncConfig, SyncReport,
+    Destination, Error, Event, KindReport, KindState, Observer, Options, ProblemKind, RunOptions,
+    SyncConfig, SyncReport,
 };
 
 use crate::args::SyncArgs;
 use crate::connection::Connection;
+use crate::destination;
 use crate::exit::{Exit, usage};
-use crate::local_path::refuse_address;
 use crate::options::{refuse_unused, require_site, to_keep};
 use crate::terminal::{Meter, listing, say};
 
 pub(crate) fn sync(given: &Options, args: &SyncArgs) -> Result<Exit> {
-    refuse_address("--to", &args.to)?;
-    let destination = Folder::new(&args.to);
-    let mut config = config(&destination, given, args)?;
+    let destination = &*destination::open(&args.to, args.schema.as_deref(), args.format)?;
+    let mut config = config(destination, given, args)?;
     let connection = Connection::new(&config.options, Meter::start(true))?;
     if !config.kinds.is_empty() {
         config
@@ -34,7 +33,7 @@ pub(crate) fn sync(given: &Options, args: &SyncArgs) -> Result<Exit> {
     (options.full, options.max_time, options.cancel) =
         (args.full, args.max_time, connection.cancel.clone());
     let report =
-        pz_github_sync::sync(&connection.client, &destination, &config, &options, &connection);
+        pz_github_sync::sync(&connection.client, destination, &config, &options, &connection);
     connection.meter.end();
     match report {
         Ok(report) => Ok(summarize(&report)),

@@ -45,7 +45,7 @@ impl Encoder {
             }
             Format::Jsonl => Self::Jsonl,
             Format::Parquet => Self::Parquet(ParquetWriter::new(Vec::new(), schema)?.into()),
-            Format::Arrow if matches!(output, Output::File { .. }) => {
+            Format::Arrow if matches!(output, Output::File { .. } | Output::Object(_)) => {
                 Self::ArrowFile(FileWriter::try_new(Vec::new(), &schema)?.into())
             }
             Format::Arrow => Self::ArrowStream(StreamWriter::try_new(Vec::new(), &schema)?.into()),

@@ -1,11 +1,14 @@
-//! Stdout, or a file that appears only when it is complete.
+//! Stdout, or a file or an object that appears only when it is complete.
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use pz_github_sync::StagedFile;
+use pz_github_sync::{StagedFile, Upload};
+
+use crate::destination::{BUCKETS, scheme, variables};
+use crate::exit::usage;
 
 #[derive(Debug)]
 pub(crate) enum Output {
@@ -16,12 +19,20 @@ pub(crate) enum Output {
     },
     /// A device or a named pipe, which a rename would replace.
     Special(File),
+    Object(Upload),
 }
 
 impl Output {
     pub(crate) fn open(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path else { return Ok(Self::Stdout) };
-        Self::file(path).with_context(|| cannot_write(path))
+        let address = path.to_string_lossy();
+        match scheme(&address) {
+            None => Self::file(path).with_context(|| cannot_write(path)),
+            Some(it) if BUCKETS.contains(&it) => {
+                Ok(Self::Object(Upload::new(&address, &variables())?))
+            }
+            Some(it) => Err(usage!("-o takes a file, s3://, az:// or gs://, and not {it}://")),
+        }
     }
 
     fn file(path: &Path) -> Result<Self> {
@@ -42,7 +53,7 @@ impl Output {
     pub(crate) fn is_terminal(&self) -> bool {
         match self {
             Self::Stdout => io::stdout().is_terminal(),
-            Self::File { .. } => false,
+            Self::File { .. } | Self::Object(_) => false,
             Self::Special(file) => file.is_terminal(),
         }
     }
@@ -52,15 +63,19 @@ impl Output {
             Self::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
             Self::File { staged, .. } => staged.write_all(bytes),
             Self::Special(file) => file.write_all(bytes),
+            Self::Object(upload) => return Ok(upload.write(bytes)?),
         };
         written.context("cannot write the rows")
     }
 
     pub(crate) fn finish(self) -> Result<()> {
-        if let Self::File { staged, path } = self {
-            staged.publish(&path).with_context(|| cannot_write(&path))?;
+        match self {
+            Self::File { staged, path } => {
+                staged.publish(&path).with_context(|| cannot_write(&path))
+            }
+            Self::Object(upload) => Ok(upload.finish()?),
+            Self::Stdout | Self::Special(_) => Ok(()),
         }
-        Ok(())
     }
 }
 

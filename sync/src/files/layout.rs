@@ -38,6 +38,33 @@ pub(crate) struct FileChanges {
     pub(crate) upserts: Vec<RecordBatch>,
 }
 
+/// Shares a commit out among the files that `files` gives for a batch's rows.
+pub(crate) fn split<F: Ord>(
+    changes: &ChangeSet,
+    key: &[&str],
+    files: impl Fn(&RecordBatch) -> Result<Vec<F>>,
+) -> Result<BTreeMap<F, FileChanges>> {
+    let mut shares = BTreeMap::<_, FileChanges>::new();
+    for batch in &changes.deletes {
+        for (file, key) in files(batch)?.into_iter().zip(keys(batch, key)?) {
+            shares.entry(file).or_default().deletes.insert(key);
+        }
+    }
+    for batch in &changes.upserts {
+        let mut rows = BTreeMap::<_, Vec<u64>>::new();
+        files(batch)?
+            .into_iter()
+            .zip(0..)
+            .for_each(|(file, row)| rows.entry(file).or_default().push(row));
+        let is_one = rows.len() == 1;
+        for (file, rows) in rows {
+            let rows = if is_one { batch.clone() } else { pick(batch, rows)? };
+            shares.entry(file).or_default().upserts.push(rows);
+        }
+    }
+    Ok(shares)
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
     is_by_repository: bool,
@@ -57,25 +84,6 @@ impl Layout {
         self.anchor.as_ref().map(|(name, _)| name.as_str())
     }
 
-    pub(crate) fn split(
-        &self,
-        changes: &ChangeSet,
-        key: &[&str],
-    ) -> Result<BTreeMap<FileKey, FileChanges>> {
-        let mut files = BTreeMap::<_, FileChanges>::new();
-        for batch in &changes.deletes {
-            for (file, rows) in self.by_file(batch)? {
-                files.entry(file).or_default().deletes.extend(keys(&rows, key)?);
-            }
-        }
-        for batch in &changes.upserts {
-            for (file, rows) in self.by_file(batch)? {
-                files.entry(file).or_default().upserts.push(rows);
-            }
-        }
-        Ok(files)
-    }
-
     /// Tells whether a file can hold rows of the scope.
     pub(crate) fn filter(&self, scope: &Scope) -> impl Fn(&FileKey) -> bool + use<> {
         let ranges: Option<HashSet<_>> =
@@ -88,21 +96,16 @@ impl Layout {
         }
     }
 
-    fn by_file(&self, batch: &RecordBatch) -> Result<Vec<(FileKey, RecordBatch)>> {
+    /// One for each row.
+    pub(crate) fn files(&self, batch: &RecordBatch) -> Result<Vec<FileKey>> {
         let ids = self.is_by_repository.then(|| integers(batch, REPO_ID)).transpose()?;
         let anchors = self.anchor().map(|name| integers(batch, name)).transpose()?;
-        let mut rows = BTreeMap::<_, Vec<u64>>::new();
-        for row in 0..batch.num_rows() {
+        let file = |row| {
             let anchor = anchors.as_ref().filter(|it| it.is_valid(row)).map(|it| it.value(row));
             let repository = ids.as_ref().map(|ids| ids.value(row).cast_unsigned());
-            rows.entry(FileKey { repository, range: self.range(anchor) })
-                .or_default()
-                .push(row as u64);
-        }
-        let is_one = rows.len() == 1;
-        let take =
-            |(file, rows)| Ok((file, if is_one { batch.clone() } else { pick(batch, rows)? }));
-        rows.into_iter().map(take).collect()
+            FileKey { repository, range: self.range(anchor) }
+        };
+        Ok((0..batch.num_rows()).map(file).collect())
     }
 
     fn range(&self, anchor: Option<i64>) -> String {

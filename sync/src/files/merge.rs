@@ -1,6 +1,6 @@
 //! One file's old rows and its changes, merged by key a batch at a time.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, BooleanArray, RecordBatch, StringArray, TimestampMicrosecondArray};
@@ -8,9 +8,9 @@ use arrow_select::zip::zip;
 use chrono::{DateTime, Utc};
 
 use super::FileChanges;
-use crate::Result;
-use crate::destination::{REPO, SYNCED_AT};
-use crate::keys::{column, keys, retain, with_column};
+use crate::destination::{REPO, REPO_ID, SYNCED_AT};
+use crate::keys::{column, integers, keys, retain, with_column};
+use crate::{Error, Result};
 
 /// What a merge did. If nothing, the old file can stay.
 #[derive(Debug, Default)]
@@ -27,12 +27,12 @@ impl Merged {
     }
 }
 
-/// Gives `write` the file's next rows. `rename` is their `repo`, and the time of that change.
+/// Gives `write` the file's next rows. `renames` has the new `repo` of ids, and the time of that change.
 pub(crate) fn merge(
     key: &[&str],
     old: impl Iterator<Item = Result<RecordBatch>>,
     changes: &FileChanges,
-    rename: Option<(&str, DateTime<Utc>)>,
+    renames: (&BTreeMap<u64, String>, DateTime<Utc>),
     mut write: impl FnMut(RecordBatch) -> Result<()>,
 ) -> Result<Merged> {
     // The batch and the row of the last upsert with each key, while it is still to be written.
@@ -41,9 +41,9 @@ pub(crate) fn merge(
         new.extend(keys(batch, key)?.into_iter().enumerate().map(|(row, key)| (key, (index, row))));
     }
     let (mut merged, mut is_renamed) = (Merged::default(), false);
-    let mut write = |batch: RecordBatch| match rename {
-        Some((name, time)) => write(renamed(&batch, name, time, &mut is_renamed)?),
-        None => write(batch),
+    let mut write = |batch: RecordBatch| match renames.0.is_empty() {
+        true => write(batch),
+        false => write(renamed(&batch, renames, &mut is_renamed)?),
     };
     for batch in old {
         let batch = batch?;
@@ -80,14 +80,16 @@ fn is_same(old: &RecordBatch, row: usize, new: &RecordBatch, at: usize) -> bool 
 
 fn renamed(
     batch: &RecordBatch,
-    name: &str,
-    time: DateTime<Utc>,
+    (names, time): (&BTreeMap<u64, String>, DateTime<Utc>),
     is_any: &mut bool,
 ) -> Result<RecordBatch> {
-    let names = column(batch, REPO)?.as_string_opt::<i32>().into_iter().flatten();
-    let differs: BooleanArray = names.map(|it| Some(it != Some(name))).collect();
+    let old = || Ok::<_, Error>(column(batch, REPO)?.as_string_opt::<i32>().into_iter().flatten());
+    let ids = integers(batch, REPO_ID)?;
+    let name = |(id, old)| names.get(&i64::cast_unsigned(id)).map(String::as_str).or(old);
+    let new: StringArray = ids.values().iter().copied().zip(old()?).map(name).collect();
+    let differs: BooleanArray = new.iter().zip(old()?).map(|(new, old)| Some(new != old)).collect();
     *is_any |= differs.true_count() > 0;
-    let batch = with_column(batch, REPO, &StringArray::from(vec![name; batch.num_rows()]))?;
+    let batch = with_column(batch, REPO, &new)?;
     let Some(times) = batch.column_by_name(SYNCED_AT) else { return Ok(batch) };
     let now = TimestampMicrosecondArray::from(vec![time.timestamp_micros(); batch.num_rows()]);
     with_column(

@@ -2,8 +2,10 @@
 
 mod layout;
 mod merge;
+mod reader;
 mod writer;
 
-pub(crate) use layout::{FileChanges, FileKey, Layout};
+pub(crate) use layout::{FileChanges, FileKey, Layout, split};
 pub(crate) use merge::merge;
+pub(crate) use reader::{flatten, open, read};
 pub use writer::ParquetWriter;

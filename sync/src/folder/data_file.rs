@@ -5,15 +5,12 @@ use std::path::Path;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
 use super::disk::StagedFile;
-use crate::error::{Context, Error, Result};
-use crate::files::ParquetWriter;
-use crate::keys::conform;
+use crate::error::{Context, Result};
+use crate::files::{self, ParquetWriter};
 
-const BATCH_ROWS: usize = 512;
 /// Rows up to this size wait in memory, since most merges end with nothing to write.
 const MAX_WAITING_BYTES: usize = 8 << 20;
 
@@ -63,7 +60,7 @@ impl<'a> Writer<'a> {
 /// Reads only the footer.
 pub(super) fn open(path: &Path) -> Result<ParquetRecordBatchReaderBuilder<File>> {
     let file = File::open(path).or_cannot("read", path.display())?;
-    guarded(path, || ParquetRecordBatchReaderBuilder::try_new(file))
+    files::open(file, path.display())
 }
 
 /// A file's rows in the columns of `schema`.
@@ -71,25 +68,6 @@ pub(super) fn read(
     path: &Path,
     schema: SchemaRef,
 ) -> Result<impl Iterator<Item = Result<RecordBatch>> + use<>> {
-    let (file, path) = (open(path)?, path.to_owned());
-    let wanted = ProjectionMask::columns(
-        file.parquet_schema(),
-        schema.fields().iter().map(|it| it.name().as_str()),
-    );
-    let mut batches =
-        guarded(&path, || file.with_projection(wanted).with_batch_size(BATCH_ROWS).build())?;
-    let next = move || guarded(&path, || batches.next().transpose()).transpose();
-    Ok(std::iter::from_fn(next).map(move |batch| conform(&batch?, &schema)))
-}
-
-/// Tells bad bytes, on which the decoder can also panic, from a failure of the system such as a
-/// limit on open files.
-fn guarded<T, E: std::fmt::Display>(path: &Path, read: impl FnOnce() -> Result<T, E>) -> Result<T> {
-    let damaged = |why: &str| Error::Damaged(format!("{} is damaged ({why})", path.display()));
-    let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
-    match result.map_err(|_| damaged("it cannot be decoded"))? {
-        // Arrow's reader keeps only the text of the error behind its own.
-        Err(error) if !error.to_string().contains("(os error ") => Err(damaged(&error.to_string())),
-        result => result.or_cannot("read", path.display()),
-    }
+    let file = File::open(path).or_cannot("read", path.display())?;
+    files::read(file, path.display().to_string(), schema)
 }

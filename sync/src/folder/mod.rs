@@ -11,15 +11,12 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
 pub use disk::StagedFile;
 
 use crate::error::{Context, usage};
-use crate::{Destination, Error, Result, SyncConfig, Table, TableSpec};
+use crate::{Destination, Error, Result, SyncConfig, Table, TableSpec, manifest};
 
-/// Raise it for any change that an older build would misread, and keep reading the older ones.
-const FORMAT: u32 = 1;
 const MANIFEST: &str = "pz-github.json";
 const PRIVATE: &str = ".pz-github";
 /// What a folder may hold and still count as empty.
@@ -44,13 +41,6 @@ impl Paths {
     fn staging(&self) -> PathBuf {
         self.private("tmp")
     }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Manifest<T> {
-    format: u32,
-    #[serde(flatten)]
-    config: T,
 }
 
 impl Folder {
@@ -85,13 +75,7 @@ impl Destination for Folder {
         let Some(text) = disk::read_text(&path)? else {
             return require_empty(root).map(|()| None);
         };
-        let fix = "restore it, or sync to a new folder";
-        match disk::parse::<Manifest<serde_json::Value>>(&text, &path, fix)?.format {
-            FORMAT => Ok(Some(disk::parse::<Manifest<SyncConfig>>(&text, &path, fix)?.config)),
-            format => Err(Error::Storage(format!(
-                "{self} has format {format}, and this version knows {FORMAT}; upgrade pz-github"
-            ))),
-        }
+        manifest::read(&text, path.display()).map(Some)
     }
 
     fn lock(&self) -> Result<()> {
@@ -115,12 +99,7 @@ impl Destination for Folder {
     }
 
     fn save_config(&self, config: &SyncConfig) -> Result<()> {
-        let text = serde_json::to_string_pretty(&Manifest { format: FORMAT, config });
-        disk::put(
-            &self.paths.0.join(MANIFEST),
-            &(text.or_cannot("write to", self)? + "\n"),
-            &self.paths.staging(),
-        )
+        disk::put(&self.paths.0.join(MANIFEST), &manifest::write(config)?, &self.paths.staging())
     }
 
     fn tables(&self) -> Result<Vec<String>> {

@@ -12,8 +12,8 @@ use serde::Deserialize;
 use super::data_file::{self, Writer};
 use super::inventory::{self, Entry, Inventory, SCHEMA_FILE};
 use super::{Paths, disk};
-use crate::error::{Context, Error, Result};
-use crate::files::{FileChanges, FileKey, Layout, merge};
+use crate::error::{Context, Error, Result, parse};
+use crate::files::{FileChanges, FileKey, Layout, flatten, merge, split};
 use crate::keys::project;
 use crate::{Batches, ChangeSet, Committed, Loss, Scope, Table, TableSpec, TableState};
 
@@ -54,8 +54,10 @@ impl FolderTable {
             let journal = || disk::read_text(&journal_path).map(Option::unwrap_or_default);
             let text = disk::read_text(&state_path)?;
             let fix = "delete it, and the kind is read again";
-            let record =
-                text.as_ref().map(|it| disk::parse::<Record>(it, &state_path, fix)).transpose()?;
+            let record = text
+                .as_ref()
+                .map(|it| parse::<Record>(it, state_path.display(), fix))
+                .transpose()?;
             let (files, in_doubt) = (record.and_then(|it| it.files), journal()?);
             let was_recorded = files.is_some();
             table.inventory =
@@ -66,7 +68,7 @@ impl FolderTable {
                 || (journal()? == in_doubt && disk::read_text(&state_path)? == text)
             {
                 break (
-                    text.map(|it| disk::parse(&it, &state_path, fix)).transpose()?,
+                    text.map(|it| parse(&it, state_path.display(), fix)).transpose()?,
                     was_recorded,
                 );
             }
@@ -169,13 +171,12 @@ impl FolderTable {
     ) -> Result<()> {
         let (schema, path, staging) =
             (self.shape()?.0.clone(), inventory::path(&self.path, &file), self.paths.staging());
-        let rename = file
-            .repository
-            .and_then(|id| all.renames.get(&id))
-            .map(|name| (name.as_str(), all.time));
+        let own = all.renames.iter().filter(|(id, _)| file.repository == Some(**id));
+        let renames = (&own.map(|(id, name)| (*id, name.clone())).collect(), all.time);
         let mut writer = Writer::new(&path, &staging, schema.clone());
-        let merged =
-            merge(self.spec.key, self.read(&file, schema), changes, rename, |it| writer.write(it))?;
+        let merged = merge(self.spec.key, self.read(&file, schema), changes, renames, |it| {
+            writer.write(it)
+        })?;
         total.add(file.repository, merged.added, merged.changed, merged.removed);
         match writer.rows {
             _ if !merged.is_different() => {}
@@ -249,7 +250,7 @@ impl Table for FolderTable {
     fn commit(&mut self, changes: ChangeSet, state: &mut TableState) -> Result<Committed> {
         self.mend()?;
         let mut files = match &self.shape {
-            Some((_, layout)) => layout.split(&changes, self.spec.key)?,
+            Some((_, layout)) => split(&changes, self.spec.key, |it| layout.files(it))?,
             None => BTreeMap::new(),
         };
         for file in changes.renames.keys().flat_map(|id| self.inventory.files_of(Some(*id))) {
@@ -297,10 +298,4 @@ impl Table for FolderTable {
         (self.shape, self.has_schema_file) = (Some((schema, layout)), true);
         Ok(())
     }
-}
-
-/// The items, or the error that stands in for them.
-fn flatten<T>(items: Result<impl Iterator<Item = Result<T>>>) -> impl Iterator<Item = Result<T>> {
-    let (items, error) = items.map_or_else(|error| (None, Some(Err(error))), |it| (Some(it), None));
-    items.into_iter().flatten().chain(error)
 }

@@ -120,7 +120,7 @@ fn an_address_is_never_taken_for_a_folder_and_its_password_is_not_repeated() {
             assert!(!ran.stderr.contains("hunter2") && !ran.stderr.contains(TOKEN), "{ran:?}");
         }
     }
-    shell.run("read acme/app/issues -o s3://lake/issues.csv").exits(2).says("s3://");
+    shell.run("read acme/app/issues -o ftp://lake/issues.csv").exits(2).says("ftp://");
     assert_eq!(fs::read_dir(shell.path("")).unwrap().count(), 0);
     assert_eq!(shell.rig.traffic().requests, 0);
 }

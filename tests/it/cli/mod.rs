@@ -1,6 +1,7 @@
 //! The real `pz-github`, run as people and scripts run it.
 
 mod damage;
+mod delta;
 mod describe;
 mod every_kind;
 mod examples;
@@ -10,6 +11,7 @@ mod folder;
 mod git;
 mod kills;
 mod read;
+mod servers;
 mod signals;
 mod sync;
 mod sync_failures;
@@ -29,6 +31,8 @@ struct Shell {
     rig: Rig,
     home: TempDir,
     token: &'static str,
+    /// Further ones, for a destination.
+    variables: pz_github_sync::Variables,
 }
 
 #[derive(Debug)]
@@ -48,7 +52,12 @@ impl Shell {
     }
 
     fn serving(config: Config) -> Self {
-        Self { rig: Rig::new(config), home: TempDir::new().unwrap(), token: TOKEN }
+        Self {
+            rig: Rig::new(config),
+            home: TempDir::new().unwrap(),
+            token: TOKEN,
+            variables: Default::default(),
+        }
     }
 
     /// With that many settled rows of each of `kinds`.
@@ -86,7 +95,7 @@ impl Shell {
 
     fn command_of(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(self.environment()).current_dir(&self.home);
+        command.env_clear().envs(self.environment()).envs(&self.variables).current_dir(&self.home);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

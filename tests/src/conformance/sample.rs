@@ -18,7 +18,7 @@ const NULL: &str = "~";
 
 pub(super) fn spec() -> TableSpec {
     let mut spec = TableSpec::of(Kind::named("pulls/reviews").unwrap());
-    (spec.name, spec.kind) = ("some-children".to_owned(), None);
+    (spec.name, spec.kind) = ("code-scanning_alerts".to_owned(), None);
     (spec.key, spec.anchor) = (&["number", "name"], Some("number"));
     spec
 }

@@ -8,10 +8,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Result};
 
 /// A file's next content. Dropping it leaves the file as it was.
 #[derive(Debug)]
@@ -123,11 +122,6 @@ pub(super) fn entries(folder: &Path) -> Result<Vec<String>> {
 pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
     let bytes = if_present(fs::read(path)).or_cannot("read", path.display())?;
     Ok(bytes.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
-}
-
-pub(super) fn parse<T: DeserializeOwned>(text: &str, path: &Path, fix: &str) -> Result<T> {
-    let damaged = |error| Error::Storage(format!("{} is damaged ({error}); {fix}", path.display()));
-    serde_json::from_str(text).map_err(damaged)
 }
 
 #[cfg(test)]
