@@ -87,7 +87,9 @@ def main(reader, address, folder):
         )
         assert found == expected, f"{kind.name}: {set(extra - lacking)} for {set(lacking - extra)}"
         tables, rows = tables + 1, rows + found.total()
-    print(tables, rows)
+    print(tables, rows, flush=True)
+    # The readers' threads now and then abort an interpreter that is shutting down.
+    os._exit(0)
 
 
 main(*sys.argv[1:])
