@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use pz_github_tests::simulation::{SUBJECTS, Scenario, Subject, plugin, run, simulate};
+use pz_github_tests::sync_simulation;
 
 /// Run the seeded simulation on all cores, and count its faults, changes and reads
 #[derive(Debug, Parser)]
@@ -18,10 +19,16 @@ struct Arguments {
     /// Give every seed to this kind
     #[arg(long)]
     kind: Option<String>,
+    /// Simulate whole syncs into a folder, in place of single reads
+    #[arg(long, conflicts_with = "kind")]
+    syncs: bool,
 }
 
 fn main() -> ExitCode {
-    let Arguments { seeds, first, kind } = Arguments::parse();
+    let Arguments { seeds, first, kind, syncs } = Arguments::parse();
+    if syncs {
+        return whole_syncs(first, seeds);
+    }
     let subjects = match kind.as_deref().map(|name| Subject::named(name).ok_or(name)) {
         None => SUBJECTS,
         Some(Ok(subject)) => &[subject],
@@ -36,7 +43,22 @@ fn main() -> ExitCode {
     }
     let summary = simulate(subjects, first..first.saturating_add(seeds));
     println!("{}", summary.tally);
-    summary.failures.iter().for_each(|failure| println!("{failure}"));
-    println!("{} of {seeds} seeds broke a promise", summary.failures.len());
-    if summary.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    conclude(&summary.failures, seeds)
+}
+
+fn whole_syncs(first: u64, seeds: u64) -> ExitCode {
+    if seeds == 1 {
+        let report = sync_simulation::run(first, &sync_simulation::folder);
+        println!("{}\n", report.journal.join("\n"));
+    }
+    let summary =
+        sync_simulation::simulate(first..first.saturating_add(seeds), &sync_simulation::folder);
+    summary.tally.iter().for_each(|(event, count)| println!("{count:>7}  {event}"));
+    conclude(&summary.failures, seeds)
+}
+
+fn conclude(failures: &[String], seeds: u64) -> ExitCode {
+    failures.iter().for_each(|failure| println!("{failure}"));
+    println!("{} of {seeds} seeds broke a promise", failures.len());
+    if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

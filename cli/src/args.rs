@@ -13,6 +13,7 @@ Examples:
   pz-github read duckdb/duckdb/issues
   pz-github read 'acme/*/pulls' -o pulls.parquet
   pz-github sync 'acme/*' --to lake
+  pz-github status lake
 
 Signing in:
   GH_TOKEN or GITHUB_TOKEN                      for github.com and *.ghe.com
@@ -20,7 +21,7 @@ Signing in:
   PZ_GITHUB_APP_ID and PZ_GITHUB_PRIVATE_KEY    as a GitHub App
 
 Exit status:
-  0 done, 1 a failure, 2 bad usage, 3 a sync is behind, or could not read a repository or an item";
+  0 done, 1 a failure, 2 bad usage, 3 the copy is behind, incomplete or different";
 
 const SCHEMA_EXAMPLES: &str = "\
 Examples:
@@ -44,7 +45,8 @@ Examples:
 const SYNC_EXAMPLES: &str = "\
 Examples:
   pz-github sync 'acme/*' --to lake --max-time 5h
-  pz-github sync acme/app acme/site --to lake --kinds issues,pulls --set start_date=2025-01-01
+  pz-github sync acme/app acme/site --to lake --kinds issues,pulls --since 2025-01-01
+  pz-github sync --to lake --add-kinds actions/runs --dry-run
   pz-github sync --to lake
   pz-github sync 'acme/*' --to s3://lake/github
   pz-github sync 'acme/*' --to postgres://etl@db/analytics --schema github
@@ -76,13 +78,20 @@ pub(crate) struct Args {
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     /// List the kinds of rows that can be read
-    Kinds,
+    Kinds {
+        /// Print JSON, with each kind's columns
+        #[arg(long)]
+        json: bool,
+    },
     /// Show a kind's key, cursor, permission, cost and columns
     #[command(after_help = SCHEMA_EXAMPLES)]
     Schema {
         /// A kind, or owner/repo/kind
         #[arg(allow_hyphen_values = true)]
         entity: String,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
     },
     /// Try the credential and each kind, and list the missing permissions
     #[command(after_help = CHECK_EXAMPLES)]
@@ -96,6 +105,15 @@ pub(crate) enum Command {
     /// Copy what was synced to another destination, which then goes on from there
     #[command(after_help = COPY_EXAMPLES)]
     Copy(CopyArgs),
+    /// Show what a copy holds, how fresh it is, and what is wrong, without a request
+    #[command(after_help = "Example:\n  pz-github status lake --max-age 36h")]
+    Status(StatusArgs),
+    /// Compare a copy with GitHub, and change nothing
+    #[command(after_help = "Example:\n  pz-github verify lake --deep --kinds issues,pulls")]
+    Verify(VerifyArgs),
+    /// Remove a repository's rows from a copy, together with its position
+    #[command(after_help = "Example:\n  pz-github forget lake acme/old")]
+    Forget(ForgetArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(pz-github completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -140,7 +158,7 @@ pub(crate) struct ReadArgs {
     /// Only these columns, opt-in ones too, in this order
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub(crate) columns: Vec<String>,
-    /// Nothing older, by the kind's cursor: 2025-01-31 (UTC), or RFC 3339
+    /// Nothing older, by the kind's cursor: 2025-01-31 (UTC), RFC 3339, or an age such as 7d
     #[arg(long, value_name = "DATE")]
     pub(crate) since: Option<String>,
     /// Stop after this many rows [default: 20 in a table, or else all]
@@ -168,13 +186,100 @@ pub(crate) struct SyncArgs {
     /// What a new folder holds [default: parquet]
     #[arg(long, value_enum)]
     pub(crate) format: Option<TableFormat>,
-    /// The kinds to keep [default: as last time, or those for review and delivery metrics]
+    /// The kinds to keep, in place of those of the last sync. Takes sets too, such as default and all
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     pub(crate) kinds: Vec<String>,
+    /// Keep these kinds too
+    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    pub(crate) add_kinds: Vec<String>,
+    /// Stop syncing these kinds. Their rows stay
+    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    pub(crate) drop_kinds: Vec<String>,
+    /// Nothing older: 2025-01-31 (UTC), RFC 3339, or an age such as 7d
+    #[arg(long, value_name = "DATE")]
+    pub(crate) since: Option<String>,
+    /// What becomes of a row that GitHub no longer has [default: as last time, or keep]
+    #[arg(long, value_enum)]
+    pub(crate) deleted: Option<Deleted>,
+    /// Read everything again once in a period such as 30d, a part each night, or off. Or read these
+    /// again now, such as acme/app/issues
+    #[arg(long, value_name = "PERIOD|ENTITIES", value_delimiter = ',')]
+    pub(crate) reread: Vec<String>,
+    /// Add the column _synced_at, which moves only when its row changes
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub(crate) synced_at: Option<bool>,
+    /// Let a removal through that is held back, and accept a changed credential
+    #[arg(long)]
+    pub(crate) allow_mass_delete: bool,
     /// Read everything again, drop what GitHub has deleted, and take up new columns
     #[arg(long)]
     pub(crate) full: bool,
     /// Stop after about this long, such as 90s or 5h. The next run goes on from there
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     pub(crate) max_time: Option<Duration>,
+    /// Show the repositories, the kinds and about what they would cost, and write nothing
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// Print the report as JSON on stdout
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Deleted {
+    /// It is listed in _deletions, and stays until --full
+    Keep,
+    /// It is listed in _deletions, and goes at once
+    Remove,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Synced {
+    /// The copy, as given to sync --to
+    #[arg(value_name = "DEST", value_hint = ValueHint::DirPath)]
+    pub(crate) destination: PathBuf,
+    /// The schema in PostgreSQL [default: github]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) schema: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct StatusArgs {
+    #[command(flatten)]
+    pub(crate) copy: Synced,
+    /// End with status 3 if a kind was last synced longer ago than this, such as 36h
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub(crate) max_age: Option<Duration>,
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct VerifyArgs {
+    #[command(flatten)]
+    pub(crate) copy: Synced,
+    /// Only these kinds
+    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    pub(crate) kinds: Vec<String>,
+    /// Row by row, and not by counts. It costs as much as a first sync
+    #[arg(long)]
+    pub(crate) deep: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct ForgetArgs {
+    #[command(flatten)]
+    pub(crate) copy: Synced,
+    /// owner/repo, owner/*, owner/- or a repo_id
+    pub(crate) target: String,
+    /// Only these kinds
+    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    pub(crate) kinds: Vec<String>,
+    /// Do not ask
+    #[arg(short, long)]
+    pub(crate) yes: bool,
 }

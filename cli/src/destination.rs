@@ -49,6 +49,12 @@ pub(crate) fn open(
     })
 }
 
+impl crate::args::Synced {
+    pub(crate) fn open(&self) -> Result<Box<dyn Destination>> {
+        open(&self.destination, self.schema.as_deref(), None)
+    }
+}
+
 pub(crate) fn is_database(place: &Path) -> bool {
     scheme(&place.to_string_lossy()).is_some_and(|it| DATABASES.contains(&it))
 }

@@ -34,12 +34,15 @@ fn run(args: Args) -> Result<Exit> {
     }
     let options = options::parse(args.url.as_deref(), &args.set)?;
     match args.command {
-        Command::Kinds => commands::kinds(),
-        Command::Schema { entity } => commands::schema(&entity),
+        Command::Kinds { json } => commands::kinds(json),
+        Command::Schema { entity, json } => commands::schema(&entity, json),
         Command::Check(args) => commands::check(options, &args),
         Command::Read(args) => commands::read(&options, &args),
         Command::Sync(args) => commands::sync(&options, &args),
         Command::Copy(args) => commands::copy(&args),
+        Command::Status(args) => commands::status(&args),
+        Command::Verify(args) => commands::verify(&options, &args),
+        Command::Forget(args) => commands::forget(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "pz-github", &mut script);

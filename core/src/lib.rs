@@ -33,17 +33,17 @@ mod scan;
 mod text;
 mod time;
 
-pub use catalog::{ColumnInfo, Kind};
+pub use catalog::{ColumnInfo, Kind, Parents};
 #[cfg(feature = "parsers")]
 #[doc(hidden)]
 pub use client::parsers;
 pub use client::{
-    Check, Checkpoint, Client, ClientOptions, Entity, OptionSpec, ReadOptions, Reader, Rows,
-    Target, Update,
+    Access, Check, Checkpoint, Client, ClientOptions, Entity, Inspector, OptionSpec, ReadOptions,
+    Reader, Rows, Target, Update,
 };
 pub use error::{Error, ErrorKind, Remedy};
 pub use hooks::{Deferred, Hooks, Level, RateLimit, Wait};
 pub use outcome::{Outcome, ParentOutcome, RepoOutcome, Stats};
-pub use scan::{Partition, RepoSet};
+pub use scan::{Count, Partition, Presence, RepoSet};
 pub use text::did_you_mean;
 pub use time::parse_time;

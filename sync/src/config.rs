@@ -1,11 +1,14 @@
 //! What a destination is a copy of. It remembers this, so that a sync can be repeated.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 
 use pz_github_core::{ClientOptions, Entity, Kind, ReadOptions, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+
+pub(crate) const EXCLUDE_COLUMNS: &str = "exclude_columns";
 
 /// Which rows to keep. It holds no secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +21,15 @@ pub struct SyncConfig {
     pub kinds: Vec<String>,
     /// The options of the reads.
     pub options: Options,
+    /// Whether a row that GitHub no longer has goes at once, and not only with a full sync.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub remove_deleted: bool,
+    /// Everything is read again once in this many seconds, a part each run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reread_seconds: Option<NonZeroU64>,
+    /// Whether each table has the column `_synced_at`, which moves only when its row changes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub synced_at: bool,
     /// The server that the rows are from. A sync sets it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub server: Option<String>,
@@ -82,7 +94,17 @@ impl Options {
 
     /// Those that one of several reads takes.
     pub fn of_read(&self, entity: &Entity) -> ReadOptions {
-        self.read_options(entity.kind(), |name| takes(entity, name))
+        let kind = entity.kind();
+        let mut options = self.read_options(kind, |name| takes(entity, name));
+        // A column that is named for all kinds goes to those that have it.
+        if self.by_kind.get(kind.name()).is_none_or(|own| !own.contains_key(EXCLUDE_COLUMNS)) {
+            let has = |kind: &Kind, name: &str| {
+                kind.columns().any(|it| it.name.eq_ignore_ascii_case(name))
+            };
+            let is_of_others = |name: &str| !has(kind, name) && Kind::all().any(|it| has(it, name));
+            options.exclude_columns.iter_mut().for_each(|it| it.retain(|name| !is_of_others(name)));
+        }
+        options
     }
 
     /// Those that the kind is given and that `is_wanted`.
@@ -121,4 +143,12 @@ impl Options {
 fn takes(entity: &Entity, option: &str) -> bool {
     entity.kind().takes(option)
         && (entity.target().is_wildcard() || !ReadOptions::FOR_WILDCARDS.contains(&option))
+}
+
+/// Whether a target stands for the repository or the owner with this name.
+pub(crate) fn is_in_target(name: &str, target: &Target) -> bool {
+    let (owner, repository) = name.split_once('/').unwrap_or((name, ""));
+    let is_named = |named: &str| named.eq_ignore_ascii_case(repository);
+    owner.eq_ignore_ascii_case(target.owner())
+        && target.repository().map_or(target.is_wildcard() || repository.is_empty(), is_named)
 }

@@ -12,7 +12,10 @@ use crate::{Result, SyncConfig, TableState};
 
 pub(crate) const REPO: &str = "repo";
 pub(crate) const REPO_ID: &str = "repo_id";
+pub(crate) const NODE_ID: &str = "node_id";
 pub(crate) const OWNER: &str = "owner";
+/// The zone of every timestamp column.
+pub(crate) const UTC: &str = "+00:00";
 /// It moves only when another value of its row does.
 pub(crate) const SYNCED_AT: &str = "_synced_at";
 

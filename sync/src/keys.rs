@@ -99,3 +99,14 @@ pub(crate) fn with_column(
     }
     Ok(RecordBatch::try_new(batch.schema(), columns)?)
 }
+
+/// A key as a JSON object of its columns.
+pub(crate) fn to_json(key: &Key, columns: &[&str], schema: &SchemaRef) -> serde_json::Value {
+    let entry = |(name, text): (&&str, &str)| {
+        let is_integer = schema.field_with_name(name).is_ok_and(|it| it.data_type().is_integer());
+        let number = text.parse::<i64>().ok().filter(|_| is_integer);
+        let text = Some(text).filter(|text| *text != NULL);
+        (name.to_string(), number.map_or_else(|| text.into(), serde_json::Value::from))
+    };
+    columns.iter().zip(key.splitn(columns.len(), SEPARATOR)).map(entry).collect()
+}

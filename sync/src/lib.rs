@@ -27,17 +27,22 @@ mod copy;
 mod delta;
 mod destination;
 mod error;
+mod estimate;
 mod files;
 mod folder;
+mod forget;
 mod keys;
 mod manifest;
+mod metadata;
 mod observer;
 mod postgres;
 mod problem;
 mod report;
 mod run;
 mod state;
+mod status;
 mod store;
+mod verify;
 
 pub use bucket::Upload;
 pub use config::{Options, SyncConfig};
@@ -47,14 +52,15 @@ pub use destination::{
     Batches, ChangeSet, Committed, Destination, Loss, Scope, Table, TableSpec, Variables,
 };
 pub use error::{Error, Result};
+pub use estimate::{Estimate, KindEstimate, estimate};
 pub use files::ParquetWriter;
 pub use folder::{Folder, StagedFile};
+pub use forget::{Forget, ForgottenKind};
 pub use observer::{Cancel, Event, Observer};
 pub use postgres::Postgres;
 pub use problem::{Problem, ProblemKind};
 pub use report::{KindReport, KindState, Requests, SyncReport};
 pub use run::{RunOptions, sync};
-pub use state::TableState;
 
 /// Named for each connection, so that none has to be installed for the whole process.
 fn crypto() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
@@ -64,3 +70,6 @@ fn crypto() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
     )]
     rustls::crypto::ring::default_provider().into()
 }
+pub use state::{Evidence, TableState};
+pub use status::{KindStatus, Status, status};
+pub use verify::{Difference, KindVerification, Rows, Verification, VerifyOptions, verify};

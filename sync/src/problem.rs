@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use pz_github_core::{Entity, Kind};
+use pz_github_core::Entity;
 use serde::{Deserialize, Serialize};
 
 use crate::state::{Source, SourceState, TableState, Trouble};
+use crate::{Destination, SyncConfig};
 
 /// The class of a [`Problem`], the gravest last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -20,10 +21,18 @@ pub enum ProblemKind {
     NeverRead,
     /// GitHub does not serve some items.
     UnreadableItem,
+    /// Rows that may be gone are kept, until a later sync is sure.
+    HeldBack,
+    /// The same, for as long as the credential is weaker than the one that read them.
+    WeakerCredential,
     /// The repository refuses or fails the kind.
     Unreadable,
     /// The repository is no longer listed.
     NotVisible,
+    /// It was last synced longer ago than is allowed.
+    Stale,
+    /// Stored rows are lost or damaged.
+    Damaged,
     /// The last sync did not get to the end.
     Behind,
     /// The last sync failed.
@@ -48,19 +57,95 @@ pub struct Problem {
     pub remedy: Option<String>,
 }
 
+/// Words remedies for one copy.
+pub(crate) struct Advice<'a> {
+    /// As a shell takes it.
+    destination: String,
+    config: &'a SyncConfig,
+}
+
 impl Problem {
     /// The table cannot be opened or written.
-    pub(crate) fn of_table(kind: &Kind, error: &crate::Error) -> Self {
+    pub(crate) fn of_table(kind: &'static str, error: &crate::Error) -> Self {
         let (problem, message) = (ProblemKind::Failed, error.to_string());
-        Self {
-            problem,
-            kind: kind.name(),
-            repo: String::new(),
-            repo_id: None,
-            message,
-            remedy: None,
-        }
+        Self { problem, kind, repo: String::new(), repo_id: None, message, remedy: None }
     }
+}
+
+impl<'a> Advice<'a> {
+    pub(crate) fn new(destination: &dyn Destination, config: &'a SyncConfig) -> Self {
+        Self { destination: quote(&destination.to_string()), config }
+    }
+
+    /// The command that syncs the copy, with these further arguments.
+    pub(crate) fn sync(&self, arguments: &[&str]) -> String {
+        let more: String = arguments.iter().map(|it| format!(" {}", quote(it))).collect();
+        format!("pz-github sync --to {}{more}", self.destination)
+    }
+
+    pub(crate) fn problem(
+        &self,
+        read: &Entity,
+        repo: String,
+        repo_id: Option<u64>,
+        trouble: Trouble,
+    ) -> Problem {
+        let (Trouble { kind: problem, message }, kind) = (trouble, read.kind().name());
+        let run =
+            |purpose: &str, arguments: &[&str]| format!("{purpose}, run: {}", self.sync(arguments));
+        let remedy = match problem {
+            ProblemKind::SwitchedOff | ProblemKind::Partial | ProblemKind::Failed => None,
+            ProblemKind::Behind | ProblemKind::Stale => Some(run("to go on", &[])),
+            ProblemKind::Damaged => Some(run("to read its rows again", &[])),
+            ProblemKind::HeldBack | ProblemKind::UnreadableItem => Some(run("to look again", &[])),
+            ProblemKind::WeakerCredential => Some(run(
+                "if that is meant, sync once with --allow-mass-delete; if not, with the earlier credential",
+                &[],
+            )),
+            ProblemKind::NeverRead | ProblemKind::Unreadable => {
+                Some(run("once the credential has access", &[]))
+            }
+            ProblemKind::NotVisible => Some(match (self.without(read, &repo), repo_id) {
+                (Some(arguments), _) => run(
+                    "restore access to it, or to keep its rows and stop syncing it",
+                    &Vec::from_iter(arguments.iter().map(String::as_str)),
+                ),
+                (None, id) => format!(
+                    "restore access to it; or, if its rows are not needed, run: pz-github forget {} {}",
+                    self.destination,
+                    id.unwrap_or_default()
+                ),
+            }),
+        };
+        Problem { problem, kind, repo, repo_id, message, remedy }
+    }
+
+    /// The arguments that deselect one repository and nothing else, if there are any.
+    fn without(&self, read: &Entity, repo: &str) -> Option<Vec<String>> {
+        const OPTION: &str = "exclude_repos";
+        let (options, target) = (&self.config.options, read.target().to_string());
+        if read.target().is_wildcard() {
+            // A pattern holds for every owner, and a kind's own list takes the place of this one.
+            let is_exact = self.config.targets.iter().filter(|it| it.ends_with('*')).count() == 1
+                && options.by_kind.values().all(|own| !own.contains_key(OPTION));
+            let mut names = options.of_read(read).exclude_repos.unwrap_or_default();
+            names.push(repo.rsplit('/').next()?.to_owned());
+            return is_exact
+                .then(|| vec!["--set".to_owned(), format!("{OPTION}={}", names.join(","))]);
+        }
+        let others =
+            Vec::from_iter(self.config.targets.iter().filter(|it| **it != target).cloned());
+        Some(others).filter(|others| !others.is_empty() && !repo.contains('~'))
+    }
+}
+
+fn quote(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| word.replace('\0', ""), Into::into)
+}
+
+/// Such as `1 row` and `2 rows`.
+pub(crate) fn rows(count: u64) -> String {
+    format!("{count} row{}", if count == 1 { "" } else { "s" })
 }
 
 impl ProblemKind {
@@ -72,25 +157,19 @@ impl ProblemKind {
     pub(crate) fn with(self, message: impl ToString) -> Option<Trouble> {
         Some(Trouble { kind: self, message: message.to_string() })
     }
-
-    fn remedy(self, destination: &str) -> Option<String> {
-        Some(match self {
-            Self::Behind => format!("to go on, run: pz-github sync --to {destination}"),
-            Self::NotVisible => "if it still exists, restore access to it".to_owned(),
-            Self::UnreadableItem => "each sync tries again".to_owned(),
-            _ => return None,
-        })
-    }
 }
 
 impl SourceState {
     pub(crate) fn trouble(&self) -> Option<Trouble> {
         let is_under_way = self.reread.is_some() || self.reading.is_some();
         match &self.problem {
-            Some(own) if own.kind != ProblemKind::Partial || !is_under_way => Some(own.clone()),
+            Some(own) if own.kind != ProblemKind::Partial => Some(own.clone()),
+            _ if self.held.is_some() => self.held.clone(),
             _ if is_under_way => ProblemKind::Behind.with("is yet to be read to the end"),
+            _ if !self.missing.is_empty() => ProblemKind::Behind.with("has deletions to confirm"),
             _ if self.synced_at.is_none() => ProblemKind::Behind.with("is yet to be synced"),
-            _ => None,
+            None if self.has_gap => ProblemKind::Partial.with("GitHub has withheld rows or values"),
+            own => own.clone(),
         }
     }
 }
@@ -113,20 +192,11 @@ impl TableState {
     }
 
     /// `reads` are those of one kind.
-    pub(crate) fn problems(&self, reads: &[Entity], destination: &str) -> Vec<Problem> {
+    pub(crate) fn problems(&self, reads: &[Entity], advice: &Advice<'_>) -> Vec<Problem> {
         let mut problems = Vec::new();
         for read in reads {
-            let mut add = |repo: String, repo_id, Trouble { kind, message }| {
-                let remedy = ProblemKind::remedy(kind, destination);
-                problems.push(Problem {
-                    problem: kind,
-                    kind: read.kind().name(),
-                    repo,
-                    repo_id,
-                    message,
-                    remedy,
-                });
-            };
+            let mut add =
+                |repo, id, trouble| problems.push(advice.problem(read, repo, id, trouble));
             let target = read.target().to_string();
             let whole = match self.feeds.get(&target) {
                 Some(feed) => feed.problem.clone(),

@@ -35,6 +35,8 @@ pub struct KindReport {
     pub added: u64,
     /// Rows with another value than before.
     pub changed: u64,
+    /// Rows that it has found to be gone from GitHub, and listed in `_deletions`.
+    pub deleted: u64,
     /// Rows that left the table.
     pub removed: u64,
     /// Its own requests.
@@ -74,7 +76,7 @@ impl KindState {
         match problems.iter().map(|it| it.problem).max().filter(|it| it.needs_attention()) {
             None => Self::UpToDate,
             Some(ProblemKind::Failed) => Self::Failed,
-            Some(ProblemKind::Behind) => Self::Behind,
+            Some(ProblemKind::Behind | ProblemKind::Damaged | ProblemKind::Stale) => Self::Behind,
             Some(_) => Self::Incomplete,
         }
     }

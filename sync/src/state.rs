@@ -6,6 +6,7 @@ use std::fmt;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use chrono::{DateTime, Utc};
+use pz_github_core::Access;
 use serde::{Deserialize, Serialize};
 
 use crate::keys::{Key, hash};
@@ -36,6 +37,12 @@ pub(crate) struct Feed {
     pub(crate) attempted_at: Option<Time>,
     /// What kept the last run from the whole target.
     pub(crate) problem: Option<Trouble>,
+    /// That of the last run, unless it was weaker than the one before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) access: Option<Access>,
+    /// A run since then had a weaker one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) was_weaker: bool,
 }
 
 /// Whose rows.
@@ -67,7 +74,64 @@ pub(crate) struct SourceState {
     /// Stored rows that GitHub did not list when it should have.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) missing: BTreeMap<Key, Missing>,
+    /// Why some of those are not taken for deleted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) held: Option<Trouble>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) deleted: BTreeMap<Key, Deletion>,
+    /// That of the run that caught up to `synced_at`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) evidence: Evidence,
+    /// GitHub has withheld rows or values since the last complete reading.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) has_gap: bool,
+    /// Rises whenever rows may have changed, so that an idle run need not look at them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) revision: u64,
+    /// How often stored rows were lost.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) losses: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) counted: Option<Counted>,
+    /// Another offset that the count has shown since, and `read_at` at that time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) suspected: Option<(i64, Option<Time>)>,
+    /// The numbers of rows that came with old dates, and so with children that no feed brings. Each
+    /// has the revision and the time of that.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) arrived: BTreeMap<i64, (u64, Time)>,
+    /// By the parents' kind.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) followed: BTreeMap<String, Followed>,
 }
+
+/// How well a copy is known to equal GitHub, the weakest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Evidence {
+    /// GitHub has reported no other change. It does not report all.
+    #[default]
+    Hinted,
+    /// Its count agrees too.
+    Counted,
+    /// Every row was read.
+    Read,
+}
+
+/// The last time that GitHub's count agreed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Counted {
+    pub(crate) github: u64,
+    pub(crate) revision: u64,
+    /// How many more GitHub counts than a complete reading gives.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) offset: i64,
+}
+
+/// The parents' `revision`, `synced_at` and `losses` when their children last followed them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Followed(pub(crate) u64, pub(crate) Option<Time>, pub(crate) u32);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Trouble {
@@ -90,9 +154,12 @@ pub(crate) struct Reading {
     pub(crate) target: String,
     pub(crate) began: Time,
     pub(crate) removal: Removal,
-    /// None if no row was stored before it, or if GitHub has withheld some.
+    /// None if no row was stored before it.
     pub(crate) seen: Option<Seen>,
     pub(crate) is_partial: bool,
+    /// Some of it was done with a credential that had just changed.
+    #[serde(default)]
+    pub(crate) is_doubtful: bool,
 }
 
 /// The keys that a reading has met, as hashes. A collision only keeps a row that is gone.
@@ -100,9 +167,56 @@ pub(crate) struct Reading {
 #[serde(try_from = "String", into = "String")]
 pub(crate) struct Seen(HashSet<u64>);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Missing {
     pub(crate) removal: Removal,
+    /// The parent whose children it was not among, if that is how it was missed.
+    pub(crate) parent: Option<i64>,
+    pub(crate) proof: Proof,
+}
+
+/// What says that a missing row is gone, the weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Proof {
+    /// Only a partial read, or one with a credential that had changed.
+    None,
+    /// One complete read, by the run with this id.
+    Once(i64),
+    Twice,
+    Confirmed(Reason),
+}
+
+/// The `reason` of `_deletions`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reason {
+    NotListed,
+    NotFound,
+    Transferred,
+    ForcePush,
+    ParentGone,
+}
+
+/// A row that is gone from GitHub.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Deletion {
+    pub(crate) reason: Reason,
+    pub(crate) noticed_at: Time,
+    pub(crate) revision: u64,
+    /// None once the row has left the table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) removal: Option<Removal>,
+    /// Its own if it has children, or else its parent's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) number: Option<i64>,
+    /// Set while it is worth asking whether the row is back, with how often that was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) node_id: Option<(String, u32)>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl TableState {
@@ -144,13 +258,47 @@ impl TableState {
 
 impl SourceState {
     pub(crate) fn has_absent_rows(&self) -> bool {
-        !self.missing.is_empty()
+        !self.missing.is_empty() || !self.deleted.is_empty()
     }
 
-    /// GitHub has sent the row with this key.
-    pub(crate) fn note_present(&mut self, key: &Key) {
+    /// How many of its rows are gone from GitHub.
+    pub(crate) fn kept_rows(&self) -> u64 {
+        self.deleted.values().filter(|it| it.removal.is_some()).count() as u64
+    }
+
+    /// None where it would claim too much.
+    pub(crate) fn evidence(&self) -> Option<Evidence> {
+        let is_in_doubt = self.has_gap
+            || self.held.is_some()
+            || self.reread.is_some()
+            || self.reading.is_some()
+            || !self.missing.is_empty()
+            || self.problem.as_ref().is_some_and(|it| it.kind == ProblemKind::UnreadableItem);
+        (self.read_at.is_some() && !is_in_doubt).then_some(self.evidence)
+    }
+
+    /// GitHub has sent the row with this key. True if it was taken for deleted.
+    pub(crate) fn note_present(&mut self, key: &Key) -> bool {
         self.reading.iter_mut().flat_map(|it| &mut it.seen).for_each(|seen| seen.insert(key));
         self.missing.remove(key);
+        self.deleted.remove(key).is_some()
+    }
+
+    /// A stored row was not where it should be.
+    pub(crate) fn note_missing(&mut self, key: Key, new: Missing) {
+        if let Some(known) = self.deleted.get_mut(&key) {
+            known.removal = known.removal.max(Some(new.removal));
+            return;
+        }
+        let combine = |old: &mut Missing| {
+            old.proof = match (old.proof, new.proof) {
+                // A list that is wrongly empty is so for a while, and one run's reads count as one.
+                (Proof::Once(a), Proof::Once(b)) if a != b || new.parent.is_some() => Proof::Twice,
+                (old, new) => old.max(new),
+            };
+            (old.removal, old.parent) = (old.removal.max(new.removal), new.parent);
+        };
+        self.missing.entry(key).and_modify(combine).or_insert(new);
     }
 
     pub(crate) fn read_again(&mut self, removal: Removal) {

@@ -1,19 +1,23 @@
 //! A kind's table, and the state that its next commit will store.
 
+use std::array::from_fn;
 use std::collections::BTreeSet;
 
-use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
+use arrow_array::{Array, RecordBatch};
 use chrono::Utc;
-use pz_github_core::Kind;
+use pz_github_core::{Kind, Parents};
 
 use crate::destination::OWNER;
-use crate::keys::{Key, column, keys, project, retain};
+use crate::keys::{Key, column, integers, keys, project, retain};
 use crate::state::{Removal, Source, TableState};
 use crate::{ChangeSet, Committed, Destination, Result, Scope, Table, TableSpec};
 
 pub(crate) struct Store {
     pub(crate) kind: &'static Kind,
+    pub(crate) parents: Option<Parents>,
+    /// Set if the kind has children.
+    pub(crate) number_column: Option<&'static str>,
     pub(crate) spec: TableSpec,
     pub(crate) table: Box<dyn Table>,
     pub(crate) state: TableState,
@@ -32,9 +36,22 @@ impl Store {
                 Some(id) => vec![Source::Repository(id)],
                 None => state.sources.keys().cloned().collect(),
             };
-            sources.iter().for_each(|it| state.source(it).read_again(Removal::AsConfigured));
+            for source in &sources {
+                let state = state.source(source);
+                state.read_again(Removal::AsConfigured);
+                (state.read_at, state.losses) = (None, state.losses + 1);
+            }
         }
-        Ok(Self { kind, spec, table, state, committed: Committed::default() })
+        let (parents, number_column) = (kind.parents(), kind.number_column());
+        Ok(Self {
+            kind,
+            parents,
+            number_column,
+            spec,
+            table,
+            state,
+            committed: Committed::default(),
+        })
     }
 
     pub(crate) fn has_column(&self, name: &str) -> bool {
@@ -83,6 +100,50 @@ impl Store {
             let rows = retain(&batch, keys.iter().map(&is_chosen))?;
             let rows = crate::keys::conform(&rows, &project(&rows.schema(), &locator)?)?;
             found.extend(Some(rows).filter(|rows| rows.num_rows() > 0));
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
+    /// Hands over each of the source's rows that is not known to be deleted: its key, and these
+    /// integer or timestamp columns, a time in microseconds.
+    pub(crate) fn scan_numbers<const N: usize>(
+        &self,
+        source: &Source,
+        anchors: Option<BTreeSet<i64>>,
+        columns: [&str; N],
+        mut take: impl FnMut(Key, [Option<i64>; N]),
+    ) -> Result<()> {
+        let deleted = self.state.sources.get(source).map(|it| &it.deleted);
+        self.scan(source, anchors, &columns, |batch, keys| {
+            let values = columns.iter().map(|name| integers(&batch, name));
+            let values = values.collect::<Result<Vec<_>>>()?;
+            for (row, key) in keys.into_iter().enumerate() {
+                if deleted.is_none_or(|deleted| !deleted.contains_key(&key)) {
+                    take(
+                        key,
+                        from_fn(|at| values[at].is_valid(row).then(|| values[at].value(row))),
+                    );
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// One text column of the source's rows that are chosen by key. Nulls are left out.
+    pub(crate) fn texts(
+        &self,
+        source: &Source,
+        anchors: Option<BTreeSet<i64>>,
+        name: &str,
+        is_chosen: impl Fn(&Key, &str) -> bool,
+    ) -> Result<Vec<(Key, String)>> {
+        let mut found = Vec::new();
+        self.scan(source, anchors, &[name], |batch, keys| {
+            let texts = column(&batch, name)?.as_string_opt::<i32>().into_iter().flatten();
+            let rows = keys.into_iter().zip(texts).filter_map(|(key, text)| Some((key, text?)));
+            let rows = rows.filter(|(key, text)| is_chosen(key, text));
+            found.extend(rows.map(|(key, text)| (key, text.to_owned())));
             Ok(())
         })?;
         Ok(found)

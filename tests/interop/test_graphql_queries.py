@@ -1,4 +1,4 @@
-"""Every query that the plugin sends is valid in GitHub's published schema, within the node limit.
+"""Every query that we send is valid in GitHub's published schema, within the node limit.
 
 The queries are taken from the wire, by a relay in front of the fake server, while each kind is read
 with all its columns and with each one alone.
@@ -6,6 +6,8 @@ with all its columns and with each one alone.
 
 import http.client
 import json
+import os
+import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -29,8 +31,8 @@ def schema(published):
 
 
 @contextmanager
-def relay(upstream, sent):
-    """Serves as `upstream` does, and notes each query with its variables."""
+def relay(upstreams, sent):
+    """Serves as the last of `upstreams` does, and notes each query with its variables."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -44,7 +46,7 @@ def relay(upstream, sent):
             self.forward(body)
 
         def forward(self, body):
-            connection = http.client.HTTPConnection(urlsplit(upstream).netloc)
+            connection = http.client.HTTPConnection(urlsplit(upstreams[-1]).netloc)
             connection.request(self.command, self.path, body, dict(self.headers))
             response = connection.getresponse()
             self.send_response_only(response.status)
@@ -90,7 +92,7 @@ def sent(kinds, library, serve, tmp_path):
 
     # The older schema makes the plugin introspect, and then send smaller queries.
     for flags in ([], ["--older-schema"]):
-        with relay(serve(*flags), sent) as url:
+        with relay([serve(*flags)], sent) as url:
             for kind in (it for it in kinds if it["source"].startswith("GraphQL ")):
                 for entity, options in reads(kind, each_column=not flags):
                     read(url, entity, options)
@@ -98,7 +100,7 @@ def sent(kinds, library, serve, tmp_path):
     # `commits/authors` asks about the commits of a clone.
     for login in ("user1", "user2"):
         commit_file(tmp_path / "origin/notes.txt", login.encode(), login)
-    with relay(serve("--git", f"local/project={tmp_path / 'origin'}"), sent) as url:
+    with relay([serve("--git", f"local/project={tmp_path / 'origin'}")], sent) as url:
         read(url, "local/project/commits/authors", {})
     return sent
 
@@ -140,6 +142,22 @@ def test_every_query_is_valid(schema, sent):
     follow_ups += ["ProjectV2", "ProjectV2Item", "PullRequest"]
     signs = ["$ids", "__schema", "states:", "UPDATED_AT", "object(", "Repository{guard:"]
     for sign in signs + [f"node(id:$id0){{... on {holder}{{" for holder in follow_ups]:
+        assert any(sign in query for query in sent), f"no query with {sign} was sent"
+    for query, uses in sent.items():
+        assert problems(schema, query, uses) == [], query
+
+
+def test_the_queries_that_look_for_deletions_are_valid(schema, serve, cli, tmp_path):
+    sent, upstreams = {}, [serve("--generate", "acme/app=300")]
+    kinds = "issues,issues/comments,pulls,discussions,releases,deployments,stargazers"
+    with relay(upstreams, sent) as url:
+        command = [cli, "sync", "acme/*", "--to", tmp_path, "--kinds", kinds, "--url", url]
+        environment = os.environ | {"GH_ENTERPRISE_TOKEN": TOKEN}
+        subprocess.run(command, env=environment, check=True)
+        upstreams.append(serve("--generate", "acme/app=250"))
+        for more in ([], ["--full"]):
+            subprocess.run(command + more, env=environment, check=True)
+    for sign in ["stargazerCount", "n1:issues(", "... on Issue{", "... on IssueComment{"]:
         assert any(sign in query for query in sent), f"no query with {sign} was sent"
     for query, uses in sent.items():
         assert problems(schema, query, uses) == [], query

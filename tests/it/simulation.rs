@@ -8,6 +8,7 @@ use fake_github::Config;
 use pz_github_tests::simulation::{
     Client, Credential, Promise, SUBJECTS, Scenario, plugin, run, simulate,
 };
+use pz_github_tests::sync_simulation;
 
 const SEEDS: Range<u64> = 0..1750;
 
@@ -98,4 +99,11 @@ fn a_plain_offset_pager_is_caught() {
         it
     });
     assert_caught(undisturbed, offset_pager::read, |it| it.changes_during_reads = true);
+}
+
+#[test]
+fn no_seed_of_whole_syncs_breaks_a_promise_and_every_trouble_occurs() {
+    let summary = sync_simulation::simulate(0..120, &sync_simulation::folder);
+    assert!(summary.failures.is_empty(), "{}", summary.failures.join("\n"));
+    assert!(summary.tally.values().all(|count| *count > 0), "{:#?}", summary.tally);
 }

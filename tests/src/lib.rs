@@ -12,6 +12,7 @@ mod rig;
 #[cfg(unix)]
 pub mod servers;
 pub mod simulation;
+pub mod sync_simulation;
 
 pub use git_history::{Draft, GitHistory};
 pub use host::{Events, RecordingHost};

@@ -4,9 +4,13 @@ use anyhow::Result;
 use pz_github_core::{ColumnInfo, Kind};
 
 use crate::exit::Exit;
-use crate::terminal::{listing, print};
+use crate::terminal::{listing, print, print_json};
 
-pub(crate) fn kinds() -> Result<Exit> {
+pub(crate) fn kinds(is_json: bool) -> Result<Exit> {
+    if is_json {
+        print_json(&Vec::from_iter(Kind::all().map(description)))?;
+        return Ok(Exit::Success);
+    }
     let header = ["KIND", "KEY", "CURSOR", "PERMISSION"].map(String::from);
     let row = |kind: &Kind| {
         [kind.name(), &kind.key().join(", "), kind.cursor().unwrap_or_default(), kind.permission()]
@@ -17,11 +21,15 @@ pub(crate) fn kinds() -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-pub(crate) fn schema(entity: &str) -> Result<Exit> {
+pub(crate) fn schema(entity: &str, is_json: bool) -> Result<Exit> {
     let kind = match Kind::named(entity) {
         Err(_) if entity.matches('/').count() >= 2 => super::entity(entity)?.kind(),
         found => found.map_err(super::no_such_kind)?,
     };
+    if is_json {
+        print_json(&description(kind))?;
+        return Ok(Exit::Success);
+    }
     let facts = [
         ("Key", kind.key().join(", ")),
         ("Parent key", kind.parent_column().map(|it| format!("repo_id, {it}")).unwrap_or_default()),
@@ -48,4 +56,22 @@ pub(crate) fn schema(entity: &str) -> Result<Exit> {
     let columns = listing([header].into_iter().chain(kind.columns().map(row)));
     print(format_args!("{}: {}\n\n{facts}\n\n{columns}", kind.name(), kind.summary()))?;
     Ok(Exit::Success)
+}
+
+fn description(kind: &Kind) -> serde_json::Value {
+    serde_json::json!({
+        "name": kind.name(),
+        "table": kind.table_name(),
+        "summary": kind.summary(),
+        "key": kind.key(),
+        "parent_column": kind.parent_column(),
+        "cursor": kind.cursor(),
+        "source": kind.source(),
+        "permission": kind.permission(),
+        "needs_credential": kind.needs_credential(),
+        "cost": kind.cost(),
+        "expires": kind.expires(),
+        "options": crate::options::of_kind(kind),
+        "columns": Vec::from_iter(kind.columns()),
+    })
 }

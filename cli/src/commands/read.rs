@@ -86,7 +86,8 @@ fn narrowed(mut options: ReadOptions, kind: &Kind, args: &ReadArgs) -> Result<Re
         if kind.cursor().is_none() {
             return Err(usage!("{} has no cursor to compare with; leave out --since", kind.name()));
         }
-        options.set("start_date", since.as_str());
+        options
+            .set("start_date", super::time_ago(since).map_or(since.clone(), |it| it.to_rfc3339()));
     }
     let known = || kind.columns().map(|column| column.name);
     let mut columns = Vec::new();

@@ -30,7 +30,7 @@ struct Status {
     entity: Option<String>,
     rows: u64,
     requests: u64,
-    budgets: BTreeMap<String, u64>,
+    budgets: BTreeMap<String, RateLimit>,
     /// When the pause ends, and its reason.
     wait: Option<(Instant, String)>,
 }
@@ -67,6 +67,11 @@ impl Meter {
     /// The client reports progress before a batch is taken, so its own count is a batch behind.
     pub(crate) fn add_rows(&self, rows: u64) {
         self.status.lock().rows += rows;
+    }
+
+    /// As GitHub last told it.
+    pub(crate) fn budget(&self, resource: &str) -> Option<RateLimit> {
+        self.status.lock().budgets.get(resource).cloned()
     }
 
     /// Takes the live line off the screen.
@@ -109,8 +114,8 @@ impl Display for Status {
             write!(f, "waiting {}, ", FormattedDuration(end.duration_since(Instant::now())))?;
         }
         write!(f, "{}, {}", counted(self.rows, "row"), counted(self.requests, "request"))?;
-        for (resource, remaining) in &self.budgets {
-            write!(f, ", {} {resource} left", HumanCount(*remaining))?;
+        for (resource, budget) in &self.budgets {
+            write!(f, ", {} {resource} left", HumanCount(budget.remaining))?;
         }
         wait.map_or(Ok(()), |(_, reason)| write!(f, " ({reason})"))
     }
@@ -131,7 +136,7 @@ impl Hooks for Meter {
     }
 
     fn rate_limit(&self, limit: &RateLimit) {
-        self.status.lock().budgets.insert(limit.resource.clone(), limit.remaining);
+        self.status.lock().budgets.insert(limit.resource.clone(), limit.clone());
     }
 
     fn wait(&self, duration: Duration, reason: &str) -> Deferred<Wait> {

@@ -1,15 +1,18 @@
 //! All that people see. Any text may come from GitHub, so it is made harmless here.
 
 mod meter;
+mod problems;
 mod table;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use indicatif::HumanCount;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 pub(crate) use meter::Meter;
+pub(crate) use problems::{problem_lines, state_of};
 pub(crate) use table::{listing, preview};
 
 /// Whether a character could command a terminal, or reorder the text around it.
@@ -33,6 +36,23 @@ pub(crate) fn print(text: impl Display) -> io::Result<()> {
     })
 }
 
+/// One value on stdout. Escapes keep its text both exact and harmless.
+pub(crate) fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+    let escape = |c: char| match c != '\n' && is_hazard(c) {
+        true => format!("\\u{:04x}", u32::from(c)),
+        false => c.to_string(),
+    };
+    print(serde_json::to_string_pretty(value)?.chars().map(escape).collect::<String>())
+}
+
+/// Such as `a, b, c and 7 more`.
+pub(crate) fn some_of(all: impl ExactSizeIterator<Item = impl Display>, most: usize) -> String {
+    let more = all.len().checked_sub(most).filter(|more| *more > 0);
+    let more =
+        more.map(|more| format!(" and {} more", HumanCount(more as u64))).unwrap_or_default();
+    Vec::from_iter(all.take(most).map(|it| it.to_string())).join(", ") + &more
+}
+
 /// Writes the libraries' spans and events to stderr. They hold no secret.
 pub(crate) fn log_requests() {
     let ours = Targets::new().with_target("pz_github", tracing::Level::DEBUG);
@@ -42,5 +62,5 @@ pub(crate) fn log_requests() {
 
 /// Such as `1 row` and `1,200 rows`.
 pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }

@@ -3,7 +3,7 @@
 use super::Kind;
 use crate::decode::rules::{IS_DEFAULT_BRANCH, IS_TAG, SEVERAL};
 use crate::decode::{ColumnSource, boolean, int64, json, text, timestamp};
-use crate::scan::{Children, Connection, Graph, GraphOrder, List, Method};
+use crate::scan::{Children, Connection, Graph, GraphOrder, List, Method, Signal};
 
 pub(super) static COMMITS: Kind = Kind {
     name: "commits",
@@ -50,6 +50,8 @@ const RELEASE_LIST: List =
 
 pub(super) static RELEASES: Kind = Kind {
     name: "releases",
+    count: Some((Signal::Count("releases"), "created_at")),
+    has_node_ids: true,
     sets: &["default", "check"],
     summary: "One row per release. `created_at` is the date of its commit; drafts need push access.",
     permission: "Contents",
@@ -78,6 +80,7 @@ pub(super) static RELEASES: Kind = Kind {
 
 pub(super) static ASSETS: Kind = Kind {
     name: "releases/assets",
+    has_node_ids: true,
     summary: "One row per file of a release, with its downloads so far.",
     permission: "Contents",
     list: RELEASE_LIST.with(Children::Within("assets")),

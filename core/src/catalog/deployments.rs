@@ -3,10 +3,11 @@
 use super::Kind;
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{boolean, int64, json, text, timestamp};
-use crate::scan::{Connection, Graph, GraphOrder, List, Method};
+use crate::scan::{Connection, Graph, GraphOrder, List, Method, Signal};
 
 pub(super) static DEPLOYMENTS: Kind = Kind {
     name: "deployments",
+    count: Some((Signal::Count("deployments"), "created_at")),
     anchor: Some("created_at"),
     sets: &["default", "check"],
     summary: "One row per deployment. Its outcome is in `deployments/statuses`.",
@@ -41,6 +42,7 @@ const PARENTS: Graph = Graph::new(
 
 pub(super) static STATUSES: Kind = Kind {
     name: "deployments/statuses",
+    parents: Some(("deployment_id", &["deployments"])),
     anchor: Some("created_at"),
     sets: &["default", "check"],
     summary: "One row per status that a deployment has had.",

@@ -5,11 +5,11 @@ use arrow_schema::{Schema, SchemaRef};
 use super::{KINDS, Kind, Offer};
 use crate::decode::{Column, ColumnSource, path};
 use crate::error::Error;
-use crate::scan::{Children, Graph};
+use crate::scan::{Children, Graph, Method};
 use crate::text::{did_you_mean, quoted};
 
 /// One column of a kind.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct ColumnInfo {
     /// The column's name.
@@ -22,6 +22,18 @@ pub struct ColumnInfo {
     pub note: Option<&'static str>,
     /// Whether a read has it only when asked.
     pub opt_in: bool,
+}
+
+/// What a kind's rows belong to, and are deleted with.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parents {
+    /// A row's parent is of one of these.
+    pub kinds: Vec<&'static Kind>,
+    /// The column that has the parent's [`number_column`](Kind::number_column).
+    pub column: &'static str,
+    /// Whether a read can be [kept to some parents](crate::ReadOptions::parents).
+    pub can_be_chosen: bool,
 }
 
 impl PartialEq for Kind {
@@ -84,6 +96,49 @@ impl Kind {
     pub fn parent_column(&self) -> Option<&'static str> {
         let number = self.columns.iter().find(|it| it.source == ColumnSource::Parent("number"))?;
         self.list.source.graph().is_some_and(Graph::replaces_children).then_some(number.name)
+    }
+
+    /// None if its rows stand alone.
+    pub fn parents(&self) -> Option<Parents> {
+        let numbered = self.list.source.graph().filter(|graph| graph.is_numbered());
+        let (column, kinds) = match self.parents {
+            Some((column, names)) => {
+                (column, Self::all().filter(|it| names.contains(&it.name)).collect())
+            }
+            None => {
+                let field = numbered?.list.field;
+                let is_the_list = |it: &&Self| it.count.is_some_and(|(of, _)| of.field() == field);
+                (self.anchor?, vec![Self::all().find(is_the_list).filter(|it| *it != self)?])
+            }
+        };
+        let is_comments = matches!(self.list.source.rest(), Some(Method::Since));
+        Some(Parents { kinds, column, can_be_chosen: numbered.is_some() || is_comments })
+    }
+
+    /// The column that children know a row by. None if it has no children.
+    pub fn number_column(&self) -> Option<&'static str> {
+        let mut parents = Self::all().filter_map(Self::parents).flat_map(|it| it.kinds);
+        let name = if self.column("number").is_some() { "number" } else { "id" };
+        parents.any(|parent| parent == self).then_some(name)
+    }
+
+    /// If GitHub [counts](crate::RepoSet::count) the rows: the column with the time from which each
+    /// counts.
+    pub fn counted_from(&self) -> Option<&'static str> {
+        self.count.map(|(_, column)| column)
+    }
+
+    /// Whether a row can be [looked for](crate::Inspector::find) by its `node_id`.
+    pub fn has_node_ids(&self) -> bool {
+        self.has_node_ids
+    }
+
+    /// Whether `exclude_columns` refuses the column, since it identifies or places a row.
+    pub fn needs_column(&self, name: &str) -> bool {
+        let others = [self.cursor, self.anchor, self.counted_from(), self.number_column()];
+        let others = others.into_iter().chain([self.parents().map(|it| it.column)]).flatten();
+        let mut needed = ["repo", "repo_id", "owner"].into_iter().chain(others);
+        needed.any(|it| it == name) || self.key.contains(&name)
     }
 
     /// The timestamp column that incremental reads follow. A kind without one is read whole.

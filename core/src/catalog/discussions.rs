@@ -3,7 +3,7 @@
 use super::Kind;
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Middle};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Middle, Signal};
 
 const DISCUSSION_LIST: Graph = Graph::new(
     Graph::REPOSITORY,
@@ -15,6 +15,8 @@ const DISCUSSION_LIST: Graph = Graph::new(
 
 pub(super) static DISCUSSIONS: Kind = Kind {
     name: "discussions",
+    count: Some((Signal::Updates("discussions"), "created_at")),
+    has_node_ids: true,
     anchor: Some("number"),
     summary: "One row per discussion.",
     permission: "Discussions",
@@ -55,6 +57,7 @@ const COMMENT_LIST: Graph = DISCUSSION_LIST
 
 pub(super) static COMMENTS: Kind = Kind {
     name: "discussions/comments",
+    has_node_ids: true,
     anchor: Some("discussion_number"),
     summary: "One row per comment on a discussion, and per reply to one. A reply has an `in_reply_to_id`.",
     permission: "Discussions",

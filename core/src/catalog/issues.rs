@@ -3,10 +3,12 @@
 use super::Kind;
 use crate::decode::rules::{IS_PRESENT, LAST_SEGMENT, LEADS_TO_PULL, OR_EMPTY, OWNER_AND_NAME};
 use crate::decode::{boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Feature, List, Method};
+use crate::scan::{Feature, List, Method, Signal};
 
 pub(super) static ISSUES: Kind = Kind {
     name: "issues",
+    count: Some((Signal::Updates("issues"), "created_at")),
+    has_node_ids: true,
     anchor: Some("number"),
     sets: &["default", "check"],
     summary: "One row per issue, open or closed. Pull requests are left out.",
@@ -56,6 +58,8 @@ pub(super) static ISSUES: Kind = Kind {
 
 pub(super) static COMMENTS: Kind = Kind {
     name: "issues/comments",
+    has_node_ids: true,
+    parents: Some(("issue_number", &["issues", "pulls"])),
     anchor: Some("issue_number"),
     sets: &["default", "check"],
     summary: "One row per comment on an issue, or in a pull request's conversation.",
@@ -87,6 +91,7 @@ pub(super) static COMMENTS: Kind = Kind {
 
 pub(super) static EVENTS: Kind = Kind {
     name: "issues/events",
+    parents: Some(("issue_number", &["issues", "pulls"])),
     anchor: Some("issue_number"),
     summary: "One row per event of an issue or pull request, of every type that REST has. GitHub lists the newest 30,000, and the read warns of the rest.",
     permission: "Issues or Pull requests",
@@ -133,6 +138,7 @@ pub(super) static EVENTS: Kind = Kind {
 
 pub(super) static LABELS: Kind = Kind {
     name: "labels",
+    has_node_ids: true,
     summary: "One row per label.",
     permission: "Issues or Pull requests",
     list: List::rest("labels", Method::Whole),
@@ -150,6 +156,7 @@ pub(super) static LABELS: Kind = Kind {
 
 pub(super) static MILESTONES: Kind = Kind {
     name: "milestones",
+    has_node_ids: true,
     summary: "One row per milestone, open or closed.",
     permission: "Issues or Pull requests",
     list: List::rest("milestones", Method::Whole).query(&[("state", "all")]),

@@ -1,7 +1,7 @@
 //! The declaration of a kind.
 
 use crate::decode::{Column, ColumnSource, Type, json, text};
-use crate::scan::{List, Method};
+use crate::scan::{List, Method, Signal};
 
 /// One kind of row, such as `issues` or `pulls/reviews`.
 #[derive(Debug)]
@@ -18,6 +18,13 @@ pub struct Kind {
     pub(crate) cursor: Option<&'static str>,
     /// A column that never changes in a row. A list that is read whole needs none.
     pub(crate) anchor: Option<&'static str>,
+    /// Where GitHub counts the rows, and the column that says when each began to count.
+    pub(crate) count: Option<(Signal, &'static str)>,
+    /// GraphQL finds a row by its `node_id` for just as long as the row is there.
+    pub(crate) has_node_ids: bool,
+    /// The column that names a row's parent, and the kinds that this can be of. Children in a
+    /// GraphQL list of issues, pull requests or discussions need not say so.
+    pub(crate) parents: Option<(&'static str, &'static [&'static str])>,
     /// The named sets that it is in.
     pub(crate) sets: &'static [&'static str],
     /// GitHub removes old rows by itself.
@@ -56,6 +63,9 @@ impl Kind {
         key: &["id"],
         cursor: None,
         anchor: None,
+        count: None,
+        has_node_ids: false,
+        parents: None,
         sets: &[],
         expires: false,
         is_inherited: false,

@@ -43,7 +43,7 @@ mod security;
 mod streams;
 mod timelines;
 
-pub use describe::ColumnInfo;
+pub use describe::{ColumnInfo, Parents};
 pub use kind::Kind;
 pub(crate) use kind::Offer;
 pub(crate) use owners::REPOSITORIES;
@@ -128,6 +128,11 @@ mod tests {
                 kind.cursor
                     .is_none_or(|name| kind.column(name).unwrap().data_type == Type::Timestamp)
             );
+            let named =
+                [kind.counted_from(), kind.number_column(), kind.parents().map(|it| it.column)];
+            let mut named =
+                named.into_iter().flatten().chain(kind.has_node_ids.then_some("node_id"));
+            assert!(named.all(|name| names.contains(name)), "{}", kind.name);
             assert!(
                 !kind.name.is_empty() && !kind.summary.is_empty() && !kind.permission.is_empty()
             );

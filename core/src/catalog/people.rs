@@ -3,7 +3,7 @@
 use super::Kind;
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{Column, ColumnSource, Type, boolean, int64, text};
-use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method, Signal};
 
 pub(super) static TEAMS: Kind = Kind {
     name: "teams",
@@ -93,6 +93,7 @@ const STAR_LIST: Graph = Graph::new(
 
 pub(super) static STARGAZERS: Kind = Kind {
     name: "stargazers",
+    count: Some((Signal::Number("stargazerCount"), "starred_at")),
     summary: "One row per account that has starred the repository.",
     permission: "Metadata, as an admin or collaborator",
     list: List::graphql(&STAR_LIST),

@@ -8,7 +8,7 @@ use crate::decode::rules::{
     UNLESS_TOO_LARGE,
 };
 use crate::decode::{Column, ColumnSource, Type, boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, Feature, Graph, GraphOrder, List, Method, RestFallback};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, List, Method, RestFallback, Signal};
 
 pub(super) const PULL_REQUESTS: Graph = Graph::new(
     Graph::REPOSITORY,
@@ -21,6 +21,8 @@ pub(super) const PULL_UPDATED_AT: Column = timestamp("pull_updated_at", "updated
 
 pub(super) static PULLS: Kind = Kind {
     name: "pulls",
+    count: Some((Signal::Updates("pullRequests"), "created_at")),
+    has_node_ids: true,
     anchor: Some("number"),
     sets: &["default", "check"],
     summary: "One row per pull request. A merged one is `closed` and has a `merged_at`.",

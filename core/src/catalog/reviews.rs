@@ -35,6 +35,7 @@ pub(super) static REVIEWS: Kind = Kind {
 
 pub(super) static COMMENTS: Kind = Kind {
     name: "pulls/comments",
+    parents: Some(("pull_number", &["pulls"])),
     anchor: Some("pull_number"),
     sets: &["default", "check"],
     summary: "One row per inline review comment. `line` turns null once the code moves on; `original_line` stays.",

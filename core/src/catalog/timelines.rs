@@ -165,6 +165,7 @@ const PREVIOUS_VALUE: &str = any_of!(
 
 pub(super) static OF_PULLS: Kind = Kind {
     name: "pulls/timeline",
+    has_node_ids: true,
     anchor: Some("number"),
     sets: &["default", "check"],
     summary: "One row per event of a pull request, such as a review request, a force push or its merge.",
@@ -188,6 +189,7 @@ const ISSUES: Graph = Graph::new(
 
 pub(super) static OF_ISSUES: Kind = Kind {
     name: "issues/timeline",
+    has_node_ids: true,
     anchor: Some("number"),
     sets: &["default", "check"],
     summary: "One row per event of an issue, such as a label, an assignment or a change of type or field.",

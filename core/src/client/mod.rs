@@ -2,6 +2,7 @@
 
 mod check;
 mod checkpoint;
+mod inspect;
 mod mode;
 mod options;
 #[cfg(feature = "parsers")]
@@ -24,6 +25,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use check::Check;
 pub use checkpoint::Checkpoint;
+pub use inspect::{Access, Inspector};
 pub use options::{ClientOptions, OptionSpec, ReadOptions};
 pub use reader::{Reader, Rows, Update};
 pub use target::{Entity, Target};
@@ -141,9 +143,10 @@ impl Client {
 
     fn block_on<T: Send + 'static>(
         &self,
-        session: Session,
+        session: impl Into<Arc<Session>>,
         work: impl for<'s> FnOnce(&'s Session) -> BoxFuture<'s, Result<T>> + Send + 'static,
     ) -> Result<T, Error> {
+        let session = session.into();
         let (cancelled, (sender, receiver)) = (session.report(&Cause::Cancelled), mpsc::channel());
         let work = async move { work(&session).await.map_err(|cause| session.report(&cause)) };
         self.0.runtime.spawn(self.new_work(), None, work, move |end| drop(sender.send(end)));

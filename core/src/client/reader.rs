@@ -40,6 +40,14 @@ pub enum Update {
     Rows(Rows),
     /// How far the read has got in a repository. It comes after the rows that it speaks of.
     Repository(RepoOutcome),
+    /// A feed of commits has found that its ref no longer reaches some, as after a force push. It
+    /// comes before the checkpoint moves past them.
+    Rewritten {
+        /// Whose history.
+        repository_id: u64,
+        /// Their values in the column `sha`. None if GitHub can no longer tell which they are.
+        commits: Option<Vec<String>>,
+    },
 }
 
 /// A batch, perhaps an empty one, and what is known of it.
@@ -146,6 +154,9 @@ impl Reader {
                 self.state.lock().outcomes.insert(outcome.id, outcome.clone());
                 Ok(Some(Update::Repository(outcome)))
             }
+            Event::Message(Message::Rewrite(repository_id, commits)) => {
+                Ok(Some(Update::Rewritten { repository_id, commits }))
+            }
             Event::End(end) => self.state.lock().end.insert(end).clone().map(|_| None),
         }
     }
@@ -243,7 +254,7 @@ impl Iterator for Reader {
     fn next(&mut self) -> Option<Self::Item> {
         std::iter::from_fn(|| self.next_update().transpose()).find_map(|update| match update {
             Ok(Update::Rows(rows)) => (rows.batch.num_rows() > 0).then_some(Ok(rows.batch)),
-            Ok(Update::Repository(_)) => None,
+            Ok(_) => None,
             Err(error) => Some(Err(error)),
         })
     }

@@ -79,6 +79,10 @@ impl Read {
         let (kind, is_wildcard) = (entity.kind, entity.target.is_wildcard());
         let mut problems = [given.problems(), given.misplaced(kind, is_wildcard)].concat();
         let options = given.with_defaults();
+        let can_choose = kind.parents().is_some_and(|it| it.can_be_chosen) && options.set.is_some();
+        if options.parents.is_some() && !can_choose {
+            problems.push(format!("this read of {} cannot choose its parents", kind.name));
+        }
         let is_on = |flag: Option<bool>| flag == Some(true);
         let settle = if is_on(options.feed) { FEED_SETTLE } else { WATERMARK_SETTLE };
         let wildcard = || Wildcard {
@@ -92,6 +96,7 @@ impl Read {
                 false => Repositories::Named,
             },
             set: options.set.clone().filter(|_| !kind.is_of_owner()),
+            parents: options.parents.clone(),
             per_page: options.per_page.unwrap_or_default() as usize,
             git_ref: options.git_ref.clone().filter(|name| !name.is_empty()),
             start_date: options.start().map(Into::into),
@@ -140,6 +145,7 @@ fn full_read(kind: &Kind, columns: &[Column]) -> ReadPlan {
         list: kind.list,
         target: Repositories::Named,
         set: None,
+        parents: None,
         mode: Mode::Full,
         per_page: 100,
         git_ref: None,

@@ -31,6 +31,8 @@ pub(super) fn select(
     };
     let extra = find(&extra, &offered, "extra_columns");
     let contract = contract.map(|names| find(&names, &offered, "columns"));
+    let excluded = options.exclude_columns.as_deref().unwrap_or_default();
+    let excluded = find(excluded, &offered, "exclude_columns");
 
     let is_in =
         |columns: &[Column], column: &Column| columns.iter().any(|it| it.name == column.name);
@@ -39,10 +41,24 @@ pub(super) fn select(
         None => *offer == Offer::Always || (all && *offer == Offer::OptIn) || is_in(&extra, column),
     });
     let schema: Vec<_> = schema.map(|(column, _)| column).collect();
-    match Some(&options.selected).filter(|names| !names.is_empty()) {
+    let mut chosen = match Some(&options.selected).filter(|names| !names.is_empty()) {
         Some(names) => find(names, &schema, "columns"),
         None => schema,
+    };
+    let asked = [contract.unwrap_or_default(), extra].concat();
+    for column in &excluded {
+        let why = match column.name {
+            name if kind.needs_column(name) => "which identifies or places a row; leave it out",
+            _ if is_in(&asked, column) => "which another option asks for; keep one",
+            _ if chosen.iter().any(|it| it.name == "raw") => {
+                "which 'raw' holds too; leave 'raw' out"
+            }
+            _ => continue,
+        };
+        problems.push(format!("'exclude_columns' names '{}', {why}", column.name));
     }
+    chosen.retain(|column| !is_in(&excluded, column));
+    chosen
 }
 
 fn missing(kind: &Kind, name: &str, place: &str) -> String {

@@ -1,6 +1,6 @@
 //! Signing in as a GitHub App: its key signs claims, which buy an installation's token.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::time::Duration;
 
@@ -35,6 +35,7 @@ pub(crate) struct App {
 struct Issued {
     installation_of_owner: HashMap<String, u64>,
     tokens: HashMap<u64, (SecretString, Time)>,
+    permissions: HashMap<u64, BTreeSet<String>>,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +47,8 @@ struct Installation {
 struct AccessToken {
     token: String,
     expires_at: String,
+    #[serde(default)]
+    permissions: HashMap<String, serde::de::IgnoredAny>,
 }
 
 impl App {
@@ -96,7 +99,14 @@ impl App {
         let expiry = Time::from_rfc3339(&fresh.expires_at)
             .ok_or_else(|| Cause::UnexpectedJson("'expires_at' is no timestamp".to_owned()))?;
         issued.tokens.insert(id, (token.clone(), expiry));
+        issued.permissions.insert(id, fresh.permissions.into_keys().collect());
         Ok((id, token))
+    }
+
+    /// That installation, and the names of its permissions.
+    pub(crate) async fn permissions(&self, session: &Session) -> Result<(u64, BTreeSet<String>)> {
+        let (id, _) = self.token(session).await?;
+        Ok((id, self.issued.lock().await.permissions.get(&id).cloned().unwrap_or_default()))
     }
 
     /// Forgets a token that was refused, unless another caller has replaced it already.

@@ -159,7 +159,10 @@ impl Scan<'_> {
     }
 
     fn warn_if_young(&self, cursor: Option<Time>) {
-        if matches!(self.plan.mode, Mode::Full) && cursor > Some(self.cutoff()) {
+        if matches!(self.plan.mode, Mode::Full)
+            && self.plan.parents.is_none()
+            && cursor > Some(self.cutoff())
+        {
             self.warn_once("young", YOUNG_ROW);
         }
     }

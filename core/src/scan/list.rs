@@ -15,7 +15,7 @@ pub(crate) struct List {
     /// The lengths at which GitHub is known to end a query, perhaps without a word.
     pub(super) caps: &'static [usize],
     /// A connection of `Repository` in which every change to these rows shows as an update.
-    pub(super) probe: Option<&'static str>,
+    pub(crate) probe: Option<&'static str>,
     pub(super) rewrite: Option<Rewrite>,
     /// For REST. If set, these are the rows, and the list's items their parents.
     pub(crate) children: Option<Children>,

@@ -1,5 +1,6 @@
 //! What to read: an entity and its options, resolved.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::graphql::GraphFields;
@@ -13,6 +14,8 @@ pub(crate) struct ReadPlan {
     pub(crate) target: Repositories,
     /// Takes the place of the listing, or of the lookup.
     pub(crate) set: Option<RepoSet>,
+    /// Only the children of these, by repository id.
+    pub(crate) parents: Option<BTreeMap<u64, Vec<i64>>>,
     pub(crate) projections: Projections,
     pub(crate) fields: ScanFields,
     pub(crate) decoder: Decoder,

@@ -1,17 +1,20 @@
 //! A target's repositories at one time, which several reads can share.
 
 use std::borrow::Borrow;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{Array, RecordBatch};
+use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 
 use super::features::{Features, Owner};
+use super::fingerprint::{self, Fingerprint, Signal};
 use super::{BatchSender, Message, ReadContext, ReadPlan, Scan};
 use crate::Stats;
 use crate::decode::{Column, RepoRef, boolean, int64, text};
@@ -25,8 +28,22 @@ pub struct RepoSet {
     pub(super) listed: Arc<Vec<Listed>>,
     /// All reads of the set share one cutoff.
     pub(super) began: Time,
+    /// By repository id.
+    pub(super) fingerprints: Option<Arc<HashMap<u64, Fingerprint>>>,
     stats: Stats,
     is_used: Arc<AtomicBool>,
+}
+
+/// How many rows of a kind a repository had, by GitHub's own count. That can be off for good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Count {
+    /// The number.
+    pub rows: u64,
+    /// GitHub's time when it counted.
+    pub time: DateTime<Utc>,
+    /// The latest update among them, where GitHub tells.
+    pub newest_update: Option<DateTime<Utc>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,7 +76,7 @@ impl RepoSet {
     }
 
     /// GitHub's time when the listing began.
-    pub fn time(&self) -> chrono::DateTime<chrono::Utc> {
+    pub fn time(&self) -> DateTime<Utc> {
         self.began.into()
     }
 
@@ -73,6 +90,39 @@ impl RepoSet {
     pub fn only(&self, is_wanted: impl Fn(u64) -> bool) -> Self {
         let listed = self.listed.iter().filter(|listed| is_wanted(listed.repo.id)).cloned();
         Self { listed: Arc::new(listed.collect()), ..self.clone() }
+    }
+
+    pub(super) fn get(&self, id: u64) -> Option<&Listed> {
+        self.listed.binary_search_by_key(&id, |it| it.repo.id).ok().map(|at| &self.listed[at])
+    }
+
+    pub(crate) fn counted(&self, id: u64, signal: Signal) -> Option<Count> {
+        let observed = self.fingerprints.as_ref()?.get(&id)?.get(&signal)?;
+        let newest_update = observed.newest_update.map(Into::into);
+        Some(Count { rows: observed.count?, time: observed.time.into(), newest_update })
+    }
+
+    pub(crate) fn chosen(&self, filter: &super::Filter) -> Vec<u64> {
+        self.listed.iter().filter(|it| filter.chooses(it)).map(|it| it.repo.id).collect()
+    }
+
+    /// The same set, with these signals of the repositories with these ids.
+    pub(crate) async fn with_signals(
+        self,
+        signals: BTreeSet<Signal>,
+        ids: BTreeSet<u64>,
+        session: &Session,
+    ) -> Result<Self> {
+        let mut asked = Vec::from_iter(self.listed.iter().filter(|it| ids.contains(&it.repo.id)));
+        // When time is short, it must not always be the same ones that are left out.
+        if session.config.max_duration.is_some() && !asked.is_empty() {
+            let first = self.began.seconds().unsigned_abs() as usize % asked.len();
+            asked.rotate_left(first);
+        }
+        let node_ids = Vec::from_iter(asked.iter().map(|it| it.node_id.as_str()));
+        let taken = fingerprint::take(session, signals, None, &node_ids).await?;
+        let fingerprints = asked.iter().map(|it| it.repo.id).zip(taken).collect();
+        Ok(Self { fingerprints: Some(Arc::new(fingerprints)), ..self })
     }
 
     /// What holds for the whole set is said by one read only.
@@ -108,6 +158,7 @@ impl RepoSet {
         Ok(Self {
             listed: Arc::new(listed),
             began,
+            fingerprints: None,
             stats: session.stats.lock().clone(),
             is_used: Arc::default(),
         })

@@ -132,6 +132,18 @@ impl<'a> Scan<'a> {
         Ok(())
     }
 
+    /// The numbers of the parents that the read is kept to, if it is.
+    pub(super) fn chosen_parents(&self) -> Option<Vec<i64>> {
+        let chosen = self.plan.parents.as_ref()?;
+        Some(self.repo.as_ref().and_then(|it| chosen.get(&it.id)).cloned().unwrap_or_default())
+    }
+
+    /// Tells the reader, before the checkpoint passes it, that history was rewritten.
+    pub(super) fn note_rewrite(&self, commits: Option<Vec<String>>) {
+        let repository_id = self.repo.as_ref().map_or(0, |repo| repo.id);
+        self.context.sender.send_rewrite(repository_id, commits);
+    }
+
     pub(super) fn start_from(&mut self, checkpoint: RepoCheckpoint) {
         (self.lower_bound, self.checkpoint) = (self.plan.lower_bound(&checkpoint), checkpoint);
     }

@@ -25,6 +25,7 @@ pub(crate) struct Delivery {
 pub(crate) enum Message {
     Rows(Box<Delivery>),
     Outcome(RepoOutcome),
+    Rewrite(u64, Option<Vec<String>>),
 }
 
 pub(crate) struct BatchSender {
@@ -57,6 +58,12 @@ impl BatchSender {
     ) {
         let (id, name) = (repo.id, repo.full_name.clone());
         (self.send)(Message::Outcome(RepoOutcome { id, name, outcome, reason, unreadable }));
+    }
+
+    pub(super) fn send_rewrite(&self, repository_id: u64, commits: Option<Vec<String>>) {
+        if commits.as_ref().is_none_or(|commits| !commits.is_empty()) {
+            (self.send)(Message::Rewrite(repository_id, commits));
+        }
     }
 
     pub(super) fn rows(&self) -> u64 {

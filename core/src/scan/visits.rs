@@ -7,8 +7,8 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use serde_json::json;
 
+use super::fingerprint::{self, Observed, Signal};
 use super::gaps::MAX_FAILURES_IN_A_ROW;
-use super::graphql::{self, Probed};
 use super::repo_set::Listed;
 use super::repository::outcome_of;
 use super::{PriorRun, ReadContext, RepoCheckpoint, Scan, Wildcard};
@@ -135,21 +135,14 @@ async fn due(
     listed: Vec<Listed>,
     mut resume: PriorRun,
 ) -> Result<Vec<Due>> {
-    let ReadContext { plan, session, .. } = context;
+    let plan = context.plan;
     let is_known = |listed: &Listed| resume.checkpoints.contains_key(&listed.repo.id);
     if let Some(entity) = &resume.former_entity
         && !listed.iter().any(is_known)
     {
         return Err(Cause::BadToken(format!("was made for {entity}")));
     }
-    let can_probe =
-        listed.len() > 1 && !plan.refresh_open && !session.shared.config.credential.is_anonymous();
-    let ids: Vec<_> = listed.iter().map(|listed| listed.node_id.as_str()).collect();
-    let lower_bound = plan.lower_bound(&RepoCheckpoint::default());
-    let probes = match plan.list.probe.filter(|_| can_probe) {
-        Some(connection) => graphql::newest_updates(session, connection, lower_bound, &ids).await?,
-        None => vec![None; ids.len()],
-    };
+    let probes = probes(context, &listed).await?;
     let mut due = Vec::new();
     for (listed, probed) in listed.into_iter().zip(probes) {
         let checkpoint = resume.checkpoints.remove(&listed.repo.id).unwrap_or_default();
@@ -166,17 +159,36 @@ async fn due(
     Ok(due)
 }
 
+/// For each repository, None if only a visit can tell whether it has changed.
+async fn probes(context: &ReadContext<'_>, listed: &[Listed]) -> Result<Vec<Option<Observed>>> {
+    let ReadContext { plan, session, .. } = context;
+    let can_probe = listed.len() > 1
+        && !plan.refresh_open
+        && plan.parents.is_none()
+        && !session.shared.config.credential.is_anonymous();
+    let Some(signal) = plan.list.probe.filter(|_| can_probe).map(Signal::Updates) else {
+        return Ok(vec![None; listed.len()]);
+    };
+    if let Some(taken) = plan.set.as_ref().and_then(|set| set.fingerprints.as_ref()) {
+        return Ok(listed.iter().map(|it| taken.get(&it.repo.id)?.get(&signal).copied()).collect());
+    }
+    let ids: Vec<_> = listed.iter().map(|listed| listed.node_id.as_str()).collect();
+    let lower_bound = plan.lower_bound(&RepoCheckpoint::default());
+    let taken = fingerprint::take(session, [signal].into(), lower_bound, &ids).await?;
+    Ok(taken.iter().map(|it| it.get(&signal).copied()).collect())
+}
+
 /// A probe that is not exact is a hint. A feed can act on it, since its checkpoint stays put and it
 /// visits each repository once a week whatever the probe says.
 fn can_skip(
     context: &ReadContext<'_>,
     listed: &Listed,
     checkpoint: &RepoCheckpoint,
-    probed: Probed,
+    probed: Observed,
 ) -> bool {
     // The checkpoint, not the newest time seen, which would miss a change that is listed late.
-    let is_quiet =
-        probed.newest_update <= context.plan.lower_bound(checkpoint).unwrap_or(Time::EPOCH);
+    let lower_bound = context.plan.lower_bound(checkpoint).unwrap_or(Time::EPOCH);
+    let is_quiet = probed.newest_update.is_some_and(|it| it <= lower_bound);
     let has_work =
         checkpoint.sweep.is_some() || !checkpoint.unreadable.is_empty() || checkpoint.has_failed;
     is_quiet

@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 use arrow_array::{BooleanArray, RecordBatch, TimestampMicrosecondArray, UInt64Array};
 use arrow_select::take::take;
 use arrow_select::zip::zip;
-use chrono::Utc;
+use chrono::{TimeDelta, Utc};
 use pz_github_core::{Outcome, Rows};
 
+use super::plan::Read;
 use super::reading;
 use crate::destination::SYNCED_AT;
 use crate::keys::{Key, column, conform, integers, keys, with_column};
-use crate::state::{Missing, Removal, Source};
+use crate::state::{Missing, Proof, Reason, Removal, Source, Time};
 use crate::store::Store;
 use crate::{ChangeSet, Result};
 
@@ -24,8 +25,11 @@ const READING_PER_COMMIT: u32 = 10;
 /// The keys of each parent's children, by its number.
 type Children = HashMap<i64, HashSet<Key>>;
 
-#[derive(Default)]
 pub(super) struct WriteBuffer {
+    /// What a parent's complete children prove of a row that is not among them.
+    proof: Proof,
+    start: Option<Time>,
+    settle: TimeDelta,
     changes: BTreeMap<Source, Changes>,
     renames: BTreeMap<u64, String>,
     /// Of the parents that are not complete. They may span commits.
@@ -41,22 +45,42 @@ struct Changes {
     complete: Children,
     /// A null in one of these columns keeps the stored value.
     unknown: BTreeSet<&'static str>,
+    /// The numbers of rows with children that should be stored already, by key.
+    old: HashMap<Key, i64>,
+    /// The numbers of those that were taken for deleted.
+    returned: Vec<i64>,
+    /// Commits that a force push has left behind.
+    rewritten: HashSet<String>,
 }
 
 impl WriteBuffer {
+    pub(super) fn new(read: &Read, proof: Proof) -> Self {
+        let (changes, renames, open) = Default::default();
+        let (start, settle) = (read.options.start(), read.settle());
+        Self { proof, start, settle, changes, renames, open, bytes: 0, next_commit: None }
+    }
+
     pub(super) fn add(&mut self, store: &mut Store, source: Source, rows: &Rows) -> Result<()> {
-        let (parent_column, batch) = (store.kind.parent_column(), &rows.batch);
-        let state = store.state.source(&source);
+        let (state, batch) = (store.state.source(&source), &rows.batch);
+        let is_by_parent = store.kind.parent_column().is_some() || !rows.parents.is_empty();
+        let parent_column = store.parents.as_ref().map(|it| it.column).filter(|_| is_by_parent);
+        let number_column = store.number_column.filter(|_| state.synced_at.is_some());
         let is_watched =
             state.reading.as_ref().is_some_and(|it| it.seen.is_some()) || state.has_absent_rows();
-        let keys = if is_watched || parent_column.is_some() {
-            keys(batch, store.spec.key)?
-        } else {
-            Vec::new()
-        };
-        keys.iter().filter(|_| is_watched).for_each(|key| state.note_present(key));
+        let needs_keys = is_watched || parent_column.or(number_column).is_some();
+        let keys = if needs_keys { keys(batch, store.spec.key)? } else { Vec::new() };
+        let is_back = Vec::from_iter(keys.iter().map(|key| is_watched && state.note_present(key)));
+        state.revision += u64::from(store.kind.counted_from().is_some() && batch.num_rows() > 0);
 
         let changes = self.changes.entry(source.clone()).or_default();
+        if let Some((number, created)) = number_column.zip(store.kind.counted_from()) {
+            let known_until = state.synced_at.map(|it| (it - self.settle).timestamp_micros());
+            let (numbers, created) = (integers(batch, number)?, integers(batch, created)?);
+            for (row, (number, created)) in numbers.values().iter().zip(&created).enumerate() {
+                changes.returned.extend(is_back[row].then_some(number));
+                changes.old.extend((created < known_until).then(|| (keys[row].clone(), *number)));
+            }
+        }
         if let Some(name) = parent_column {
             let open = self.open.entry(source).or_default();
             for (number, key) in integers(batch, name)?.values().iter().zip(keys) {
@@ -74,6 +98,10 @@ impl WriteBuffer {
         changes.rows.extend(Some(batch.clone()).filter(|batch| batch.num_rows() > 0));
         self.bytes += batch.get_array_memory_size();
         Ok(())
+    }
+
+    pub(super) fn note_rewrite(&mut self, source: Source, commits: &[String]) {
+        self.changes.entry(source).or_default().rewritten.extend(commits.iter().cloned());
     }
 
     /// Takes note of what GitHub calls a repository now.
@@ -97,10 +125,13 @@ impl WriteBuffer {
         let (started, now) = (Instant::now(), Utc::now().timestamp_micros());
         let mut all =
             ChangeSet { renames: std::mem::take(&mut self.renames), ..ChangeSet::default() };
+        let mut arrivals = Vec::new();
         let schema = store.table.schema().unwrap_or_else(|| arrow_schema::Schema::empty().into());
         for (source, mut changes) in std::mem::take(&mut self.changes) {
+            note_arrivals(store, &source, &mut changes, &mut arrivals)?;
             if store.state.source(&source).rows > 0 {
-                note_lost_children(store, &source, &changes.complete)?;
+                self.note_lost_children(store, &source, &changes.complete)?;
+                note_lost_commits(store, &source, &changes.rewritten)?;
                 keep_values(store, &source, &mut changes)?;
             }
             for batch in changes.rows {
@@ -108,28 +139,86 @@ impl WriteBuffer {
                 all.upserts.push(with_column(&conform(&batch, &schema)?, SYNCED_AT, &times)?);
             }
         }
+        // Once their rows are stored, nothing else tells that they were new.
+        if !arrivals.is_empty() {
+            let mut early = store.table.state().clone();
+            for source in arrivals {
+                let (now, before) = (store.state.source(&source), early.source(&source));
+                (before.arrived, before.revision) = (now.arrived.clone(), now.revision);
+            }
+            store.table.commit(ChangeSet::default(), &mut early)?;
+        }
         store.commit(all)?;
         let pause = (started.elapsed() * READING_PER_COMMIT).min(LONGEST_PAUSE);
         (self.bytes, self.next_commit) = (0, Some(Instant::now() + pause));
         Ok(())
     }
+
+    fn note_lost_children(
+        &self,
+        store: &mut Store,
+        source: &Source,
+        complete: &Children,
+    ) -> Result<()> {
+        let Some(name) =
+            store.parents.as_ref().map(|it| it.column).filter(|_| !complete.is_empty())
+        else {
+            return Ok(());
+        };
+        // Comments are chosen by their own time, and other children by their parent's.
+        let (removal, cursor) = match store.kind.parent_column() {
+            Some(_) => (Removal::Always, None),
+            None => (Removal::AsConfigured, store.kind.cursor().filter(|_| self.start.is_some())),
+        };
+        let (columns, mut lost) = (Vec::from_iter([name].into_iter().chain(cursor)), Vec::new());
+        store.scan(source, Some(complete.keys().copied().collect()), &columns, |batch, keys| {
+            for (row, (number, key)) in
+                integers(&batch, name)?.values().iter().zip(keys).enumerate()
+            {
+                let is_lost = complete.get(number).is_some_and(|it| !it.contains(&key))
+                    && reading::is_from(&batch, row, cursor.as_slice(), self.start);
+                lost.extend(is_lost.then_some((key, Some(*number))));
+            }
+            Ok(())
+        })?;
+        let state = store.state.source(source);
+        for (key, parent) in lost {
+            state.note_missing(key, Missing { removal, parent, proof: self.proof });
+        }
+        Ok(())
+    }
 }
 
-fn note_lost_children(store: &mut Store, source: &Source, complete: &Children) -> Result<()> {
-    let Some(name) = store.kind.parent_column().filter(|_| !complete.is_empty()) else {
+fn note_lost_commits(store: &mut Store, source: &Source, commits: &HashSet<String>) -> Result<()> {
+    if commits.is_empty() {
         return Ok(());
-    };
-    let mut lost = Vec::new();
-    store.scan(source, Some(complete.keys().copied().collect()), &[name], |batch, keys| {
-        let is_lost =
-            |(number, key): &(&i64, Key)| complete.get(number).is_some_and(|it| !it.contains(key));
-        lost.extend(
-            integers(&batch, name)?.values().iter().zip(keys).filter(is_lost).map(|(_, key)| key),
-        );
-        Ok(())
-    })?;
-    let missing = lost.into_iter().map(|key| (key, Missing { removal: Removal::Always }));
-    store.state.source(source).missing.extend(missing);
+    }
+    let (removal, proof) = (Removal::AsConfigured, Proof::Confirmed(Reason::ForcePush));
+    for (key, _) in store.texts(source, None, "sha", |_, sha| commits.contains(sha))? {
+        store.state.source(source).note_missing(key, Missing { removal, parent: None, proof });
+    }
+    Ok(())
+}
+
+/// A row that is new to the copy and has an old date was transferred here, or is no longer hidden.
+fn note_arrivals(
+    store: &mut Store,
+    source: &Source,
+    changes: &mut Changes,
+    sources: &mut Vec<Source>,
+) -> Result<()> {
+    if !changes.old.is_empty() {
+        let is_anchor = store.spec.anchor == store.number_column;
+        let anchors = is_anchor.then(|| changes.old.values().copied().collect());
+        store.scan_numbers(source, anchors, [], |key, []| _ = changes.old.remove(&key))?;
+    }
+    let state = store.state.source(source);
+    let mut numbers = changes.old.values().chain(&changes.returned).peekable();
+    if numbers.peek().is_some() {
+        let mark = (state.revision, state.synced_at.unwrap_or_default());
+        state.arrived.extend(numbers.map(|number| (*number, mark)));
+        sources.push(source.clone());
+    }
     Ok(())
 }
 

@@ -1,16 +1,17 @@
 //! One read's time slice: rows go to the table as they come, and the checkpoint follows them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use pz_github_core::{Checkpoint, Outcome, ReadOptions, Reader, RepoOutcome, RepoSet, Update};
 
 use super::buffer::WriteBuffer;
 use super::plan::Read;
+use super::trust::Trust;
 use super::{Deadline, Run, reading};
-use crate::state::{Source, Time};
+use crate::state::{Evidence, Removal, Source, Time};
 use crate::store::Store;
-use crate::{ChangeSet, Error, Event, KindReport, ProblemKind, Result};
+use crate::{Error, Event, KindReport, ProblemKind, Result};
 
 /// A repository that is read whole starts over each time, so a very short slice would be of no use.
 const SHORTEST_WHOLE_READ: Duration = Duration::from_secs(5);
@@ -18,17 +19,30 @@ const SHORTEST_WHOLE_READ: Duration = Duration::from_secs(5);
 /// How far a read has got in this run.
 #[derive(Default)]
 pub(crate) struct Progress {
+    /// It is waiting for a slice.
+    pub(super) is_due: bool,
     pub(super) is_done: bool,
+    pub(super) trust: Trust,
     pub(super) error: Option<Error>,
     /// No later slice needs to visit these.
     visited: BTreeSet<Source>,
     /// Those of them that gave all that they have.
     pub(crate) caught_up: BTreeSet<Source>,
+    /// Those whose reading from the start began in this run.
+    pub(super) reread: BTreeSet<Source>,
+    /// It has asked whether deleted rows are back.
+    pub(super) has_rechecked: bool,
     /// Those that have been given a second visit.
     doubted: BTreeSet<Source>,
     /// The first refusal, and whether any repository was not refused.
     refusal: Option<String>,
     has_read_any: bool,
+}
+
+impl Progress {
+    pub(super) fn new(trust: Trust, error: Option<Error>) -> Self {
+        Self { is_due: error.is_none(), trust, error, ..Self::default() }
+    }
 }
 
 pub(super) struct FeedSync<'a> {
@@ -49,30 +63,68 @@ impl FeedSync<'_> {
             let is_over =
                 due.as_ref().map_or(visited > 0, |due| due.iter().len() == 0 && visited > 0);
             if is_over {
-                return self.conclude(set).map(|()| true);
+                self.conclude(set);
+                return Ok(true);
             }
             let mut again = BTreeSet::new();
             if !self.read_once(due, &mut again)? {
                 return Ok(false);
             }
             if again.is_empty() {
-                return self.conclude(set).map(|()| true);
+                self.conclude(set);
+                return Ok(true);
             }
         }
     }
 
-    fn conclude(&mut self, set: Option<&RepoSet>) -> Result<()> {
-        let caught_up = std::mem::take(&mut self.progress.caught_up);
-        let mut deletes = Vec::new();
-        for source in &caught_up {
-            let missing = std::mem::take(&mut self.store.state.source(source).missing);
-            if !missing.is_empty() {
-                deletes.extend(self.store.locate(source, |key| missing.contains_key(key))?);
+    /// Has a source read from its start: in this run, unless that has done so or cannot.
+    pub(super) fn read_again(&mut self, source: &Source, removal: Removal) {
+        self.store.state.source(source).read_again(removal);
+        let progress = &mut *self.progress;
+        if (progress.is_done || progress.is_due) && !progress.reread.contains(source) {
+            (progress.is_due, progress.is_done) = (true, false);
+            progress.visited.remove(source);
+            progress.caught_up.remove(source);
+        }
+    }
+
+    /// Reads all children of these parents, apart from the feed. Gives the repositories in which
+    /// that has worked.
+    pub(super) fn read_parents(
+        &mut self,
+        set: &RepoSet,
+        parents: BTreeMap<u64, Vec<i64>>,
+    ) -> Result<BTreeSet<u64>> {
+        if parents.is_empty() || self.slice.has_passed() || self.run.options.cancel.is_cancelled() {
+            return Ok(BTreeSet::new());
+        }
+        let options = self.read.options_for(self.store).timeout(self.slice.left());
+        let options = options.within(set.only(|id| parents.contains_key(&id))).parents(parents);
+        let (reader, mut buffer) =
+            (self.run.client.read(&self.read.entity, &options)?, self.buffer());
+        // What has failed is tried again by the next run.
+        while let Ok(Some(update)) = reader.next_update() {
+            if let Update::Rows(rows) = update {
+                buffer.add(self.store, Source::Repository(rows.repository_id), &rows)?;
+            }
+            if buffer.is_due() {
+                buffer.commit(self.store)?;
             }
         }
-        self.store.commit(ChangeSet { deletes, ..ChangeSet::default() })?;
-        caught_up.iter().try_for_each(|source| self.store.count_rows_of_owner(source))?;
-        self.progress.caught_up = caught_up;
+        buffer.commit(self.store)?;
+        self.report.rows_read += reader.stats().rows;
+        self.report.requests.count(&reader.stats());
+        let is_read = |it: &RepoOutcome| {
+            matches!(it.outcome, Outcome::Complete | Outcome::Partial) && it.unreadable == 0
+        };
+        Ok(reader.outcomes().into_iter().filter(is_read).map(|it| it.id).collect())
+    }
+
+    fn buffer(&self) -> WriteBuffer {
+        WriteBuffer::new(self.read, self.progress.trust.proof(self.run))
+    }
+
+    fn conclude(&mut self, set: Option<&RepoSet>) {
         if let Some(reason) =
             self.progress.refusal.as_ref().filter(|_| set.is_some() && !self.progress.has_read_any)
         {
@@ -82,14 +134,13 @@ impl FeedSync<'_> {
             ));
             self.run.observer.event(Event::Failed(self.progress.error.insert(error)));
         }
-        Ok(())
     }
 
     /// What came before a failure is committed too. `again` gets those that need a second visit.
     fn read_once(&mut self, set: Option<RepoSet>, again: &mut BTreeSet<Source>) -> Result<bool> {
         let (entity, time) =
             (&self.read.entity, set.as_ref().map_or(self.run.client.now(), RepoSet::time));
-        let mut buffer = WriteBuffer::default();
+        let mut buffer = self.buffer();
         let checkpoint = self.prepare(set.as_ref(), time, &mut buffer)?;
         let reader =
             self.run.client.read(entity, &self.options().resume(checkpoint).within(set))?;
@@ -133,6 +184,10 @@ impl FeedSync<'_> {
                     None => checkpoint = None,
                 }
                 reading::begin(self.store, &source, target, time)?;
+                self.progress.reread.insert(source.clone());
+            }
+            if let Some(reading) = &mut self.store.state.source(&source).reading {
+                reading.is_doubtful |= self.progress.trust != Trust::Same;
             }
         }
         set.iter()
@@ -143,9 +198,7 @@ impl FeedSync<'_> {
     }
 
     fn options(&self) -> ReadOptions {
-        let is_stored = |name: &&str| self.store.has_column(name);
-        let columns = self.store.kind.columns().map(|column| column.name).filter(is_stored);
-        let options = self.read.options.clone().columns(columns);
+        let options = self.read.options_for(self.store);
         match self.slice.left() {
             Some(left) if options.feed == Some(true) => {
                 let seconds = (left.as_secs_f64().round() as u64).clamp(1, u32::MAX.into());
@@ -174,6 +227,14 @@ impl FeedSync<'_> {
                 }
                 Ok(Some(Update::Repository(outcome))) => {
                     (0, self.note(outcome, time, buffer, again)?.into())
+                }
+                Ok(Some(Update::Rewritten { repository_id, commits })) => {
+                    let source = self.source(*repository_id);
+                    match commits {
+                        Some(commits) => buffer.note_rewrite(source, commits),
+                        None => self.store.state.source(&source).read_again(Removal::AsConfigured),
+                    }
+                    (0, 0)
                 }
                 _ => (0, 0),
             };
@@ -225,6 +286,7 @@ impl FeedSync<'_> {
             }
             _ => {
                 outcome.reason.iter().for_each(|_| reading::note_gap(state));
+                state.has_gap |= outcome.reason.is_some() && outcome.unreadable == 0;
                 return Ok(false);
             }
         };
@@ -234,11 +296,18 @@ impl FeedSync<'_> {
                 self.progress.has_read_any = true;
                 if outcome.outcome == Outcome::Partial {
                     reading::note_gap(state);
+                    state.has_gap |= outcome.unreadable == 0;
                 }
+                let is_read =
+                    self.progress.reread.contains(&source) && outcome.outcome != Outcome::Partial;
+                state.evidence = if is_read { Evidence::Read } else { Evidence::Hinted };
+                let proof = self.progress.trust.proof(self.run);
                 // A feed leaves a row that changes under it to its next run, and that is no deletion.
-                let is_in_doubt = reading::end(self.store, &source, self.read)?
+                let is_in_doubt = reading::end(self.store, &source, self.read, proof)?
                     && self.read.options.feed == Some(true);
-                if is_in_doubt && self.progress.doubted.insert(source.clone()) {
+                let is_rewritten = self.store.state.source(&source).reread.is_some()
+                    && !self.progress.reread.contains(&source);
+                if is_rewritten || (is_in_doubt && self.progress.doubted.insert(source.clone())) {
                     again.insert(source);
                     return Ok(false);
                 }

@@ -1,6 +1,6 @@
 //! One kind in one run: its table, and how each of its reads has fared.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::Utc;
 use pz_github_core::{ErrorKind, Remedy};
@@ -8,7 +8,9 @@ use pz_github_core::{ErrorKind, Remedy};
 use super::feed::{FeedSync, Progress};
 use super::listing::is_missing;
 use super::plan::KindPlan;
-use super::{Deadline, Run};
+use super::trust::Trust;
+use super::{Deadline, Run, columns, reading, reconcile};
+use crate::problem::Advice;
 use crate::state::{Removal, Source, Time};
 use crate::store::Store;
 use crate::{ChangeSet, Error, Event, KindReport, KindState, Problem, ProblemKind, Result};
@@ -32,17 +34,22 @@ pub(crate) struct KindSync {
 
 impl KindSync {
     pub(super) fn open(run: &Run<'_>, plan: KindPlan) -> Self {
-        let store = open_store(run, &plan, run.options.full);
+        let mut store = open_store(run, &plan, run.options.full && !plan.lacks_credential);
         if let Err(error) = &store {
             run.observer.event(Event::Failed(error));
         }
+        let error = plan.lacks_credential.then(|| {
+            Error::Usage(
+                "was synced with a credential, and there is none now; sign in again".into(),
+            )
+        });
+        let start = |read| {
+            let trust = store.as_mut().map(|it| Trust::judge(run, read, &mut it.state));
+            Progress::new(trust.unwrap_or_default(), error.clone())
+        };
+        let progress = plan.reads.iter().map(start).collect();
         let report = KindReport { kind: plan.kind.name(), ..KindReport::default() };
-        Self {
-            progress: plan.reads.iter().map(|_| Progress::default()).collect(),
-            plan,
-            store,
-            report,
-        }
+        Self { progress, plan, store, report }
     }
 
     /// How many repositories and owners its reads have to go through.
@@ -51,9 +58,13 @@ impl KindSync {
         sets.map(|set| set.map_or(1, |set| set.map_or(0, |set| set.iter().len() as u64))).sum()
     }
 
-    /// Its reads, each with when it last had time.
-    pub(super) fn waiting(&self) -> impl Iterator<Item = (Option<Time>, usize)> {
-        self.plan.reads.iter().enumerate().filter_map(|(index, read)| {
+    /// Its reads that have work to do, each with when it last had time.
+    pub(super) fn waiting(&self, run: &Run<'_>) -> impl Iterator<Item = (Option<Time>, usize)> {
+        let is_listed = |target| self.plan.kind.is_of_owner() || run.listings.of(target).is_some();
+        let reads = self.plan.reads.iter().enumerate();
+        let reads = reads
+            .filter(move |(at, it)| self.progress[*at].is_due && is_listed(it.entity.target()));
+        reads.filter_map(|(index, read)| {
             let feed = self.store.as_ref().ok()?.state.feeds.get(&read.entity.target().to_string());
             Some((feed.and_then(|feed| feed.attempted_at), index))
         })
@@ -62,11 +73,11 @@ impl KindSync {
     pub(super) fn advance(&mut self, run: &Run<'_>, index: usize, slice: Deadline) -> Ending {
         let mut result = self.read(run, index, slice);
         if let Err(Error::Damaged(_)) = result {
-            self.replace_store(open_store(run, &self.plan, false));
-            self.progress[index] = Progress::default();
+            self.reopen(run);
             result = self.read(run, index, slice);
         }
         let (read, progress) = (&self.plan.reads[index], &mut self.progress[index]);
+        progress.is_due = false;
         let has_own_limit = read.options.max_requests.or(read.options.max_seconds).is_some();
         let error = match result {
             Ok(true) => {
@@ -116,6 +127,24 @@ impl KindSync {
         }
     }
 
+    /// After stored rows have turned out to be damaged.
+    fn reopen(&mut self, run: &Run<'_>) {
+        self.replace_store(open_store(run, &self.plan, false));
+        for progress in self.progress.iter_mut().filter(|it| it.error.is_none()) {
+            *progress = Progress::new(progress.trust, None);
+        }
+    }
+
+    fn reconcile(&mut self, run: &Run<'_>, parents: &[&Store]) -> Result<()> {
+        let Ok(store) = &mut self.store else { return Ok(()) };
+        for (read, progress) in self.plan.reads.iter().zip(&mut self.progress) {
+            let Ok(set) = run.listings.of(read.entity.target()).transpose() else { continue };
+            let (report, slice) = (&mut self.report, run.deadline);
+            reconcile::run(FeedSync { run, store, read, progress, report, slice }, set, parents)?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn fail(&mut self, run: &Run<'_>, error: Error) {
         if self.store.is_ok() {
             run.observer.event(Event::Failed(&error));
@@ -136,10 +165,11 @@ impl KindSync {
         if let Err(error) = self.conclude(run) {
             self.fail(run, error);
         }
-        let (entities, destination) = (self.plan.entities(), run.destination.to_string());
         let problems = match &self.store {
-            Ok(store) => store.state.problems(&entities, &destination),
-            Err(error) => vec![Problem::of_table(self.plan.kind, error)],
+            Ok(store) => store
+                .state
+                .problems(&self.plan.entities(), &Advice::new(run.destination, run.config)),
+            Err(error) => vec![Problem::of_table(self.plan.kind.name(), error)],
         };
         let mut report = KindReport { state: KindState::of(&problems), ..self.report.clone() };
         if let Ok(Store { committed, .. }) = &self.store {
@@ -176,6 +206,7 @@ impl KindSync {
                 }
             }
             let feed = state.feed(target);
+            progress.trust.remember(run, read, feed);
             feed.problem = match listed.err().or(progress.error.as_ref()) {
                 Some(_) if listed.is_err_and(is_missing) && !feed.repositories.is_empty() => None,
                 Some(error) => ProblemKind::Failed.with(error),
@@ -185,6 +216,25 @@ impl KindSync {
         }
         store.commit(ChangeSet::default())
     }
+}
+
+/// Finds what GitHub has deleted, in parents before their children. True if there is more to read.
+pub(super) fn reconcile_all(run: &Run<'_>, kinds: &mut [KindSync]) -> bool {
+    let mut order = Vec::from_iter(0..kinds.len());
+    order.sort_by_cached_key(|index| kinds[*index].plan.kind.parents().is_some());
+    for index in order {
+        let (before, rest) = kinds.split_at_mut(index);
+        let Some((kind, after)) = rest.split_first_mut() else { continue };
+        let of_kinds = kind.plan.kind.parents().map(|it| it.kinds).unwrap_or_default();
+        let stores = before.iter().chain(&*after).filter_map(|it| it.store.as_ref().ok());
+        let parents = Vec::from_iter(stores.filter(|it| of_kinds.contains(&it.kind)));
+        match kind.reconcile(run, &parents) {
+            Ok(()) => {}
+            Err(Error::Damaged(_)) => kind.reopen(run),
+            Err(error) => kind.fail(run, error),
+        }
+    }
+    !run.deadline.has_passed() && kinds.iter().any(|kind| kind.waiting(run).next().is_some())
 }
 
 fn open_store(run: &Run<'_>, plan: &KindPlan, is_full: bool) -> Result<Store> {
@@ -198,20 +248,17 @@ fn open_store(run: &Run<'_>, plan: &KindPlan, is_full: bool) -> Result<Store> {
         store.state.feeds.values_mut().for_each(|feed| (feed.token, feed.full) = (None, false));
         store.state.sources.values_mut().for_each(|source| source.read_again(Removal::Always));
     }
-    match store.table.schema().filter(|schema| !is_full || schema.fields() == plan.schema.fields())
-    {
-        Some(schema) if schema.fields() == plan.schema.fields() => {}
-        Some(_) => run.observer.event(Event::Note(&format!(
-            "{} keeps its columns until a sync with --full",
-            plan.kind.name()
-        ))),
-        None => {
-            // Old tokens must not outlive the old columns, since they would leave the new ones null.
-            if store.table.schema().is_some() {
-                store.commit(ChangeSet::default())?;
-            }
-            store.table.evolve(plan.schema.clone())?;
-        }
-    }
-    store.commit(ChangeSet::default()).map(|()| store)
+    reading::schedule(run, &mut store);
+    columns::evolve(run, plan, &mut store, is_full)?;
+    let renames = names_given_up(run, &store);
+    store.state.names.extend(renames.clone());
+    store.commit(ChangeSet { renames, ..ChangeSet::default() }).map(|()| store)
+}
+
+/// A repository that is gone makes way for the one that has its name now. No real name has a `~`.
+fn names_given_up(run: &Run<'_>, store: &Store) -> BTreeMap<u64, String> {
+    let taken = BTreeSet::from_iter(run.listings.names.values().map(|it| it.to_lowercase()));
+    let gone = store.state.names.iter().filter(|(id, _)| !run.listings.names.contains_key(id));
+    let replaced = gone.filter(|(_, name)| taken.contains(&name.to_lowercase()));
+    replaced.map(|(id, name)| (*id, format!("{name}~{id}"))).collect()
 }

@@ -1,23 +1,30 @@
 //! One sync: plan the reads, list the targets, and let the kinds take turns.
 
 mod buffer;
+mod columns;
 mod deadline;
 mod feed;
 mod kind;
 mod listing;
-mod plan;
+pub(crate) mod plan;
 mod reading;
+pub(crate) mod reconcile;
 mod schedule;
+mod trust;
 
 use std::time::Duration;
 
-use pz_github_core::Client;
+use pz_github_core::{Client, Entity};
 
 use crate::error::usage;
-use crate::{Cancel, Destination, Error, Event, Observer, Result, SyncConfig, SyncReport};
-use deadline::Deadline;
+use crate::{
+    Cancel, Destination, Error, Event, KindState, Observer, Problem, Result, SyncConfig,
+    SyncReport, metadata,
+};
+pub(crate) use deadline::Deadline;
 use kind::KindSync;
-use listing::Listings;
+pub(crate) use listing::Listings;
+pub(crate) use reading::is_within;
 
 /// What holds for one run, and is not remembered.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +32,11 @@ use listing::Listings;
 pub struct RunOptions {
     /// Read everything again, remove what GitHub has deleted, and take up new columns.
     pub full: bool,
+    /// Read these from their start.
+    pub reread: Vec<Entity>,
+    /// Let a large removal through without a second look, and trust a credential that has changed.
+    /// A row that GitHub still finds by its id stays all the same.
+    pub allow_mass_delete: bool,
     /// Stop after about this long. The next run goes on from there.
     pub max_time: Option<Duration>,
     /// Stops it from outside.
@@ -33,7 +45,12 @@ pub struct RunOptions {
 
 /// What all kinds of a run share.
 pub(crate) struct Run<'a> {
+    /// Tells it from earlier runs.
+    pub(crate) id: i64,
     pub(crate) client: &'a Client,
+    /// Some kinds were synced with a credential, and this run has none.
+    pub(crate) lacks_credential: bool,
+    pub(crate) config: &'a SyncConfig,
     pub(crate) destination: &'a dyn Destination,
     pub(crate) options: &'a RunOptions,
     pub(crate) observer: &'a dyn Observer,
@@ -56,10 +73,11 @@ pub fn sync(
     let (deadline, last) = (Deadline::start(options.max_time), destination.config()?);
     require_server(client, destination, last.as_ref())?;
     options.cancel.attach(client);
-    let plans = plan::kinds(client, config, observer)?;
+    let plans = plan::kinds(client, destination, config, observer)?;
+    require_synced(&plans, &options.reread)?;
     // A mistyped target must leave nothing behind, and a second writer must spend nothing.
     last.iter().try_for_each(|_| destination.lock())?;
-    let listings = Listings::take(client, &plans, last.as_ref(), &deadline)?;
+    let mut listings = Listings::take(client, &plans, last.as_ref(), &deadline)?;
     destination.lock()?;
     if destination.config()? != last {
         return Err(Error::Conflict(format!(
@@ -69,10 +87,31 @@ pub fn sync(
     destination.save_config(&SyncConfig { server: Some(client.server()), ..config.clone() })?;
     listings.errors().for_each(|error| observer.event(Event::Failed(error)));
 
-    let run = Run { client, destination, options, observer, deadline, listings };
+    listings.ask_access(client, &plans, &deadline);
+    listings.take_fingerprints(client, &plans, &deadline);
+
+    let (id, lacks_credential) =
+        (chrono::Utc::now().timestamp_micros(), plans.iter().any(|it| it.lacks_credential));
+    if lacks_credential {
+        let names = plans.iter().filter(|it| it.lacks_credential).map(|it| it.kind.name());
+        let names = Vec::from_iter(names).join(", ");
+        observer.event(Event::Note(&format!("{names} were synced before, and need a credential")));
+    }
+    let run = Run {
+        id,
+        client,
+        lacks_credential,
+        config,
+        destination,
+        options,
+        observer,
+        deadline,
+        listings,
+    };
     let mut kinds: Vec<_> = plans.into_iter().map(|plan| KindSync::open(&run, plan)).collect();
     observer.event(Event::Planned { repositories: kinds.iter().map(|it| it.size(&run)).sum() });
-    schedule::run(&run, &mut kinds);
+    // Reconciling can ask for a repository to be read again, once.
+    while schedule::run(&run, &mut kinds) && kind::reconcile_all(&run, &mut kinds) {}
 
     let mut report = SyncReport { requests: run.listings.requests, ..SyncReport::default() };
     for (kind, problems) in kinds.iter_mut().map(|kind| kind.finish(&run)) {
@@ -81,7 +120,30 @@ pub fn sync(
         report.kinds.push(kind);
         report.problems.extend(problems);
     }
+    let stores = kinds.iter().filter_map(|it| Some((it.store.as_ref().ok()?, it.plan.entities())));
+    if let Err(error) = metadata::write(destination, config, stores) {
+        observer.event(Event::Failed(&error));
+        report.problems.push(Problem::of_table(metadata::STATUS, &error));
+        report.state = KindState::Failed;
+    }
     Ok(SyncReport { interrupted: options.cancel.is_cancelled(), ..report })
+}
+
+fn require_synced(plans: &[plan::KindPlan], entities: &[Entity]) -> Result<()> {
+    let reads = || plans.iter().flat_map(|plan| &plan.reads).map(|read| &read.entity);
+    let is_synced = |entity: &&Entity| {
+        let (owner, name) = (entity.target().owner(), entity.target().repository());
+        reads()
+            .filter(|it| {
+                it.kind() == entity.kind() && it.target().owner().eq_ignore_ascii_case(owner)
+            })
+            .any(|it| {
+                it.target().repository().zip(name).is_none_or(|(a, b)| a.eq_ignore_ascii_case(b))
+            })
+    };
+    entities.iter().find(|it| !is_synced(it)).map_or(Ok(()), |entity| {
+        Err(usage!("{entity} is not among what is synced, so it cannot be read again"))
+    })
 }
 
 /// Ids mean nothing on another server.

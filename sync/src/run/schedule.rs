@@ -7,10 +7,11 @@ use super::{Deadline, Run};
 
 const SHORTEST_SLICE: Duration = Duration::from_secs(1);
 
-/// While there is time, each read gets a slice of it, and those that ran out get more.
-pub(super) fn run(run: &Run<'_>, kinds: &mut [KindSync]) {
+/// While there is time, each read gets a slice of it, and those that ran out get more. False if
+/// no further request is of use.
+pub(super) fn run(run: &Run<'_>, kinds: &mut [KindSync]) -> bool {
     let reads = |(index, kind): (usize, &KindSync)| {
-        Vec::from_iter(kind.waiting().map(|(since, read)| (since, index, read)))
+        Vec::from_iter(kind.waiting(run).map(|(since, read)| (since, index, read)))
     };
     let mut waiting: Vec<_> = kinds.iter().enumerate().flat_map(reads).collect();
     waiting.sort_unstable();
@@ -25,7 +26,7 @@ pub(super) fn run(run: &Run<'_>, kinds: &mut [KindSync]) {
                 _ => run.deadline.left().is_none_or(|left| left < SHORTEST_SLICE),
             };
             if is_over || run.options.cancel.is_cancelled() {
-                return;
+                return !run.options.cancel.is_cancelled();
             }
             let fraction = (shares as f64 / (slices.len() - done) as f64).min(1.0);
             let share =
@@ -34,13 +35,14 @@ pub(super) fn run(run: &Run<'_>, kinds: &mut [KindSync]) {
             match kinds[kind].advance(run, read, Deadline::start(run.deadline.left().map(share))) {
                 Ending::Over => {}
                 Ending::OutOfTime => waiting.push((since, kind, read)),
-                Ending::Fatal => return,
+                Ending::Fatal => return false,
             }
             has_worked |= kinds[kind].report.requests.charged > charged;
         }
         if waiting.is_empty() || (!has_worked && shares >= slices.len()) {
-            return;
+            break;
         }
         shares = if has_worked { 1 } else { shares * 2 };
     }
+    !run.options.cancel.is_cancelled()
 }

@@ -79,7 +79,7 @@ fn unless_they_are_named_sync_and_check_leave_out_the_kinds_that_need_more_acces
     let shell = Shell::new();
     shell.rig.server.state().repo(REPO).settings.is_read_only = true;
     shell.ok("sync acme/app --to lake");
-    assert_eq!(fs::read_dir(shell.path("lake")).unwrap().count(), 13 + 2);
+    assert_eq!(fs::read_dir(shell.path("lake")).unwrap().count(), 13 + 4);
     let unnamed = shell.run("check acme/app").prints("-/issue-fields").stdout;
     assert!(!unnamed.contains("alerts") && !unnamed.contains("Missing permissions"), "{unnamed}");
     shell.run("check acme/app --kinds traffic/views").exits(1).prints("Missing permissions");

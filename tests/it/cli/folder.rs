@@ -51,6 +51,19 @@ impl Shell {
         self.synced("issues", ["id", "title"])
     }
 
+    pub(super) fn count(&self, table: &str) -> usize {
+        select(&self.path("lake").join(table), []).len()
+    }
+
+    /// How many rows `_deletions` has of each kind and reason, such as `issues not_found 2`.
+    pub(super) fn deletions(&self) -> Vec<String> {
+        let mut counts = BTreeMap::<_, u32>::new();
+        for row in select(&self.path("lake/_deletions"), ["kind", "reason"]) {
+            *counts.entry(row.join(" ")).or_default() += 1;
+        }
+        counts.into_iter().map(|(what, count)| format!("{what} {count}")).collect()
+    }
+
     pub(super) fn reviews(&self) -> Rows {
         self.synced("pulls_reviews", ["id", "body"])
     }
@@ -69,10 +82,11 @@ impl Shell {
         all
     }
 
-    /// Each data file, with what changes when it is replaced.
+    /// Each data file but that of `_status`, with what changes when it is replaced.
     pub(super) fn data_files(&self) -> BTreeMap<PathBuf, (u64, i64)> {
         let data = files(&self.path("lake")).into_iter();
         let data = data.filter(|path| path.extension().is_some_and(|end| end == "parquet"));
+        let data = data.filter(|path| !path.starts_with(self.path("lake/_status")));
         let identity = |path: &Path| path.metadata().map(|it| (it.ino(), it.mtime_nsec())).unwrap();
         data.map(|path| (path.clone(), identity(&path))).collect()
     }

@@ -36,6 +36,13 @@ fn git_kinds_are_checked_and_synced_like_any_other() {
     assert_eq!(select(&shell.path("lake/commits_authors"), ["commits"]), [["2"]]);
 
     push(Draft::on("main", NOW).after(&[&root]).put("rewritten", "5\n"));
+    shell.ok("sync --to lake");
+    let deletions = [
+        "commits/files force_push 1",
+        "git/commits force_push 1",
+        "pulls/commits/files not_listed 1",
+    ];
+    assert_eq!(shell.deletions(), deletions);
     shell.ok("sync --to lake --full");
     assert_eq!(paths("commits_files"), ["a", "rewritten"]);
     assert_eq!(shell.synced("git_commits", ["sha", "message"]).len(), 2);

@@ -1,6 +1,7 @@
 //! The real `pz-github`, run as people and scripts run it.
 
 mod damage;
+mod deletions;
 mod delta;
 mod describe;
 mod every_kind;
@@ -9,12 +10,15 @@ mod faults;
 mod feed;
 mod folder;
 mod git;
+mod held_back;
 mod kills;
 mod read;
 mod servers;
 mod signals;
+mod status;
 mod sync;
 mod sync_failures;
+mod sync_options;
 mod terminal;
 
 use std::ffi::OsString;
@@ -114,6 +118,24 @@ impl Shell {
     fn ok(&self, line: &str) -> Ran {
         self.run(line).exits(0)
     }
+
+    /// Gives a shell the first command that the messages advise, as someone would paste it.
+    #[track_caller]
+    fn follow(&self, ran: &Ran, more: &str) -> Ran {
+        let said = ran.stdout.lines().chain(ran.stderr.lines());
+        let mut advised = said.filter_map(|line| line.split_once("run: pz-github "));
+        let (_, arguments) = advised.next().unwrap_or_else(|| panic!("no advice in {ran:?}"));
+        let mut shell = self.command_of(Path::new("sh"));
+        shell.args(["-c", &format!("exec \"$0\" {arguments} {more}")]).arg(program());
+        shell.output().unwrap().into()
+    }
+
+    /// Lets a day pass, and repeats the sync.
+    fn next_night(&self, arguments: &str) -> Ran {
+        self.rig.advance(fake_github::DAY);
+        self.rig.traffic();
+        self.run(&format!("sync --to lake {arguments}"))
+    }
 }
 
 impl From<Output> for Ran {
@@ -141,6 +163,11 @@ impl Ran {
     fn prints(self, text: &str) -> Self {
         assert!(self.stdout.contains(text), "no {text:?} in {}", self.stdout);
         self
+    }
+
+    #[track_caller]
+    fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
     }
 
     #[track_caller]

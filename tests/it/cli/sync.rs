@@ -214,5 +214,12 @@ fn a_stored_folder_of_format_1_opens_and_goes_on() {
     assert_eq!(issues.split_whitespace().nth(1), Some("1"), "only the change is read");
     assert_eq!((shell.issues().len(), shell.issues()), (27, shell.truth(Kind::Issues)));
     assert_eq!(shell.synced("actions_runs", ["id", "name"]), shell.truth(Kind::Runs));
-    assert!(shell.data_files().keys().eq(before.keys()));
+    let of_kinds =
+        shell.data_files().into_keys().filter(|it| !it.starts_with(shell.path("lake/_deletions")));
+    assert!(of_kinds.eq(before.into_keys()));
+    let status = shell.ok("status lake --json").json();
+    assert_eq!(
+        (&status["kinds"][0]["rows"], &status["kinds"][0]["evidence"]),
+        (&27.into(), &().into())
+    );
 }

@@ -1,5 +1,6 @@
 //! A read's options, and which kinds take them.
 
+use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::time::Duration;
 
@@ -35,6 +36,9 @@ options! {
         extra_columns: names,
         /// Exactly these columns, opt-in ones too, in the kind's order. pz sends its contract here.
         columns: names,
+        /// Columns never to deliver, such as bodies and addresses. Those that identify or place a row
+        /// are refused, and so is `raw` beside it.
+        exclude_columns: names,
         /// The timestamp column of a watermark. It holds unsettled rows back, even with no bound.
         cursor: filled,
         /// Let the connector keep the position, in a token. The recommended way to sync.
@@ -76,6 +80,7 @@ options! {
     label: Option<String>,
     set: Option<RepoSet>,
     partition: Option<Partition>,
+    parents: Option<BTreeMap<u64, Vec<i64>>>,
 }
 
 const FOR_FEEDS: [&str; 3] = ["max_requests", "max_seconds", "refresh_open"];
@@ -137,6 +142,14 @@ impl ReadOptions {
     #[must_use]
     pub fn partition(self, partition: impl Into<Option<Partition>>) -> Self {
         Self { partition: partition.into(), ..self }
+    }
+
+    /// Reads, in place of a feed, all children of some [parents](Kind::parents): their numbers by the
+    /// id of a repository of the [set](Self::within).
+    #[must_use]
+    pub fn parents(self, parents: BTreeMap<u64, Vec<i64>>) -> Self {
+        let (feed, max_requests, max_seconds, refresh_open) = Default::default();
+        Self { parents: Some(parents), feed, max_requests, max_seconds, refresh_open, ..self }
     }
 
     /// Whether `repos` and `exclude_repos` let a repository with this name through.

@@ -17,22 +17,41 @@ const MAX_IN_A_CHUNK: usize = 100_000;
 pub(super) async fn read(scan: &mut Scan<'_>, origin: &mut Origin, tips: &[Id]) -> Result<()> {
     if let Some(range) = scan.checkpoint.range.clone() {
         // It cannot be finished if a force push has taken its tips away.
-        if origin.recall(scan, &range.tips).await? == range.tips {
-            pass(scan, origin, range).await?;
+        match origin.recall(scan, &range.tips).await? == range.tips {
+            true => pass(scan, origin, range).await?,
+            false => scan.note_rewrite(None),
         }
         scan.checkpoint.range = None;
     }
     if tips.iter().any(|tip| scan.checkpoint.tips.binary_search(tip).is_err()) {
         return pass(scan, origin, CommitRange { tips: tips.to_vec(), last: None }).await;
     }
+    if scan.checkpoint.tips != tips {
+        note_left_behind(scan, origin, tips).await?;
+    }
     scan.checkpoint.tips = tips.to_vec();
     scan.save().await
+}
+
+/// Tells of the commits that the feed's tips reach, and these do not. Only a copy needs that.
+async fn note_left_behind(scan: &Scan<'_>, origin: &mut Origin, tips: &[Id]) -> Result<()> {
+    let former = &scan.checkpoint.tips;
+    if scan.plan.set.is_none() || former.is_empty() {
+        return Ok(());
+    }
+    let (known, mut commits) = (origin.recall(scan, former).await?, Vec::new());
+    if let Some(clone) = origin.fetch(scan, &[tips, &known].concat()).await? {
+        clone.walk(&known, tips, |commit| commits.push(commit.id.to_string())).await?;
+    }
+    scan.note_rewrite((known == *former && !tips.is_empty()).then_some(commits));
+    Ok(())
 }
 
 /// Delivers the rest of a range, and makes its tips the feed's.
 async fn pass(scan: &mut Scan<'_>, origin: &mut Origin, mut range: CommitRange) -> Result<()> {
     let Some(clone) = origin.fetch(scan, &range.tips).await? else { return Ok(()) };
     let known = origin.recall(scan, &scan.checkpoint.tips).await?;
+    note_left_behind(scan, origin, &range.tips).await?;
     let mut batch = BatchBuilder::new(&scan.plan.decoder);
     loop {
         let chunk = next_chunk(scan, &clone, &range, &known).await?;

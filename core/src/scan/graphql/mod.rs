@@ -8,7 +8,6 @@ mod items;
 mod outcome;
 mod pager;
 mod parents;
-mod probe;
 mod query;
 mod read;
 mod rest_fallback;
@@ -23,5 +22,4 @@ pub(crate) use declaration::{
     Connection, Graph, GraphOrder, Guard, Middle, RestFallback, Restricted,
 };
 pub(super) use edges::GraphFields;
-pub(super) use probe::{Probed, newest_updates};
 pub(super) use read::{read, update_times};

@@ -29,13 +29,17 @@ enum ParentSource<'a> {
     Sweep(Parents<'a>),
     Refresh(Parents<'a>),
     Changes(Box<Changed<'a>>, PageSize),
-    /// The open ones, if their list fails.
+    /// Those that the caller has chosen, or the open ones if their list fails.
     Numbers(Vec<i64>, PageSize),
     /// One that the feed's last run could not read.
     Retry(Item),
 }
 
 pub(in crate::scan) async fn read(scan: &mut Scan<'_>, fields: GraphFields) -> Result<()> {
+    if let Some(numbers) = scan.chosen_parents() {
+        let source = ParentSource::Numbers(numbers, page_size(scan, fields));
+        return Pass::new(fields).run(source, scan).await;
+    }
     for item in scan.earlier_unreadable().await? {
         scan.ignore_checkpoint();
         Pass::new(fields).run(ParentSource::Retry(item), scan).await?;

@@ -2,7 +2,7 @@
 //! plain pages do. Dates come from authors' machines, so a feed follows tips and not dates.
 
 use super::pager::{At, Fetched, Items, Pager};
-use crate::decode::Wrapper;
+use crate::decode::{Row, Wrapper};
 use crate::error::{Cause, RefusalKind, Result};
 use crate::scan::Scan;
 use crate::scan::checkpoint::CommitTarget;
@@ -42,10 +42,12 @@ fn tip(scan: &Scan<'_>, first: &Fetched) -> Result<Option<String>> {
     if first.page.len() == 0 && first.next.is_none() {
         return Ok(None);
     }
-    let row = first.page.rows().next();
-    let sha = scan.plan.fields.key.iter().find_map(|field| row?.text(*field));
-    let sha = sha.ok_or_else(|| Cause::UnexpectedJson("commits without a first sha".to_owned()))?;
-    Ok(Some(sha.into_owned()))
+    let sha = first.page.rows().next().and_then(|row| sha(scan, row));
+    sha.map(Some).ok_or_else(|| Cause::UnexpectedJson("commits without a first sha".to_owned()))
+}
+
+fn sha(scan: &Scan<'_>, row: Row<'_>) -> Option<String> {
+    scan.plan.fields.key.iter().find_map(|field| row.text(*field)).map(Into::into)
 }
 
 async fn list(scan: &mut Scan<'_>) -> Result<()> {
@@ -73,7 +75,8 @@ async fn follow(scan: &mut Scan<'_>) -> Result<()> {
     if let Some(begun) = scan.checkpoint.target.clone() {
         match reach(scan, &begun).await {
             Err(error) if is_gone(&error) || is_too_heavy(scan, &error) => {
-                scan.checkpoint.target = None
+                scan.note_rewrite(None);
+                scan.checkpoint.target = None;
             }
             result => result?,
         }
@@ -89,6 +92,7 @@ async fn follow(scan: &mut Scan<'_>) -> Result<()> {
                     "tip",
                     "GitHub cannot compare with the last tip; reading all commits",
                 );
+                scan.note_rewrite(None);
                 (scan.checkpoint.tip, scan.checkpoint.target) = (None, None);
                 reach(scan, &target).await?;
             }
@@ -115,15 +119,38 @@ fn is_too_heavy(scan: &Scan<'_>, error: &Cause) -> bool {
 
 /// Delivers what `target` reaches and the feed's tip does not, and makes it the tip.
 async fn reach(scan: &mut Scan<'_>, target: &CommitTarget) -> Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Comparison {
+        behind_by: u64,
+    }
     let mut pager = match &scan.checkpoint.tip {
-        Some(done) => {
-            let url = scan.url(["compare", &format!("{done}...{}", target.sha)]);
-            scan.pager_of(url, Items { wrapper: Some(COMPARISON), ..scan.items() })
-        }
+        Some(done) => compare(scan, done, &target.sha),
         None => scan.pager(&[("sha", &target.sha)]),
     };
     let first = scan.fetch(&mut pager, At::Offset(target.offset)).await?;
+    if let Some(done) = &scan.checkpoint.tip
+        && serde_json::from_str(first.page.text()).is_ok_and(|it: Comparison| it.behind_by > 0)
+    {
+        scan.note_rewrite(left_behind(scan, compare(scan, &target.sha, done)).await?);
+    }
     pages(scan, pager, first, &target.sha).await
+}
+
+fn compare<'a>(scan: &Scan<'a>, base: &str, head: &str) -> Pager<'a> {
+    let url = scan.url(["compare", &format!("{base}...{head}")]);
+    scan.pager_of(url, Items { wrapper: Some(COMPARISON), ..scan.items() })
+}
+
+/// The commits of a comparison, if one page has them all. Only a copy needs them.
+async fn left_behind(scan: &Scan<'_>, pager: Pager<'_>) -> Result<Option<Vec<String>>> {
+    if scan.plan.set.is_none() {
+        return Ok(None);
+    }
+    let page = match pager.retrying(0).fetch(scan.session, At::Offset(0), None).await {
+        Err(error) if error.is_server_failure() || is_gone(&error) => None,
+        fetched => fetched?.map(|it| it.page).filter(|page| page.total == Some(page.len())),
+    };
+    Ok(page.and_then(|page| page.rows().map(|row| sha(scan, row)).collect()))
 }
 
 async fn pages(

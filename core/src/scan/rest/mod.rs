@@ -5,6 +5,7 @@ mod children;
 mod commit_graph;
 mod log;
 mod newest_first;
+mod of_parents;
 mod one;
 mod pager;
 mod pulls;
@@ -29,6 +30,9 @@ use crate::decode::Page;
 use crate::error::Result;
 
 pub(super) async fn read(scan: &mut Scan<'_>, method: Method) -> Result<()> {
+    if let Some(numbers) = scan.chosen_parents() {
+        return of_parents::read(scan, numbers).await;
+    }
     match method {
         Method::Since => since::read(scan).await,
         Method::NewestFirst => newest_first::by_update(scan).await,

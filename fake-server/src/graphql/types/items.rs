@@ -220,6 +220,7 @@ pub(super) fn comment<'a>(at: InRepo<'a>, comment: &'a Comment) -> Value<'a> {
     let post = Post { id_prefix: "IC", id, author, body, created_at, updated_at };
     object("IssueComment", move |field| match field.name {
         "url" => format!("{}#issuecomment-{id}", url(at, issue_number, on_pull)).into(),
+        "repository" => repository::repository(at),
         _ => post.field(at, field),
     })
 }
