@@ -1,24 +1,51 @@
 """Reads GitHub into Apache Arrow, for pyarrow, Polars, pandas and DuckDB.
 
 issues = pz_github.read("owner/repo/issues", token=token).to_polars()
+report = pz_github.sync("owner/*", to="lake", token=token)
 """
 
 from pz_github._catalog import Column, Kind, kinds, schema
 from pz_github._driver import Error, Option, Request, library_path
+from pz_github._mirror import status, sync, verify
 from pz_github._read import Read
+from pz_github._reports import (
+    Difference,
+    KindReport,
+    KindStatus,
+    KindVerification,
+    Problem,
+    Requests,
+    Rows,
+    Status,
+    SyncReport,
+    Verification,
+)
 
 __all__ = [
     "Column",
+    "Difference",
     "Error",
     "Kind",
+    "KindReport",
+    "KindStatus",
+    "KindVerification",
     "Option",
+    "Problem",
     "Read",
+    "Requests",
+    "Rows",
+    "Status",
+    "SyncReport",
+    "Verification",
     "kinds",
     "library_path",
     "plan",
     "read",
     "read_partition",
     "schema",
+    "status",
+    "sync",
+    "verify",
 ]
 
 

@@ -107,6 +107,10 @@ def test_the_wheel_alone_has_the_program(place, package, output, serve, tmp_path
     assert pq.read_table(tmp_path / "lake/issues").num_rows == FIXTURE_ISSUES
     issues = run(python, "-m", "pz_github", "read", "fixture/repo/issues")
     assert len(issues.splitlines()) == FIXTURE_ISSUES
+    script = (
+        "import pz_github as gh; print(gh.sync(to='lake').state, gh.status('lake').kinds[0].rows)"
+    )
+    assert run(python, "-c", script).split() == ["up_to_date", str(FIXTURE_ISSUES)]
 
 
 def test_the_wheel_needs_one_package_and_dlt_only_as_an_extra(package):
