@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping
 from typing import Any
 
 import dlt
+from dlt.common.schema.typing import TMergeDispositionDict
 from dlt.common.typing import TSecretStrValue
 from dlt.extract import DltResource
 
@@ -19,6 +20,7 @@ __all__ = ["github_source"]
 
 # The tables' promises rest on these.
 _RESERVED = {"columns", "cursor", "entity", "feed", "limit", "prior_token", "skip_unreadable"}
+_MERGE: TMergeDispositionDict = {"disposition": "merge", "strategy": "delete-insert"}
 
 
 @dlt.source(name="github", section="github")
@@ -104,9 +106,9 @@ def _resource(kind: Any, reads: Mapping[str, Mapping[str, Option]]) -> DltResour
     return dlt.resource(
         rows,
         name=kind["table"].replace("-", "_"),
-        write_disposition={"disposition": "merge", "strategy": "delete-insert"},
+        write_disposition=_MERGE,
         primary_key=Merge.key_of(kind),
-        columns=columns if Merge.replaces(kind) else None,
+        columns=columns if Merge.replaces(kind) else {},
     )
 
 
