@@ -30,8 +30,7 @@ pub fn copy(
         return Err(occupied());
     }
     let mut sources = Vec::new();
-    // The tables that describe the copy derive from the others' state.
-    for name in from.tables()?.into_iter().filter(|name| !name.starts_with('_')) {
+    for name in from.tables()? {
         let unknown =
             || Error::Storage(format!("{from} has an unknown table {name}; upgrade pz-github"));
         let spec = TableSpec::named(&name).ok_or_else(unknown)?;
@@ -45,6 +44,8 @@ pub fn copy(
         sources.push((spec, source));
     }
 
+    // `_status` must not speak of rows that are yet to come.
+    sources.sort_by_key(|(spec, _)| spec.kind.is_none());
     to.lock()?;
     to.save_config(&config)?;
     for (spec, source) in sources {

@@ -102,7 +102,7 @@ impl TableSpec {
 
     /// By its [name](Self::name).
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Kind::all().map(Self::of).find(|spec| spec.name == name)
+        Kind::all().map(Self::of).chain(crate::metadata::specs()).find(|spec| spec.name == name)
     }
 
     /// The columns that tell its rows apart.

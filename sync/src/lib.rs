@@ -42,6 +42,7 @@ mod run;
 mod state;
 mod status;
 mod store;
+mod text;
 mod verify;
 
 pub use bucket::Upload;

@@ -18,6 +18,19 @@ use crate::{ChangeSet, Destination, Error, Result, Scope, SyncConfig, TableSpec}
 pub(crate) const STATUS: &str = "_status";
 const DELETIONS: &str = "_deletions";
 
+/// Those of both tables.
+pub(crate) fn specs() -> [TableSpec; 2] {
+    let keys: [(_, &[_]); 2] =
+        [(STATUS, &["kind", "repo", "repo_id"]), (DELETIONS, &["kind", "repo", "repo_id", "key"])];
+    keys.map(|(name, key)| TableSpec {
+        name: name.to_owned(),
+        kind: None,
+        is_by_repository: false,
+        key,
+        anchor: None,
+    })
+}
+
 type Place<'a> = (&'a Store, &'a Source);
 
 /// Each store comes with the reads that it is synced by. Other kinds keep their deletions.
@@ -62,7 +75,8 @@ pub(crate) fn write<'a>(
         ],
     )?;
     let is_outdated = |kind: &str| is_open(kind) || synced.iter().all(|it| it.name() != kind);
-    replace(destination, STATUS, &["kind", "repo", "repo_id"], &status, is_outdated)?;
+    let [status_spec, deletions_spec] = specs();
+    replace(destination, &status_spec, &status, is_outdated)?;
 
     let (mut places, mut keys, mut all) = (Vec::new(), Vec::new(), Vec::new());
     for (store, schema) in stores.iter().filter_map(|(it, _)| Some((*it, it.table.schema()?))) {
@@ -82,7 +96,7 @@ pub(crate) fn write<'a>(
             ("noticed_at", times(all.iter().map(|it| Some(it.noticed_at)))),
         ],
     )?;
-    replace(destination, DELETIONS, &["kind", "repo", "repo_id", "key"], &deletions, is_open)
+    replace(destination, &deletions_spec, &deletions, is_open)
 }
 
 fn word(value: impl Serialize) -> Option<String> {
@@ -118,17 +132,14 @@ fn batch<const N: usize>(
 /// Makes these the table's rows of the kinds that `is_replaced`.
 fn replace(
     destination: &dyn Destination,
-    name: &str,
-    key: &'static [&'static str],
+    spec: &TableSpec,
     rows: &RecordBatch,
     is_replaced: impl Fn(&str) -> bool,
 ) -> Result<()> {
-    let spec =
-        TableSpec { name: name.to_owned(), kind: None, is_by_repository: false, key, anchor: None };
-    let schema = rows.schema();
+    let (schema, key) = (rows.schema(), spec.key);
     let columns = Vec::from_iter(schema.fields().iter().map(|it| it.name().as_str()));
     let attempt = || {
-        let mut table = destination.table(&spec)?;
+        let mut table = destination.table(spec)?;
         if table.schema().is_none_or(|stored| stored.fields() != schema.fields()) {
             table.evolve(schema.clone())?;
         }

@@ -15,6 +15,7 @@ use crate::run::{Deadline, Listings, is_within, require_server};
 use crate::state::Source;
 use crate::status::require_config;
 use crate::store::Store;
+use crate::text::comparable;
 use crate::{Cancel, Destination, Event, Observer, Requests, Result};
 
 /// Of each sort, in one repository and kind.
@@ -295,7 +296,10 @@ impl Comparison<'_> {
         let (store, mut unmet) = (self.store, Unmet::default());
         let deleted = store.state.sources.get(source).map(|it| &it.deleted);
         store.scan(source, None, columns, |batch, row_keys| {
-            for (row, (key, values)) in row_keys.into_iter().zip(keys(&batch, columns)?).enumerate()
+            for (row, (key, values)) in row_keys
+                .into_iter()
+                .zip(keys(&comparable(&batch, store.kind)?, columns)?)
+                .enumerate()
             {
                 let is_due = !store.kind.expires() && is_within(store.kind, read, &batch, row);
                 if deleted.is_none_or(|deleted| !deleted.contains_key(&key)) {
@@ -316,8 +320,9 @@ impl Comparison<'_> {
     ) -> Result<()> {
         let Some(schema) = self.store.table.schema() else { return Ok(()) };
         let batch = conform(batch, &project(&schema, columns)?)?;
-        for (key, values) in
-            keys(&batch, self.store.spec.key)?.into_iter().zip(keys(&batch, columns)?)
+        for (key, values) in keys(&batch, self.store.spec.key)?
+            .into_iter()
+            .zip(keys(&comparable(&batch, self.store.kind)?, columns)?)
         {
             match unmet.rows.insert(key.clone(), (hash(&values), false)) {
                 None => self.name(&mut unmet.difference.missing, &key),

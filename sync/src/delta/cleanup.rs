@@ -21,7 +21,13 @@ const KEEP_LOG: TimeDelta = TimeDelta::days(30);
 const KEEP_SNAPSHOTS: TimeDelta = TimeDelta::hours(1);
 
 /// Follows the commit of `version`. Whatever is named for a later one is another writer's.
-pub(super) fn run(table: &Bucket, version: u64, snapshot: &Snapshot) -> Result<()> {
+/// ClickHouse's own parser follows a change of columns only from a checkpoint.
+pub(super) fn run(
+    table: &Bucket,
+    version: u64,
+    snapshot: &Snapshot,
+    has_new_columns: bool,
+) -> Result<()> {
     let objects = table.list()?;
     let entries = || objects.iter().filter_map(|it| Some((log::entry(&it.name)?, it)));
     let own = entries().find(|(entry, _)| *entry == (version, "json"));
@@ -37,7 +43,7 @@ pub(super) fn run(table: &Bucket, version: u64, snapshot: &Snapshot) -> Result<(
     let mut replaced = Vec::from_iter(data.filter(|name| !live.contains(name)));
     let checkpoints = || entries().filter(|((_, extension), _)| *extension == CHECKPOINT);
     let last = checkpoints().map(|((version, _), _)| version).max().unwrap_or_default();
-    if version >= last + COMMITS_PER_CHECKPOINT {
+    if has_new_columns || version >= last + COMMITS_PER_CHECKPOINT {
         log::checkpoint(table, version, snapshot, &replaced)?;
     }
 

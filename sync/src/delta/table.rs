@@ -148,11 +148,15 @@ impl DeltaTable {
         let lost = Vec::from_iter(self.lost.iter().map(|(file, _)| file.name.as_str()));
         self.lost.iter().try_for_each(|(file, _)| self.set_aside(file))?;
         log::commit(&self.bucket, version, &self.snapshot, &lost, &new)?;
+        let has_new_columns = version > 0 && new.metadata != self.snapshot.metadata;
         (self.next_version, self.snapshot, self.lost) = (version + 1, new, Vec::new());
         let is_due = !std::mem::replace(&mut self.has_committed, true)
+            || has_new_columns
             || version.is_multiple_of(COMMITS_PER_CHECKPOINT);
         // The commit stands, and a later one tries again.
-        if is_due && let Err(error) = cleanup::run(&self.bucket, version, &self.snapshot) {
+        if is_due
+            && let Err(error) = cleanup::run(&self.bucket, version, &self.snapshot, has_new_columns)
+        {
             tracing::warn!(%error, "not cleaned up");
         }
         Ok(())

@@ -5,6 +5,7 @@ use postgres_protocol::escape::{escape_identifier, escape_literal};
 use pz_github_core::ColumnInfo;
 
 use crate::destination::{REPO_ID, SYNCED_AT};
+use crate::text::is_json;
 use crate::{Error, Result, TableSpec};
 
 /// The temporary table that rows are copied to.
@@ -66,9 +67,7 @@ impl Statements {
             DataType::Int64 => Type::Bigint,
             DataType::Float64 => Type::Double,
             DataType::Boolean => Type::Boolean,
-            DataType::Utf8 if self.info(field).is_some_and(|it| it.data_type == "json") => {
-                Type::Jsonb
-            }
+            DataType::Utf8 if is_json(self.spec.kind, field.name()) => Type::Jsonb,
             DataType::Utf8 => Type::Text,
             DataType::Timestamp(TimeUnit::Microsecond, _) => Type::Timestamptz,
             other => return Err(Error::Storage(format!("{} cannot hold {other}", self.table))),

@@ -15,6 +15,7 @@ use crate::columns::Columns;
 use crate::destination::{REPO, REPO_ID, SYNCED_AT, plain_name};
 use crate::error::{Context, conflict, parse};
 use crate::keys::{column, conform, keys, project};
+use crate::text::storable;
 use crate::{Batches, ChangeSet, Committed, Loss, Result, Scope, Table, TableSpec, TableState};
 
 const FETCH: &str = "fetch 2000 from scan";
@@ -148,7 +149,7 @@ impl PostgresTable {
         let (mut met, mut bytes) = (HashSet::new(), values::HEADER.to_vec());
         for batch in batches.iter().rev() {
             identity.iter().try_for_each(|name| column(batch, name).map(drop))?;
-            let batch = values::storable(&conform(batch, schema)?, &types)?;
+            let batch = storable(&conform(batch, schema)?, self.sql.spec.kind)?;
             let keys = keys(&batch, &identity)?.into_iter().rev();
             let is_last = Vec::from_iter(keys.map(|key| met.insert(key)));
             for (row, _) in is_last.iter().rev().enumerate().filter(|(_, is_last)| **is_last) {

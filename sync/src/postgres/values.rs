@@ -1,6 +1,5 @@
 //! Rows to PostgreSQL's binary COPY, and back from a query.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -23,44 +22,6 @@ pub(super) const TRAILER: &[u8] = b"\xff\xff";
 /// PostgreSQL counts from the year 2000.
 const EPOCH_MICROSECONDS: i64 = 946_684_800_000_000;
 const JSONB_VERSION: &[u8] = &[1];
-
-/// Puts U+FFFD for what PostgreSQL refuses, since one such comment would stop a feed for good.
-pub(super) fn storable(batch: &RecordBatch, types: &[Type]) -> Result<RecordBatch> {
-    let column = |(column, sql_type): (&ArrayRef, &Type)| -> ArrayRef {
-        let clean = if *sql_type == Type::Jsonb { storable_json } else { storable_text };
-        let texts = column.as_string_opt::<i32>();
-        match texts.filter(|it| it.iter().flatten().any(|it| matches!(clean(it), Cow::Owned(_)))) {
-            Some(texts) => Arc::new(StringArray::from_iter(texts.iter().map(|it| it.map(clean)))),
-            None => column.clone(),
-        }
-    };
-    Ok(RecordBatch::try_new(
-        batch.schema(),
-        batch.columns().iter().zip(types).map(column).collect(),
-    )?)
-}
-
-fn storable_text(text: &str) -> Cow<'_, str> {
-    if text.contains('\0') { text.replace('\0', "\u{fffd}").into() } else { text.into() }
-}
-
-/// Replaces the escapes of NUL and of lone surrogates.
-fn storable_json(json: &str) -> Cow<'_, str> {
-    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let (mut clean, mut next) = (Cow::from(json), 0);
-    for (at, _) in json.match_indices('\\') {
-        next = match (unit(at), unit(at + 6)) {
-            _ if at < next => next,
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => at + 12,
-            (Some(0 | 0xd800..=0xdfff), _) => {
-                clean.to_mut().replace_range(at..at + 6, "\\ufffd");
-                at + 6
-            }
-            _ => at + 2,
-        };
-    }
-    clean
-}
 
 /// Appends a row whose columns are of these types.
 pub(super) fn encode(batch: &RecordBatch, types: &[Type], row: usize, out: &mut Vec<u8>) {
@@ -134,16 +95,6 @@ fn compact(json: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_what_jsonb_refuses_is_replaced() {
-        assert_eq!(
-            storable_json(
-                r#"["\u0000\\u0000\\\u0000","\ud83d\uDE00\ude00\ud83d\ud83d\ude00é\ud83d"]"#
-            ),
-            r#"["\ufffd\\u0000\\\ufffd","\ud83d\uDE00\ufffd\ufffd\ud83d\ude00é\ufffd"]"#
-        );
-    }
 
     #[test]
     fn spaces_stay_in_strings() {

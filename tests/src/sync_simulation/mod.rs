@@ -31,7 +31,7 @@ pub struct Summary {
     pub failures: Vec<String>,
 }
 
-/// Files are damaged only in a copy that is laid out as this one.
+/// Files are damaged only in a copy on disk.
 pub fn folder(path: &Path) -> Box<dyn Destination> {
     Box::new(Folder::new(path))
 }

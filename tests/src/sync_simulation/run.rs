@@ -294,7 +294,9 @@ fn damage(root: &Path, world: &mut World) {
     }
     let mut all = files(root);
     all.retain(|it| {
-        root.join(".pz-github").exists() && it.extension().is_some_and(|end| end == "parquet")
+        let is_of_delta = it.file_name().unwrap().to_string_lossy().starts_with("part-");
+        (is_of_delta || root.join(".pz-github").exists())
+            && it.extension().is_some_and(|end| end == "parquet")
     });
     all.sort();
     let Some(file) = world.rng.choice(all) else { return };

@@ -9,8 +9,8 @@ use std::{fs, thread};
 
 use fake_github::{HOUR, Kind};
 use pz_github_sync::{Delta, Upload};
+use pz_github_tests::REPO;
 use pz_github_tests::servers::{SECRET, Store, azure_sas_token, output};
-use pz_github_tests::{REPO, conformance};
 
 use crate::cli::Shell;
 
@@ -52,7 +52,7 @@ fn azure_conforms_and_says_what_is_wrong() {
 
 fn check(store: &Store, key: &str) -> Shell {
     let (bucket, variables) = (&store.address, &store.variables);
-    conformance::check(|name| {
+    super::conform(|name| {
         Box::new(Delta::in_bucket(&format!("{bucket}/{name}"), variables).unwrap())
     });
 

@@ -80,6 +80,8 @@ fn live_through(shell: Shell, address: &str, mut store: Option<&mut Store>, read
     }
     shell.rig.advance(2 * HOUR);
     shell.ok(&line);
+    shell.ok(&format!("status {address}"));
+    shell.ok(&format!("verify {address} --deep"));
 
     shell.ok(&format!("{sync} lake"));
     let id = shell.rig.server.state().repo(REPOSITORY).id().to_string();

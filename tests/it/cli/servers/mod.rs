@@ -7,9 +7,21 @@ mod postgres;
 
 use std::process::Command;
 
+use pz_github_sync::Destination;
 use pz_github_tests::servers::{Store, output};
+use pz_github_tests::{conformance, sync_simulation};
 
 use super::Shell;
+
+/// The conformance suite, and the simulation of whole syncs, on the places that `open` names.
+fn conform(open: impl Fn(&str) -> Box<dyn Destination> + Sync) {
+    conformance::check(&open);
+    let seeds = std::env::var("SYNC_SEEDS").map_or(6, |it| it.parse().unwrap());
+    let summary = sync_simulation::simulate(0..seeds, &|folder| {
+        open(&folder.file_name().unwrap().to_string_lossy().replace('.', "seed_"))
+    });
+    assert!(summary.failures.is_empty(), "{}", summary.failures.join("\n"));
+}
 
 impl Shell {
     fn with_store(mut self, store: &Store) -> Self {

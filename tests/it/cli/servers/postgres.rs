@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use fake_github::{HOUR, Kind, Reply};
 use pz_github_sync::Postgres;
+use pz_github_tests::REPO;
 use pz_github_tests::servers::{SECRET, Store, output};
-use pz_github_tests::{REPO, conformance};
 
 use crate::cli::{Ran, Shell};
 
@@ -23,7 +23,7 @@ fn start() -> (Store, Shell, String) {
 #[ignore = "needs PostgreSQL"]
 fn conforms() {
     let store = Store::postgres();
-    conformance::check(|name| {
+    super::conform(|name| {
         Box::new(Postgres::new(&store.address, Some(name), &store.variables).unwrap())
     });
 }
@@ -223,4 +223,30 @@ fn a_copy_goes_in_and_out_with_its_positions() {
     for to in [&store.address, "lake"] {
         shell.assert_goes_on_as("first", to);
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn deletions_and_the_status_are_tables_that_a_reader_may_use_and_forget_empties() {
+    let (store, shell, line) = start();
+    shell.ok(&line);
+    assert!(shell.rig.server.state().repo(REPO).delete_issue(2));
+    shell.rig.advance(2 * HOUR);
+    shell.ok(&line);
+    shell.ok(&format!("copy {0} {0} --schema second", store.address));
+    let deleted = "select number from second.issues i join second._deletions d \
+        on d.repo_id = i.repo_id and (key::jsonb->>'id')::bigint = id";
+    assert_eq!(store.sql(deleted), "2");
+    assert_eq!(store.sql("select kind, repo from second._status"), "issues|acme/app");
+
+    store.sql(&format!("create role analyst login password '{SECRET}' in role pg_read_all_data"));
+    let as_reader = store.address.replace("etl@", "analyst@");
+    shell.ok(&format!("status {as_reader} --schema second")).prints("issues");
+    shell.ok(&format!("verify {as_reader} --deep"));
+    shell.ok(&format!("forget {} {REPO} --yes", store.address));
+    assert_eq!(
+        store.sql("select repo from github.issues union all select repo from github._deletions"),
+        ""
+    );
+    assert_eq!(store.sql("select count(*) from second.issues"), "3");
 }
