@@ -7,6 +7,7 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize};
 
 pub(crate) const SECOND: Duration = Duration::from_secs(1);
+pub(crate) const DAY: Duration = Duration::from_hours(24);
 const MICROS_PER_SECOND: i64 = 1_000_000;
 
 /// Microseconds since 1970, in UTC.
@@ -15,6 +16,8 @@ pub(crate) struct Time(i64);
 
 impl Time {
     pub(crate) const EPOCH: Self = Self(0);
+    /// The least that two times can differ by.
+    pub(crate) const TICK: Duration = Duration::from_micros(1);
 
     pub(crate) fn from_seconds(seconds: i64) -> Self {
         Self(seconds.saturating_mul(MICROS_PER_SECOND))
@@ -54,6 +57,11 @@ impl Time {
 
     pub(crate) fn whole_seconds(self) -> Self {
         Self::from_seconds(self.seconds())
+    }
+
+    /// In UTC.
+    pub(crate) fn start_of_day(self) -> Self {
+        Self(self.0.saturating_sub(self.0.rem_euclid(micros(DAY))))
     }
 
     /// Turns an inclusive lower bound into an exclusive one.

@@ -7,15 +7,18 @@ use crate::{Caller, Fault, Repo, State};
 pub enum Permission {
     Actions,
     Administration,
-    /// Those of all three scanners.
+    /// Those of all three scanners, and advisories.
     Alerts,
     Checks,
+    Copilot,
     Deployments,
     Discussions,
     /// Issue types and issue fields.
     IssueSettings,
     Issues,
     Members,
+    /// An organisation's bills, audit log, rulesets and runners.
+    Organization,
     Projects,
     /// The custom properties of an organisation.
     Properties,
@@ -24,19 +27,24 @@ pub enum Permission {
 
 impl Permission {
     /// As an App's permissions are named.
-    pub(crate) const NAMES: [(Self, &str); 15] = [
+    pub(crate) const NAMES: [(Self, &str); 20] = [
         (Self::Actions, "actions"),
         (Self::Administration, "administration"),
         (Self::Alerts, "secret_scanning_alerts"),
         (Self::Alerts, "security_events"),
         (Self::Alerts, "vulnerability_alerts"),
+        (Self::Alerts, "repository_advisories"),
         (Self::Checks, "checks"),
+        (Self::Copilot, "organization_copilot_metrics"),
+        (Self::Copilot, "organization_copilot_seat_management"),
         (Self::Deployments, "deployments"),
         (Self::Discussions, "discussions"),
         (Self::IssueSettings, "issue_fields"),
         (Self::IssueSettings, "issue_types"),
         (Self::Issues, "issues"),
         (Self::Members, "members"),
+        (Self::Organization, "organization_administration"),
+        (Self::Organization, "organization_self_hosted_runners"),
         (Self::Projects, "organization_projects"),
         (Self::Properties, "organization_custom_properties"),
         (Self::Statuses, "statuses"),

@@ -81,6 +81,7 @@ pub use kinds::{Kind, Lists, Row};
 pub use limits::{Resource, Usage};
 pub use load::{SecondaryLimits, ServerTime};
 pub use message::{GraphqlRequest, Reply, Request};
+pub use rest::SIGNATURE;
 pub use server::Server;
 pub use state::{Record, State, Traffic};
 pub use store::*;

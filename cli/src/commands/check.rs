@@ -21,6 +21,11 @@ pub(crate) fn check(mut options: Options, args: &CheckArgs) -> Result<Exit> {
         [] => Kind::all().filter(|kind| kind.is_in("check")).collect(),
         names => super::kinds_named(names)?,
     };
+    if args.kinds.iter().any(|name| Kind::named(name).is_err()) {
+        print("Permissions that these kinds need (read access is enough):")?;
+        print_permissions(&kinds)?;
+        print("")?;
+    }
     let connection = Connection::new(&options, Meter::start(true))?;
     let verdict = connection.client.check().map_err(|error| connection.explain(error))?;
     if !verdict.ok {
@@ -39,7 +44,7 @@ pub(crate) fn check(mut options: Options, args: &CheckArgs) -> Result<Exit> {
 
 fn try_each(connection: &Connection, options: &Options, reads: &[Entity]) -> Result<Exit> {
     let width = reads.iter().map(|entity| entity.kind().name().len()).max().unwrap_or_default();
-    let (mut exit, mut missing) = (Exit::Success, BTreeMap::<_, Vec<_>>::new());
+    let (mut exit, mut missing) = (Exit::Success, Vec::new());
     for entity in reads {
         let kind = entity.kind();
         let result =
@@ -55,7 +60,7 @@ fn try_each(connection: &Connection, options: &Options, reads: &[Entity]) -> Res
             }
             Ok(Err(error)) => {
                 if error.remedy == Some(Remedy::GrantPermission) {
-                    missing.entry(kind.permission()).or_default().push(kind.name());
+                    missing.push(kind);
                 }
                 (false, connection.explain(error).to_string())
             }
@@ -66,10 +71,17 @@ fn try_each(connection: &Connection, options: &Options, reads: &[Entity]) -> Res
     if !missing.is_empty() {
         print("\nMissing permissions (read access is enough):")?;
     }
-    for (permission, kinds) in missing {
+    print_permissions(&missing)?;
+    Ok(exit)
+}
+
+fn print_permissions(kinds: &[&Kind]) -> Result<()> {
+    let mut needs = BTreeMap::<_, Vec<_>>::new();
+    kinds.iter().for_each(|kind| needs.entry(kind.permission()).or_default().push(kind.name()));
+    for (permission, kinds) in needs {
         print(format_args!("  {permission}: for {}", kinds.join(", ")))?;
     }
-    Ok(exit)
+    Ok(())
 }
 
 /// The repositories that a wildcard had to pass over on its way to a row.

@@ -1,8 +1,8 @@
 //! GitHub Actions.
 
 use super::Kind;
-use crate::decode::{Column, int32, int64, json, text, timestamp};
-use crate::scan::{Children, List, Method};
+use crate::decode::{Column, boolean, int32, int64, json, text, timestamp};
+use crate::scan::{Children, Feature, List, Method};
 
 const RUN_LIST: List =
     List::rest("actions/runs", Method::Lookback { finished: Some(("status", &["completed"])) })
@@ -14,7 +14,7 @@ const RUN_UPDATED_AT: Column = timestamp("run_updated_at", "updated_at").of_pare
 pub(super) static RUNS: Kind = Kind {
     name: "actions/runs",
     anchor: Some("created_at"),
-    sets: &["check"],
+    sets: &["check", "ci"],
     summary: "One row per workflow run, as of its latest attempt.",
     permission: "Actions",
     list: RUN_LIST,
@@ -56,6 +56,7 @@ pub(super) static RUNS: Kind = Kind {
 
 pub(super) static WORKFLOWS: Kind = Kind {
     name: "actions/workflows",
+    sets: &["ci"],
     summary: "One row per workflow.",
     permission: "Actions",
     list: List::rest("actions/workflows", Method::Whole).wrapped_in("workflows"),
@@ -76,6 +77,7 @@ pub(super) static WORKFLOWS: Kind = Kind {
 pub(super) static JOBS: Kind = Kind {
     name: "actions/jobs",
     anchor: Some("created_at"),
+    sets: &["ci"],
     summary: "One row per job, in every attempt of a workflow run.",
     permission: "Actions",
     list: RUN_LIST.with(Children::Listed { name: "jobs", query: &[("filter", "all")] }),
@@ -111,6 +113,7 @@ pub(super) static JOBS: Kind = Kind {
 pub(super) static ATTEMPTS: Kind = Kind {
     name: "actions/runs/attempts",
     anchor: Some("created_at"),
+    sets: &["ci"],
     summary: "One row per attempt of a workflow run, the latest too. `id` is the run's.",
     permission: "Actions",
     list: RUN_LIST.with(Children::Versions { name: "attempts", latest: "run_attempt" }),
@@ -135,6 +138,53 @@ pub(super) static ATTEMPTS: Kind = Kind {
         timestamp("updated_at", "updated_at"),
         text("html_url", "html_url"),
         RUN_UPDATED_AT,
+    ],
+    ..Kind::DEFAULT
+};
+
+pub(super) static ARTIFACTS: Kind = Kind {
+    name: "actions/artifacts",
+    anchor: Some("created_at"),
+    sets: &["ci"],
+    summary: "One row per artifact of a run. Its file is gone after `expires_at`.",
+    permission: "Actions",
+    list: List::rest("actions/artifacts", Method::Lookback { finished: None })
+        .wrapped_in("artifacts"),
+    cursor: Some("updated_at"),
+    expires: true,
+    columns: &[
+        int64("id", "id"),
+        text("name", "name"),
+        int64("size", "size_in_bytes"),
+        text("digest", "digest"),
+        int64("run_id", "workflow_run.id"),
+        text("head_branch", "workflow_run.head_branch"),
+        text("head_sha", "workflow_run.head_sha"),
+        timestamp("created_at", "created_at"),
+        timestamp("updated_at", "updated_at"),
+        timestamp("expires_at", "expires_at"),
+    ],
+    ..Kind::DEFAULT
+};
+
+pub(super) static RUNNERS: Kind = Kind {
+    name: "-/runners",
+    sets: &["ci"],
+    summary: "One row per self-hosted runner of an organization. `status` and `busy` hold for the moment of reading.",
+    permission: "Self-hosted runners (scope `admin:org`)",
+    list: List::rest("actions/runners", Method::Whole)
+        .wrapped_in("runners")
+        .needs(Feature::Organization),
+    key: &["owner", "id"],
+    columns: &[
+        int64("id", "id"),
+        text("name", "name"),
+        text("os", "os"),
+        text("status", "status"),
+        boolean("busy", "busy"),
+        boolean("ephemeral", "ephemeral"),
+        int64("runner_group_id", "runner_group_id"),
+        json("labels", "labels[].name"),
     ],
     ..Kind::DEFAULT
 };

@@ -17,6 +17,7 @@ const FIELD_LIST: Connection = Connection {
 
 pub(super) static FIELDS: Kind = Kind {
     name: "-/projects/fields",
+    sets: &["boards"],
     summary: "One row per field of a project, with its options or iterations.",
     permission: "Projects (scope `read:project`)",
     list: of_projects(&PROJECT_LIST.with(25, FIELD_LIST)),
@@ -57,6 +58,7 @@ const ITEM_LIST: Connection = Connection {
 
 pub(super) static ITEMS: Kind = Kind {
     name: "-/projects/items",
+    sets: &["boards"],
     summary: "One row per item of a project, archived ones too. One whose content the credential cannot see has the type `redacted`.",
     permission: "Projects (scope `read:project`)",
     list: of_projects(&PROJECT_LIST.with(25, ITEM_LIST)),
@@ -120,6 +122,7 @@ macro_rules! own {
 
 pub(super) static VALUES: Kind = Kind {
     name: "-/projects/items/values",
+    sets: &["boards"],
     summary: "One row per field that an item has a value in. Labels, assignees, reviewers and linked pull requests are left out.",
     permission: "Projects (scope `read:project`)",
     list: of_projects(&PROJECT_LIST.with(5, ITEM_LIST).then(Middle::Parents, VALUE_LIST))

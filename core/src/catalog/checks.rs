@@ -23,6 +23,7 @@ const CHECK_RUN_LIST: Graph =
 pub(super) static CHECK_RUNS: Kind = Kind {
     name: "commits/check-runs",
     anchor: Some("committed_at"),
+    sets: &["ci"],
     summary: "One row per check run on a commit of the default branch, repeated runs too. That of an Actions job has the job's `id`.",
     permission: "Checks and Contents",
     list: List::graphql(&CHECK_RUN_LIST).needs_classic_token(ClassicToken::Always),
@@ -67,6 +68,7 @@ const STATUS_LIST: Graph = Graph::new(
 pub(super) static STATUSES: Kind = Kind {
     name: "commits/statuses",
     anchor: Some("committed_at"),
+    sets: &["ci"],
     summary: "One row per context of a commit of the default branch, with its latest status.",
     permission: "Commit statuses and Contents",
     list: List::graphql(&STATUS_LIST),

@@ -2,7 +2,7 @@
 
 use super::Kind;
 use crate::decode::rules::{IS_DEFAULT_BRANCH, IS_TAG, SEVERAL};
-use crate::decode::{ColumnSource, boolean, int64, json, text, timestamp};
+use crate::decode::{ColumnSource, boolean, int32, int64, json, text, timestamp};
 use crate::scan::{Children, Connection, Graph, GraphOrder, List, Method, Signal};
 
 pub(super) static COMMITS: Kind = Kind {
@@ -111,7 +111,7 @@ const BRANCH_LIST: Connection = Connection::new("refs", "Ref", 100)
 
 pub(super) static BRANCHES: Kind = Kind {
     name: "branches",
-    sets: &["check"],
+    sets: &["check", "models"],
     summary: "One row per branch.",
     permission: "Contents",
     list: List::graphql(&Graph::new(Graph::REPOSITORY, BRANCH_LIST, GraphOrder::Fixed)),
@@ -149,6 +149,29 @@ pub(super) static TAGS: Kind = Kind {
         text("tagger_name", "target.{Tag}.tagger.name"),
         text("tagger_email", "target.{Tag}.tagger.email"),
         timestamp("tagged_at", "target.{Tag}.tagger.date"),
+    ],
+    ..Kind::DEFAULT
+};
+
+pub(super) static COMMENTS: Kind = Kind {
+    name: "commits/comments",
+    summary: "One row per comment on a commit, or on a line of one.",
+    permission: "Metadata",
+    list: List::rest("comments", Method::Whole),
+    columns: &[
+        int64("id", "id"),
+        text("node_id", "node_id"),
+        text("commit_sha", "commit_id"),
+        account!(text, "author", "user", "login"),
+        account!(int64, "author_id", "user", "id"),
+        text("author_association", "author_association"),
+        text("body", "body"),
+        text("path", "path"),
+        int32("line", "line"),
+        int32("reactions", "reactions.total_count"),
+        timestamp("created_at", "created_at"),
+        timestamp("updated_at", "updated_at"),
+        text("html_url", "html_url"),
     ],
     ..Kind::DEFAULT
 };

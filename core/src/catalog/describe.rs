@@ -5,7 +5,7 @@ use arrow_schema::{Schema, SchemaRef};
 use super::{KINDS, Kind, Offer};
 use crate::decode::{Column, ColumnSource, path};
 use crate::error::Error;
-use crate::scan::{Children, Graph, Method};
+use crate::scan::{Children, Graph, Method, Report};
 use crate::text::{did_you_mean, quoted};
 
 /// One column of a kind.
@@ -204,7 +204,11 @@ impl Kind {
             let via = via.map(|via| format!("{via}.")).unwrap_or_default();
             return format!("GraphQL {holder}.{via}{field}{inner}");
         }
-        let root = if self.is_of_owner() { "orgs/{org}" } else { "repos/{owner}/{repo}" };
+        let root = match list.source.rest() {
+            Some(Method::Daily(Report::Billing)) => "organizations/{org}",
+            _ if self.is_of_owner() => "orgs/{org}",
+            _ => "repos/{owner}/{repo}",
+        };
         let below = match list.children {
             Some(Children::Listed { name, .. }) => format!("/{{run_id}}/{name}"),
             Some(Children::Versions { name, .. }) => {
@@ -212,13 +216,14 @@ impl Kind {
             }
             Some(Children::Within(_)) | None => String::new(),
         };
-        format!("GET /{root}/{}{below}", list.path)
+        format!("GET /{root}/{}{below}", list.path).trim_end_matches('/').to_owned()
     }
 }
 
 fn column((column, offer): (Column, Offer)) -> ColumnInfo {
     let note = match column.source {
         ColumnSource::Item("") => Some("the whole item"),
+        ColumnSource::Item("$") => Some("the day of reading, in UTC"),
         ColumnSource::Item(_) | ColumnSource::Edge(_) => column.rule.map(|rule| rule.note),
         ColumnSource::Parent(_) => Some("the parent's"),
         ColumnSource::Git(field) => Some(field.note()),
@@ -226,7 +231,8 @@ fn column((column, offer): (Column, Offer)) -> ColumnInfo {
         ColumnSource::RepoName => Some("as GitHub spells it now"),
         ColumnSource::RepoId => Some("the repository's id, which survives a rename"),
     };
-    let path = column.source.path().filter(|path| !path.is_empty()).map(path::plain);
+    let path = column.source.path().map(|path| path.trim_start_matches('$'));
+    let path = path.filter(|path| !path.is_empty()).map(path::plain);
     let (name, data_type) = (column.name, column.data_type.name());
     ColumnInfo { name, data_type, path, note, opt_in: offer != Offer::Always }
 }

@@ -82,3 +82,28 @@ pub(super) static COMMENTS: Kind = Kind {
     ],
     ..Kind::DEFAULT
 };
+
+const CATEGORY_LIST: Graph = Graph {
+    list: Connection::new("discussionCategories", "DiscussionCategory", 100).known_by("name"),
+    order: GraphOrder::Fixed,
+    ..DISCUSSION_LIST
+};
+
+pub(super) static CATEGORIES: Kind = Kind {
+    name: "discussions/categories",
+    summary: "One row per category of discussions.",
+    permission: "Discussions",
+    list: List::graphql(&CATEGORY_LIST),
+    key: &["node_id"],
+    columns: &[
+        text("node_id", "id"),
+        text("name", "name"),
+        text("slug", "slug"),
+        text("description", "description"),
+        text("emoji", "emoji"),
+        boolean("is_answerable", "isAnswerable"),
+        timestamp("created_at", "createdAt"),
+        timestamp("updated_at", "updatedAt"),
+    ],
+    ..Kind::DEFAULT
+};

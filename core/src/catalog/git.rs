@@ -14,7 +14,7 @@ const fn git(name: &'static str, data_type: Type, field: GitField) -> Column {
 pub(super) static COMMITS: Kind = Kind {
     name: "git/commits",
     anchor: Some("committed_at"),
-    sets: &["check"],
+    sets: &["check", "models"],
     summary: "One row per commit that the default branch, or `ref`, reaches, with its line counts.",
     permission: "Contents",
     list: List::git(GitRows::Commits),
@@ -67,7 +67,7 @@ const PATCH: &[Column] =
 pub(super) static FILES: Kind = Kind {
     name: "commits/files",
     anchor: Some("committed_at"),
-    sets: &["check"],
+    sets: &["check", "models"],
     summary: "One row per path that a commit changes. A merge has rows only with `merges`.",
     permission: "Contents",
     list: List::git(GitRows::Files),
@@ -80,7 +80,7 @@ pub(super) static FILES: Kind = Kind {
 
 pub(super) static AUTHORS: Kind = Kind {
     name: "commits/authors",
-    sets: &["check"],
+    sets: &["check", "models"],
     summary: "One row per author address, with the name, id and date of its newest commit, and its account.",
     permission: "Contents",
     list: List::git(GitRows::Authors),
@@ -101,7 +101,7 @@ pub(super) static AUTHORS: Kind = Kind {
 pub(super) static PULL_FILES: Kind = Kind {
     name: "pulls/commits/files",
     anchor: Some("pull_number"),
-    sets: &["check"],
+    sets: &["check", "models"],
     summary: "One row per path that a commit of a pull request changes, for the commits of `pulls/commits`.",
     permission: "Pull requests and Contents",
     list: List::git(GitRows::PullFiles(&PULL_REQUESTS.with(50, COMMIT_LIST)))

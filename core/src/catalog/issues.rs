@@ -10,7 +10,7 @@ pub(super) static ISSUES: Kind = Kind {
     count: Some((Signal::Updates("issues"), "created_at")),
     has_node_ids: true,
     anchor: Some("number"),
-    sets: &["default", "check"],
+    sets: &["default", "check", "models"],
     summary: "One row per issue, open or closed. Pull requests are left out.",
     permission: "Issues",
     list: List::rest("issues", Method::Since)
@@ -61,7 +61,7 @@ pub(super) static COMMENTS: Kind = Kind {
     has_node_ids: true,
     parents: Some(("issue_number", &["issues", "pulls"])),
     anchor: Some("issue_number"),
-    sets: &["default", "check"],
+    sets: &["default", "check", "models"],
     summary: "One row per comment on an issue, or in a pull request's conversation.",
     permission: "Issues or Pull requests",
     list: List::rest("issues/comments", Method::Since)

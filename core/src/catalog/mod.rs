@@ -24,14 +24,17 @@ macro_rules! any_of {
     ($first:expr $(, $rest:expr)* $(,)?) => { concat!($first $(, " | ", $rest)*) };
 }
 
+mod access;
 mod actions;
 mod boards;
 mod checks;
 mod code;
+mod costs;
 mod deployments;
 mod describe;
 mod discussions;
 mod git;
+mod governance;
 mod issues;
 mod kind;
 mod owners;
@@ -47,6 +50,11 @@ pub use describe::{ColumnInfo, Parents};
 pub use kind::Kind;
 pub(crate) use kind::Offer;
 pub(crate) use owners::REPOSITORIES;
+
+use crate::decode::{Column, timestamp};
+
+/// For a list that is [`Dated`](crate::scan::Rewrite::Dated).
+const DAY_OF_READING: Column = timestamp("day", "$");
 
 pub(crate) static KINDS: &[&Kind] = &[
     &issues::ISSUES,
@@ -73,26 +81,37 @@ pub(crate) static KINDS: &[&Kind] = &[
     &actions::WORKFLOWS,
     &actions::JOBS,
     &actions::ATTEMPTS,
+    &actions::ARTIFACTS,
     &checks::CHECK_RUNS,
     &checks::STATUSES,
     &issues::LABELS,
     &issues::MILESTONES,
     &issues::EVENTS,
     &pulls::FILES,
+    &reviews::THREADS,
+    &pulls::CLOSING_ISSUES,
+    &code::COMMENTS,
     &code::TAGS,
     &code::ASSETS,
     &discussions::DISCUSSIONS,
     &discussions::COMMENTS,
+    &discussions::CATEGORIES,
     &people::TEAMS,
     &people::COLLABORATORS,
     &people::STARGAZERS,
+    &people::CONTRIBUTORS,
     &repository::LANGUAGES,
     &repository::PROPERTIES,
     &repository::VIEWS,
     &repository::CLONES,
+    &repository::REFERRERS,
+    &repository::PATHS,
     &security::DEPENDABOT,
     &security::CODE_SCANNING,
     &security::SECRET_SCANNING,
+    &security::DEPENDENCIES,
+    &governance::RULESETS,
+    &governance::PROTECTION,
     &owners::REPOSITORIES,
     &owners::MEMBERS,
     &owners::PROJECTS,
@@ -103,6 +122,19 @@ pub(crate) static KINDS: &[&Kind] = &[
     &boards::FIELDS,
     &boards::ITEMS,
     &boards::VALUES,
+    &access::PROFILE,
+    &access::OUTSIDE_COLLABORATORS,
+    &access::INVITATIONS,
+    &access::IDENTITIES,
+    &governance::ORGANIZATION_RULESETS,
+    &governance::PROPERTIES,
+    &governance::AUDIT_LOG,
+    &security::ADVISORIES,
+    &actions::RUNNERS,
+    &costs::SEATS,
+    &costs::METRICS,
+    &costs::USERS,
+    &costs::USAGE,
 ];
 
 #[cfg(test)]

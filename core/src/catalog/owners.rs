@@ -7,7 +7,7 @@ use crate::scan::{ClassicToken, Connection, Feature, Graph, GraphOrder, List, Me
 
 pub(crate) static REPOSITORIES: Kind = Kind {
     name: "-/repos",
-    sets: &["default", "check"],
+    sets: &["default", "check", "ci", "security", "access", "models"],
     summary: "One row per repository that the credential can see, forks and archived ones too.",
     permission: "Metadata",
     list: List::rest("repos", Method::Repositories),
@@ -52,7 +52,7 @@ const MEMBER_LIST: Connection = Connection::new("membersWithRole", "User", 100).
 
 pub(super) static MEMBERS: Kind = Kind {
     name: "-/members",
-    sets: &["check"],
+    sets: &["check", "access", "copilot", "models"],
     summary: "One row per member of an organization. The two times are the account's, not the membership's.",
     permission: "Members (scope `read:org`); for `email`, the scope `read:user` or `user:email`",
     list: List::graphql(&Graph::new("Organization", MEMBER_LIST, GraphOrder::Fixed))
@@ -85,7 +85,7 @@ pub(super) const fn of_projects(graph: &'static Graph) -> List {
 
 pub(super) static PROJECTS: Kind = Kind {
     name: "-/projects",
-    sets: &["check"],
+    sets: &["check", "boards"],
     summary: "One row per project.",
     permission: "Projects (scope `read:project`)",
     list: of_projects(&PROJECT_LIST),
@@ -128,7 +128,7 @@ pub(super) static ISSUE_TYPES: Kind = Kind {
 
 pub(super) static ISSUE_FIELDS: Kind = Kind {
     name: "-/issue-fields",
-    sets: &["check"],
+    sets: &["check", "models"],
     summary: "One row per custom issue field. Issues name a field by `id`, and timelines by `node_id`.",
     permission: "Issue Fields (scope `read:org`)",
     list: List::rest("issue-fields", Method::Whole).needs(Feature::Organization),

@@ -2,11 +2,12 @@
 
 use super::Kind;
 use crate::decode::rules::LOWER_CASE;
-use crate::decode::{Column, ColumnSource, Type, boolean, int64, text};
+use crate::decode::{Column, ColumnSource, Type, boolean, int32, int64, text};
 use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method, Signal};
 
 pub(super) static TEAMS: Kind = Kind {
     name: "teams",
+    sets: &["security", "access", "models"],
     summary: "One row per team that has access to the repository.",
     permission: "Administration",
     list: List::rest("teams", Method::Whole).needs(Feature::Organization),
@@ -29,6 +30,7 @@ pub(super) static TEAMS: Kind = Kind {
 
 pub(super) static ORGANIZATION_TEAMS: Kind = Kind {
     name: "-/teams",
+    sets: &["access"],
     summary: "One row per team of an organization that the credential can see.",
     permission: "Members (scope `read:org`)",
     key: &["owner", "id"],
@@ -45,6 +47,7 @@ const MEMBER_LIST: Graph = Graph::new(
 
 pub(super) static TEAM_MEMBERS: Kind = Kind {
     name: "-/teams/members",
+    sets: &["access", "copilot"],
     summary: "One row per member of a team, also through a team below it.",
     permission: "Members (scope `read:org`)",
     list: List::graphql(&MEMBER_LIST),
@@ -62,6 +65,7 @@ pub(super) static TEAM_MEMBERS: Kind = Kind {
 
 pub(super) static COLLABORATORS: Kind = Kind {
     name: "collaborators",
+    sets: &["access"],
     summary: "One row per account that has access to the repository, in whatever way.",
     permission: "Metadata (scope `read:org`), and write access to the repository",
     list: List::rest("collaborators", Method::Whole),
@@ -106,6 +110,22 @@ pub(super) static STARGAZERS: Kind = Kind {
         text("company", "company"),
         text("location", "location"),
         Column::new("starred_at", Type::Timestamp, ColumnSource::Edge("starredAt")),
+    ],
+    ..Kind::DEFAULT
+};
+
+pub(super) static CONTRIBUTORS: Kind = Kind {
+    name: "contributors",
+    summary: "One row per author of the default branch, by login or else by address. GitHub's counts are hours old, and link only the first 500 addresses.",
+    permission: "Metadata",
+    list: List::rest("contributors", Method::Whole).query(&[("anon", "1")]),
+    key: &["repo_id", "contributor"],
+    columns: &[
+        text("contributor", "login | email"),
+        int64("user_id", "id"),
+        text("type", "type"),
+        text("name", "name"),
+        int32("commits", "contributions"),
     ],
     ..Kind::DEFAULT
 };

@@ -24,7 +24,7 @@ pub(super) static PULLS: Kind = Kind {
     count: Some((Signal::Updates("pullRequests"), "created_at")),
     has_node_ids: true,
     anchor: Some("number"),
-    sets: &["default", "check"],
+    sets: &["default", "check", "models"],
     summary: "One row per pull request. A merged one is `closed` and has a `merged_at`.",
     permission: "Pull requests",
     list: List::rest("pulls", Method::Pulls)
@@ -78,7 +78,7 @@ pub(super) const COMMIT_LIST: Connection =
 pub(super) static COMMITS: Kind = Kind {
     name: "pulls/commits",
     anchor: Some("pull_number"),
-    sets: &["default", "check"],
+    sets: &["default", "check", "models"],
     summary: "One row per commit of a pull request. GitHub lists 250 at most, and the read warns of the rest.",
     permission: "Pull requests and Contents",
     list: List::graphql(&PULL_REQUESTS.with(50, COMMIT_LIST)),
@@ -119,7 +119,7 @@ const HAS_FILES: ColumnSource = ColumnSource::Item("files(first:1).totalCount");
 pub(super) static STATS: Kind = Kind {
     name: "pulls/stats",
     anchor: Some("number"),
-    sets: &["default", "check"],
+    sets: &["default", "check", "models"],
     summary: "One row per pull request, with the sizes and counts that `pulls` lacks.",
     permission: "Pull requests; for `author_email`, the scope `read:user` or `user:email`",
     list: List::graphql(&PULL_REQUESTS),
@@ -179,6 +179,27 @@ pub(super) static FILES: Kind = Kind {
         text("status", "changeType").by(FILE_STATUS),
         int64("additions", "additions"),
         int64("deletions", "deletions"),
+        PULL_UPDATED_AT,
+    ],
+    ..Kind::DEFAULT
+};
+
+pub(super) static CLOSING_ISSUES: Kind = Kind {
+    name: "pulls/closing-issues",
+    anchor: Some("pull_number"),
+    summary: "One row per issue that a pull request closes when it is merged, in any repository. Linking one by hand may not count as a change: see `refresh_open`.",
+    permission: "Pull requests and Issues",
+    list: List::graphql(
+        &PULL_REQUESTS.with(100, Connection::new("closingIssuesReferences", "Issue", 10)),
+    ),
+    key: &["repo_id", "pull_number", "issue_id"],
+    cursor: Some("pull_updated_at"),
+    columns: &[
+        PULL_NUMBER,
+        int64("issue_id", "fullDatabaseId"),
+        int32("issue_number", "number"),
+        text("issue_repo", "repository.nameWithOwner"),
+        int64("issue_repo_id", "repository.databaseId"),
         PULL_UPDATED_AT,
     ],
     ..Kind::DEFAULT

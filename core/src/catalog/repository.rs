@@ -1,6 +1,6 @@
 //! What describes a repository, and how much it is used.
 
-use super::Kind;
+use super::{DAY_OF_READING, Kind};
 use crate::decode::{int64, json, text, timestamp};
 use crate::scan::{Feature, List, Method, Rewrite};
 
@@ -48,4 +48,34 @@ pub(super) static CLONES: Kind = Kind {
         .wrapped_in("clones")
         .rewritten(Rewrite::WholeDays("clones")),
     ..VIEWS
+};
+
+pub(super) static REFERRERS: Kind = Kind {
+    name: "traffic/referrers",
+    anchor: Some("day"),
+    summary: "One row for each of the ten sites that sent most views in the 14 days up to the day of reading. Read often and merge by key.",
+    list: List::rest("traffic/popular/referrers", Method::Whole).rewritten(Rewrite::Dated),
+    key: &["repo_id", "day", "referrer"],
+    columns: &[
+        DAY_OF_READING,
+        text("referrer", "referrer"),
+        int64("count", "count"),
+        int64("uniques", "uniques"),
+    ],
+    ..VIEWS
+};
+
+pub(super) static PATHS: Kind = Kind {
+    name: "traffic/paths",
+    summary: "One row for each of the ten pages with most views in the 14 days up to the day of reading. Read often and merge by key.",
+    list: List::rest("traffic/popular/paths", Method::Whole).rewritten(Rewrite::Dated),
+    key: &["repo_id", "day", "path"],
+    columns: &[
+        DAY_OF_READING,
+        text("path", "path"),
+        text("title", "title"),
+        int64("count", "count"),
+        int64("uniques", "uniques"),
+    ],
+    ..REFERRERS
 };

@@ -2,14 +2,14 @@
 
 use super::Kind;
 use super::pulls::{PULL_NUMBER, PULL_REQUESTS, PULL_UPDATED_AT};
-use crate::decode::rules::LAST_SEGMENT;
-use crate::decode::{int32, int64, text, timestamp};
-use crate::scan::{Connection, Feature, List, Method};
+use crate::decode::rules::{FIRST, LAST_SEGMENT};
+use crate::decode::{boolean, int32, int64, text, timestamp};
+use crate::scan::{Connection, Feature, Graph, List, Method};
 
 pub(super) static REVIEWS: Kind = Kind {
     name: "pulls/reviews",
     anchor: Some("pull_number"),
-    sets: &["default", "check"],
+    sets: &["default", "check", "models"],
     summary: "One row per review. A dismissal overwrites `state`, and a pending review has no `submitted_at`.",
     permission: "Pull requests",
     list: List::graphql(
@@ -37,7 +37,7 @@ pub(super) static COMMENTS: Kind = Kind {
     name: "pulls/comments",
     parents: Some(("pull_number", &["pulls"])),
     anchor: Some("pull_number"),
-    sets: &["default", "check"],
+    sets: &["default", "check", "models"],
     summary: "One row per inline review comment. `line` turns null once the code moves on; `original_line` stays.",
     permission: "Pull requests",
     list: List::rest("pulls/comments", Method::Since)
@@ -75,7 +75,7 @@ pub(super) static COMMENTS: Kind = Kind {
 pub(super) static CONVERSATION: Kind = Kind {
     name: "pulls/conversation",
     anchor: Some("pull_number"),
-    sets: &["default", "check"],
+    sets: &["default", "check", "models"],
     summary: "One row per comment in a pull request's conversation. Unlike `issues/comments`, it shows deletions.",
     permission: "Pull requests",
     list: List::graphql(&PULL_REQUESTS.with(100, Connection::new("comments", "IssueComment", 30))),
@@ -90,6 +90,34 @@ pub(super) static CONVERSATION: Kind = Kind {
         timestamp("created_at", "createdAt"),
         timestamp("updated_at", "updatedAt"),
         text("html_url", "url"),
+        PULL_UPDATED_AT,
+    ],
+    ..Kind::DEFAULT
+};
+
+/// A thread's first comment is a connection, so each thread asked for costs a hundredth of a point.
+const THREAD_LIST: Graph =
+    PULL_REQUESTS.with(50, Connection::new("reviewThreads", "PullRequestReviewThread", 10));
+
+pub(super) static THREADS: Kind = Kind {
+    name: "pulls/threads",
+    anchor: Some("pull_number"),
+    summary: "One row per review thread. `comment_id` is its first row in `pulls/comments`. Resolving one may not count as a change to the pull request: see `refresh_open`.",
+    permission: "Pull requests",
+    list: List::graphql(&THREAD_LIST),
+    key: &["node_id"],
+    cursor: Some("pull_updated_at"),
+    columns: &[
+        text("node_id", "id"),
+        PULL_NUMBER,
+        int64("comment_id", "comments(first:1).nodes[].fullDatabaseId").by(FIRST),
+        int32("comments", "comments(first:1).totalCount"),
+        text("path", "path"),
+        int32("line", "line"),
+        boolean("is_outdated", "isOutdated"),
+        boolean("is_resolved", "isResolved"),
+        text("resolved_by", "resolvedBy.login"),
+        int64("resolved_by_id", "resolvedBy.databaseId"),
         PULL_UPDATED_AT,
     ],
     ..Kind::DEFAULT

@@ -1,13 +1,14 @@
-//! Security alerts.
+//! Security alerts, advisories and dependencies.
 
 use super::Kind;
-use crate::decode::rules::UNLESS_UNSCORED;
+use crate::decode::rules::{FIRST, OWNER_AND_NAME, UNLESS_UNSCORED};
 use crate::decode::{ColumnSource, boolean, float64, int32, json, text, timestamp};
 use crate::scan::{Feature, List, Method, Rewrite};
 
 pub(super) static DEPENDABOT: Kind = Kind {
     name: "dependabot/alerts",
     anchor: Some("number"),
+    sets: &["security"],
     summary: "One row per Dependabot alert, in any state, with its advisory.",
     permission: "Dependabot alerts (scope `security_events`)",
     list: List::rest("dependabot/alerts", Method::NewestFirst).needs(Feature::Unarchived),
@@ -63,6 +64,7 @@ pub(super) static DEPENDABOT: Kind = Kind {
 pub(super) static CODE_SCANNING: Kind = Kind {
     name: "code-scanning/alerts",
     anchor: Some("number"),
+    sets: &["security"],
     summary: "One row per code scanning alert of the default branch, in any state, with its latest location.",
     permission: "Code scanning alerts (scope `security_events`)",
     list: List::rest("code-scanning/alerts", Method::NewestFirst).needs(Feature::Unarchived),
@@ -110,6 +112,7 @@ const SECRET_LIST: List = List::rest("secret-scanning/alerts", Method::Whole)
 
 pub(super) static SECRET_SCANNING: Kind = Kind {
     name: "secret-scanning/alerts",
+    sets: &["security"],
     summary: "One row per secret scanning alert, open or resolved: those of the default patterns, or of `secret_types`. The secret itself is in no column, not even `raw`.",
     permission: "Secret scanning alerts, as an admin of the repository",
     list: SECRET_LIST,
@@ -140,6 +143,54 @@ pub(super) static SECRET_SCANNING: Kind = Kind {
         timestamp("updated_at", "updated_at"),
         timestamp("resolved_at", "resolved_at"),
         text("html_url", "html_url"),
+    ],
+    ..Kind::DEFAULT
+};
+
+pub(super) static ADVISORIES: Kind = Kind {
+    name: "-/advisories",
+    anchor: Some("created_at"),
+    sets: &["security"],
+    summary: "One row per security advisory of an organization's repositories. Drafts describe flaws that are not fixed yet.",
+    permission: "Repository security advisories, as an owner or security manager",
+    list: List::rest("security-advisories", Method::NewestFirst).needs(Feature::Organization),
+    key: &["ghsa_id"],
+    cursor: Some("updated_at"),
+    columns: &[
+        text("ghsa_id", "ghsa_id"),
+        text("cve_id", "cve_id"),
+        text("repository", "url").by(OWNER_AND_NAME),
+        text("state", "state"),
+        text("severity", "severity"),
+        text("summary", "summary"),
+        json("cwes", "cwe_ids"),
+        json("vulnerabilities", "vulnerabilities"),
+        account!(text, "author", "author", "login"),
+        account!(int64, "author_id", "author", "id"),
+        timestamp("created_at", "created_at"),
+        timestamp("updated_at", "updated_at"),
+        timestamp("published_at", "published_at"),
+        timestamp("closed_at", "closed_at"),
+        timestamp("withdrawn_at", "withdrawn_at"),
+        text("html_url", "html_url"),
+    ],
+    by_name: &[text("description", "description")],
+    ..Kind::DEFAULT
+};
+
+pub(super) static DEPENDENCIES: Kind = Kind {
+    name: "dependencies",
+    sets: &["security"],
+    summary: "One row per package in the repository's software bill of materials, which includes the repository itself.",
+    permission: "Contents, with the dependency graph on",
+    list: List::rest("dependency-graph/sbom", Method::Sbom),
+    key: &["repo_id", "spdx_id"],
+    columns: &[
+        text("spdx_id", "SPDXID"),
+        text("name", "name"),
+        text("version", "versionInfo"),
+        text("package_url", "externalRefs[].referenceLocator").by(FIRST),
+        text("license", "licenseConcluded | licenseDeclared"),
     ],
     ..Kind::DEFAULT
 };

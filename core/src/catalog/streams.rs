@@ -2,6 +2,7 @@
 
 const STREAMS: &[(&str, &[&str])] = &[
     ("-/members", &["users", "organization_members"]),
+    ("-/profile", &["organizations"]),
     ("-/projects", &["projects_v2"]),
     ("-/projects/fields", &["project_field_configurations"]),
     ("-/projects/items", &["project_items"]),
@@ -10,8 +11,11 @@ const STREAMS: &[(&str, &[&str])] = &[
     ("actions/jobs", &["workflow_jobs", "workflow_run_jobs"]),
     ("actions/runs", &["workflow_runs"]),
     ("actions/workflows", &["workflows"]),
+    ("commits/comments", &["commit_comments"]),
     ("commits/files", &["commit_diffs"]),
+    ("contributors", &["anonymous_contributors"]),
     ("deployments/statuses", &["deployment_statuses"]),
+    ("discussions/categories", &["discussion_categories"]),
     ("discussions/comments", &["discussion_comments", "discussion_comment_replies"]),
     ("issues/comments", &["comments", "issue_comments"]),
     ("issues/events", &["issue_events"]),
@@ -27,6 +31,7 @@ const STREAMS: &[(&str, &[&str])] = &[
     ("pulls/reviews", &["reviews"]),
     ("pulls/stats", &["pull_request_stats"]),
     ("stargazers", &["stargazers_rest"]),
+    ("traffic/paths", &["traffic_referral_paths"]),
     ("traffic/views", &["traffic_pageviews"]),
 ];
 

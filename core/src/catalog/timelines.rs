@@ -167,7 +167,7 @@ pub(super) static OF_PULLS: Kind = Kind {
     name: "pulls/timeline",
     has_node_ids: true,
     anchor: Some("number"),
-    sets: &["default", "check"],
+    sets: &["default", "check", "boards", "models"],
     summary: "One row per event of a pull request, such as a review request, a force push or its merge.",
     permission: "Pull requests; for board events, Projects (scope `read:project`)",
     list: List::graphql(
@@ -191,7 +191,7 @@ pub(super) static OF_ISSUES: Kind = Kind {
     name: "issues/timeline",
     has_node_ids: true,
     anchor: Some("number"),
-    sets: &["default", "check"],
+    sets: &["default", "check", "boards", "models"],
     summary: "One row per event of an issue, such as a label, an assignment or a change of type or field.",
     permission: "Issues; for board events, Projects (scope `read:project`)",
     list: List::graphql(

@@ -97,7 +97,8 @@ impl Checkpoint {
 
     /// Another owner or name may be a rename, which only GitHub can tell.
     pub(super) fn require_kind(&self, kind: &Kind) -> Result<()> {
-        match self.entity.splitn(3, '/').nth(2) == Some(kind.name) {
+        let parts = if kind.is_of_owner() { 2 } else { 3 };
+        match self.entity.splitn(parts, '/').nth(parts - 1) == Some(kind.name) {
             true => Ok(()),
             false => Err(Cause::BadToken(format!("was made for {}", self.entity))),
         }

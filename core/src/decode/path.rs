@@ -5,6 +5,7 @@
 //! | `user.login` | A field of a field |
 //! | `labels[].name` | A list of that field of each element |
 //! | `a.b \| c` | The first of these that has a value |
+//! | `$day`, `$` | REST: the time that a rewrite makes of that field, or of the day of reading |
 //! | `parents(first:100).totalCount` | GraphQL: a field with arguments |
 //! | `number:value` | GraphQL: a field under an alias, where two types disagree on its type |
 //! | `options{id name}` | GraphQL: a field with its own selection, for a JSON column |

@@ -26,6 +26,18 @@ pub(crate) const OR_EMPTY: Rule = Rule {
     ..rule("`[]` if missing", |json, _| Some(json.to_owned()))
 };
 
+pub(crate) const OR_BLANK: Rule = Rule {
+    if_missing: r#""""#,
+    if_null: r#""""#,
+    ..rule("empty if missing", |json, _| Some(json.to_owned()))
+};
+
+pub(crate) const FIRST: Rule = rule("the first", |json, _| {
+    Some(leaf::list(json)?.first().map_or(NULL, |it| it.get()).to_owned())
+});
+
+pub(crate) const LOWER_CASE_JSON: Rule = rule("in lower case", |json, _| Some(json.to_lowercase()));
+
 pub(crate) const IS_SET: Rule =
     Rule { if_null: "false", ..rule("is not null", |_, _| Some(true.to_string())) };
 

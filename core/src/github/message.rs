@@ -31,6 +31,10 @@ pub(crate) struct Request {
     pub(super) is_optional: bool,
     /// The body of a GraphQL request.
     pub(super) query: Option<String>,
+    /// A 302 is its answer, and is not followed.
+    pub(super) wants_link: bool,
+    /// Its address is signed, and may be on any host. So it goes without the credential.
+    pub(super) is_download: bool,
 }
 
 impl Request {
@@ -45,6 +49,8 @@ impl Request {
             retries: super::RETRIES,
             is_optional: false,
             query: None,
+            wants_link: false,
+            is_download: false,
         }
     }
 
@@ -71,6 +77,10 @@ impl Request {
 
     pub(crate) fn optional(self) -> Self {
         Self { is_optional: true, ..self }
+    }
+
+    pub(crate) fn for_a_link(self) -> Self {
+        Self { wants_link: true, ..self }
     }
 
     pub(crate) fn signed_by_app(self) -> Self {

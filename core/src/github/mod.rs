@@ -5,6 +5,7 @@ mod api_url;
 mod app;
 mod classify;
 mod clock;
+mod download;
 mod graphql;
 mod limits;
 mod message;

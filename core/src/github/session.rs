@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use secrecy::SecretString;
 use serde::de::DeserializeOwned;
 use tokio::sync::SemaphorePermit;
-use url::Url;
+use url::{Position, Url};
 
 use super::limits::{Hold, InFlight, Quota};
 use super::retry::{Failures, Retry};
@@ -218,6 +218,7 @@ impl Session {
 
     pub(super) async fn sign(&self, request: &Request) -> Result<(Quota, Option<SecretString>)> {
         let (installation, bearer) = match &self.shared.config.credential {
+            _ if request.is_download => (None, None),
             Credential::Anonymous => (None, None),
             Credential::Token(token) => (None, Some(token.clone())),
             Credential::App(app) if request.as_app => {
@@ -247,8 +248,9 @@ impl Session {
             transport.exchange(request, bearer, self.config.timeout, clock, observe).await;
         let duration = started.elapsed();
         self.stats.lock().remote_ms += duration.as_millis() as u64;
-        let (method, url, ms) =
-            (&request.method, request.url.as_str(), duration.as_millis() as u64);
+        // The query of a download is its signature.
+        let end = if request.is_download { Position::AfterPath } else { Position::AfterQuery };
+        let (method, url, ms) = (&request.method, &request.url[..end], duration.as_millis() as u64);
         let (response, wire_bytes) = exchanged.inspect_err(|cause| {
             let error = self.shared.secrets.scrub(&cause.to_string());
             tracing::debug!(ms, error, "{method} {}", self.shared.secrets.scrub(url));
@@ -284,7 +286,9 @@ impl Session {
         if let Some(failure) = classify::failure(&response) {
             return Err(failure);
         }
-        if response.status >= 300 && !(response.status == 304 && request.etag.is_some()) {
+        let is_answer = (response.status == 304 && request.etag.is_some())
+            || (response.status == 302 && request.wants_link);
+        if response.status >= 300 && !is_answer {
             let target = response.header("location").ok_or(Cause::BadHeader("Location"))?;
             return self.api().follow(&request.url, "Location", target).map(Attempt::Moved);
         }
@@ -298,7 +302,10 @@ impl Session {
         // An outage backs off by itself, whatever its headers claim, but a query that times out is
         // charged. The headers of a 401 are about the anonymous budget.
         let is_ours = (response.status < 500 || quota.is_graphql) && response.status != 401;
-        let Some(rate_limit) = response.rate_limit().filter(|_| is_ours) else { return };
+        let Some(rate_limit) = response.rate_limit().filter(|_| is_ours && !request.is_download)
+        else {
+            return;
+        };
         self.shared.limits.observe(quota, rate_limit);
         let would_pause_host = request.is_optional && rate_limit.remaining == 0;
         if !request.as_app && !would_pause_host {

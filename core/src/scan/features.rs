@@ -30,6 +30,8 @@ pub(super) struct Features {
     pub(super) has_discussions: Option<bool>,
     pub(super) archived: Option<bool>,
     pub(super) owner: Option<Owner>,
+    #[serde(skip_serializing)]
+    pub(super) created_at: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -141,7 +143,10 @@ impl Scan<'_> {
                 ),
                 None,
             )
-        } else if error.is_query(QueryFault::Forbidden) {
+        } else if error.is_query(QueryFault::Forbidden)
+            // A plan or a policy is refused with no more than this.
+            || (error.is(&RefusalKind::Forbidden) && list.feature == Some(Feature::Organization))
+        {
             error.advised(
                 format!("give the credential the kind's permission: {permission}"),
                 Some(Remedy::GrantPermission),

@@ -80,6 +80,21 @@ pub(crate) enum Method {
     CommitGraph,
     /// An owner's repositories.
     Repositories,
+    /// A report for each day.
+    Daily(Report),
+    /// The list comes oldest first, from a time. Its rows never change.
+    AuditLog,
+    /// The packages of a report that GitHub makes on request.
+    Sbom,
+}
+
+/// How a day's report is asked for, and how it comes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Report {
+    /// In the answer.
+    Billing,
+    /// In files with a row on each line, once the day is over.
+    Copilot,
 }
 
 impl List {
@@ -241,7 +256,11 @@ impl Source {
             Self::Rest(Method::Whole) => {
                 "; over one page, as many again that GitHub answers with 304"
             }
-            Self::Rest(Method::CommitGraph) => "",
+            Self::Rest(Method::CommitGraph | Method::AuditLog) => "",
+            Self::Rest(Method::Daily(_)) => {
+                return "a request per day; a feed then asks for the last four days".into();
+            }
+            Self::Rest(Method::Sbom) => return "two requests, and one for each wait".into(),
         };
         format!("a request per page{more}")
     }

@@ -33,7 +33,7 @@ pub(crate) use fingerprint::Signal;
 pub(crate) use gaps::Coverage;
 pub(crate) use git::GitRows;
 pub(crate) use graphql::{Connection, Graph, GraphOrder, Guard, Middle, RestFallback, Restricted};
-pub(crate) use list::{Children, List, Method, Source};
+pub(crate) use list::{Children, List, Method, Report, Source};
 pub use lookup::Presence;
 pub(crate) use lookup::{counts_since, find};
 pub(crate) use plan::{Bounds, Mode, ReadPlan, Repositories, ScanFields, SecretTypes};

@@ -181,7 +181,14 @@ fn listed(batch: &RecordBatch) -> Vec<Listed> {
         Listed {
             repo: RepoRef { id, full_name: text(full_name) },
             node_id: text(node_id),
-            features: Features { has_issues, has_pull_requests, has_discussions, archived, owner },
+            features: Features {
+                has_issues,
+                has_pull_requests,
+                has_discussions,
+                archived,
+                owner,
+                created_at: None,
+            },
             is_fork: is_fork == Some(true),
         }
     };

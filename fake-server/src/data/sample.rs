@@ -45,7 +45,10 @@ impl State {
         let mut owner = OwnerMut { now: FIXTURE_START, ..self.owner("sample") };
         people::sample_organization(&mut owner);
         planning::sample_organization(&mut owner);
-        owner.lists.fill("sample", FIXTURE_START, 3);
+        // GitHub forgets reports, so these go by the clock.
+        owner.created_at -= 9 * DAY;
+        let made = owner.created_at;
+        owner.lists.fill("sample", made + 4 * DAY, 3);
         broken_text(&mut self.create_repo("sample/broken-text"));
     }
 }

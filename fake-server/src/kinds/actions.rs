@@ -1,8 +1,10 @@
 //! Workflows, their runs and jobs, and what CI reports on commits.
 
+use serde_json::json;
+
 use super::{Entry, Kind, Paging, Row};
 use crate::data::AWKWARD_TEXT;
-use crate::{Checks, DAY, FIXTURE_START, Repo, RepoMut, Run, Time};
+use crate::{Checks, DAY, FIXTURE_START, Repo, RepoMut, Run, Time, format_time, node_id};
 
 kinds!(
     Runs("actions/runs") =
@@ -41,6 +43,21 @@ kinds!(
         |it| it.named("context", |it, name| it
             .under(RepoMut::a_commit, |it, sha| it.post_status(&sha, &name, "SUCCESS"))),
     ),
+    Artifacts("actions/artifacts") = Entry::stored("/id", "/name", |new| json!({
+        "id": new.id, "node_id": node_id("ART", new.id), "name": new.name, "expired": false,
+        "size_in_bytes": 1000 + new.id % 9_000_000, "digest": format!("sha256:{:064x}", new.id),
+        "workflow_run": { "id": new.id + 1, "head_branch": "main", "head_sha": "a".repeat(40) },
+        "created_at": new.now, "updated_at": new.now,
+        "expires_at": format_time(new.time + 90 * DAY),
+    }))
+    .served("actions", Paging::NewestFirst("artifacts")),
+    Runners("-/runners") = Entry::stored("/id", "/name", |new| json!({
+        "id": new.id, "name": new.name, "os": "linux", "status": "online", "busy": false,
+        "ephemeral": false, "runner_group_id": 1,
+        "labels": [{ "id": 1, "name": "self-hosted", "type": "read-only" }],
+    }))
+    .served("organization_self_hosted_runners", Paging::Wrapped("runners"))
+    .at("actions/runners"),
 );
 
 fn jobs(run: &Run) -> impl Iterator<Item = Row> {

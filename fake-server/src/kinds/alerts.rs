@@ -1,8 +1,10 @@
-//! Security alerts.
+//! Security alerts, advisories and dependencies.
 
-use super::{Entry, Kind, Row};
+use serde_json::json;
+
+use super::{Entry, Kind, Paging, Row};
 use crate::data::AWKWARD_TEXT;
-use crate::{AlertState, Repo, RepoMut, Scanner};
+use crate::{AlertState, Repo, RepoMut, Scanner, WEB};
 
 kinds!(
     DependabotAlerts("dependabot/alerts") = Entry::of_repo(
@@ -17,6 +19,25 @@ kinds!(
         |repo| alerts(repo, Scanner::Secrets),
         |it| _ = it.add_alert(Scanner::Secrets, |_| {}),
     ),
+    Advisories("-/advisories") = Entry::stored("/ghsa_id", "/summary", |new| {
+        let (repo, id) = (format!("{}/repo", new.holder), format!("GHSA-{:012x}", new.id));
+        json!({
+            "ghsa_id": id, "cve_id": "CVE-2026-0002", "state": "withdrawn", "severity": "high",
+            "url": format!("https://api.github.com/repos/{repo}/security-advisories/{id}"),
+            "html_url": format!("{WEB}/{repo}/security/advisories/{id}"),
+            "summary": new.name, "description": "An example.", "cwe_ids": ["CWE-20"],
+            "vulnerabilities": [{ "package": { "ecosystem": "rust", "name": "example" } }],
+            "author": new.account(), "created_at": new.now, "updated_at": new.now,
+            "published_at": new.now, "closed_at": new.now, "withdrawn_at": new.now,
+        })
+    })
+    .served("repository_advisories", Paging::Sorted)
+    .at("security-advisories"),
+    Dependencies("dependencies") = Entry::stored("/SPDXID", "/name", |new| json!({
+        "SPDXID": format!("SPDXRef-cargo-{}-1.2.3", new.name), "name": new.name,
+        "versionInfo": "1.2.3", "licenseConcluded": "MIT",
+        "externalRefs": [{ "referenceLocator": format!("pkg:cargo/{}@1.2.3", new.name) }],
+    })),
 );
 
 fn alerts(repo: &Repo, scanner: Scanner) -> Vec<Row> {

@@ -1,8 +1,10 @@
 //! Commits, refs and releases.
 
-use super::{Entry, Kind, Row};
+use serde_json::json;
+
+use super::{Entry, Kind, Paging, Row};
 use crate::data::AWKWARD_TEXT;
-use crate::{Account, Asset, Commit, DAY, FIXTURE_START, RepoMut};
+use crate::{Account, Asset, Commit, DAY, FIXTURE_START, RepoMut, WEB, node_id};
 
 const YEAR_2050: i64 = 2_524_608_000;
 const YEAR_2120: i64 = 4_733_510_400;
@@ -40,6 +42,15 @@ kinds!(
         |repo| repo.releases.flat_map(|it| it.assets.iter().map(|it| Row::plain(it.id, &it.name))),
         |it| it.named("asset", add_asset),
     ),
+    CommitComments("commits/comments") = Entry::stored("/id", "/body", |new| json!({
+        "id": new.id, "node_id": node_id("CC", new.id), "commit_id": "a".repeat(40),
+        "user": new.account(), "author_association": "MEMBER", "body": new.name,
+        "path": "src/lib.rs", "line": 2, "reactions": { "total_count": 1 },
+        "html_url": format!("{WEB}/{}/commit/aaaaaaa#commitcomment-{}", new.holder, new.id),
+        "created_at": new.now, "updated_at": new.now,
+    }))
+    .served("metadata", Paging::Numbered)
+    .at("comments"),
 );
 
 fn dated_by(commit: &Commit, key: &str, marker: &String) -> Row {

@@ -1,8 +1,10 @@
 //! Discussions and their comments.
 
+use serde_json::json;
+
 use super::{Entry, Kind, Row};
 use crate::data::AWKWARD_TEXT;
-use crate::{Discussion, RepoMut, User};
+use crate::{Discussion, RepoMut, User, node_id};
 
 kinds!(
     Discussions("discussions") = Entry::of_repo(
@@ -22,6 +24,11 @@ kinds!(
             it.add_discussion_comment(number, |_| {});
         },
     ),
+    Categories("discussions/categories") = Entry::stored("/id", "/name", |new| json!({
+        "id": node_id("DIC", new.id), "name": new.name, "slug": new.name.to_lowercase(),
+        "description": "Ask for help", "emoji": ":pray:", "isAnswerable": true,
+        "createdAt": new.now, "updatedAt": new.now,
+    })),
 );
 
 fn comments(of: &Discussion) -> impl Iterator<Item = Row> {

@@ -28,9 +28,11 @@ pub(super) enum Rows {
     },
 }
 
-/// A plain REST list, at the kind's path.
+/// A plain REST list.
 #[derive(Clone, Copy)]
 pub(crate) struct Endpoint {
+    /// Where that is not the kind's name.
+    pub path: Option<&'static str>,
     /// As an App's is named.
     pub permission: &'static str,
     pub paging: Paging,
@@ -44,6 +46,18 @@ pub(crate) enum Paging {
     Numbered,
     /// Numbered, in this member of an object that also has `total_count`.
     Wrapped(&'static str),
+    /// The same, the last row first.
+    NewestFirst(&'static str),
+    /// Numbered, in `seats`, with `total_seats`.
+    Seats,
+    /// By cursor alone, in the order that `sort` and `direction` ask for.
+    Sorted,
+    /// By cursor alone, from the time that `phrase` asks for.
+    AuditLog,
+    /// The rows of the day that is asked for, in `usageItems`.
+    Usage,
+    /// Links to files with the rows of the day that is asked for.
+    Files,
 }
 
 impl Entry {
@@ -65,7 +79,17 @@ impl Entry {
     }
 
     pub(super) const fn served(self, permission: &'static str, paging: Paging) -> Self {
-        Self { endpoint: Some(Endpoint { permission, paging, push_refusal: None }), ..self }
+        Self {
+            endpoint: Some(Endpoint { path: None, permission, paging, push_refusal: None }),
+            ..self
+        }
+    }
+
+    pub(super) const fn at(mut self, path: &'static str) -> Self {
+        if let Some(endpoint) = &mut self.endpoint {
+            endpoint.path = Some(path);
+        }
+        self
     }
 
     pub(super) const fn to_pushers(mut self, refusal: &'static str) -> Self {

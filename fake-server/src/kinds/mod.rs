@@ -23,9 +23,11 @@ macro_rules! row {
 pub(crate) mod actions;
 pub(crate) mod alerts;
 pub(crate) mod code;
+mod costs;
 pub(crate) mod deployments;
 pub(crate) mod discussions;
 mod entry;
+mod governance;
 pub(crate) mod issues;
 pub(crate) mod people;
 pub(crate) mod planning;
@@ -52,6 +54,8 @@ const TABLES: &[&[(Kind, Entry)]] = &[
     planning::TABLE,
     repository::TABLE,
     alerts::TABLE,
+    governance::TABLE,
+    costs::TABLE,
 ];
 
 /// One kind of row, of a repository or of an owner.
@@ -82,9 +86,10 @@ impl Kind {
 
     /// The kind that the table serves at a path below a repository or an organisation.
     pub(crate) fn served_at(path: &str, of_owner: bool) -> Option<(Self, Endpoint)> {
-        entries()
-            .filter(|(it, _)| it.is_of_owner() == of_owner && it.0.trim_start_matches("-/") == path)
-            .find_map(|(kind, entry)| Some((*kind, entry.endpoint?)))
+        let served = entries().filter_map(|(kind, entry)| Some((*kind, entry.endpoint?)));
+        served.filter(|(kind, _)| kind.is_of_owner() == of_owner).find(|(kind, endpoint)| {
+            endpoint.path.unwrap_or(kind.0.trim_start_matches("-/")) == path
+        })
     }
 
     fn rows(self) -> Option<Rows> {

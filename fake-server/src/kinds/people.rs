@@ -1,7 +1,9 @@
 //! Members, teams, collaborators and stargazers.
 
+use serde_json::json;
+
 use super::{Entry, Kind, Paging, Row};
-use crate::{OwnerMut, RepoMut, Team, User};
+use crate::{OwnerMut, RepoMut, Team, User, node_id};
 
 kinds!(
     Teams("teams") = Entry::of_repo(
@@ -37,6 +39,31 @@ kinds!(
         let members = owner.teams.iter().flat_map(|it| owner.members_of(it));
         members.map(|(user, role)| Row::plain(user.id, role.to_lowercase())).collect()
     }),
+    Contributors("contributors") = Entry::stored("/login", "/contributions", |new| json!({
+        "id": new.user.id, "login": new.user.login, "type": "User", "name": new.name,
+        "contributions": 7,
+    }))
+    .served("metadata", Paging::Numbered),
+    Profile("-/profile") =
+        Entry::of_owner(|_, owner| vec![Row::plain(owner.account.id, &owner.account.login)]),
+    OutsideCollaborators("-/outside-collaborators") = Entry::stored("/id", "/login", |new| new
+        .account())
+    .served("members", Paging::Numbered)
+    .at("outside_collaborators"),
+    Invitations("-/invitations") = Entry::stored("/id", "/email", |new| json!({
+        "id": new.id, "login": new.user.login, "email": format!("{}@example.com", new.user.login),
+        "role": "direct_member", "invitation_source": "member", "team_count": 1,
+        "inviter": User::numbered(0).to_json(), "created_at": new.now,
+    }))
+    .served("members", Paging::Numbered),
+    Identities("-/identities") = Entry::stored("/guid", "/samlIdentity/username", |new| json!({
+        "id": node_id("EI", new.id), "guid": format!("{:032x}", new.id),
+        "user": { "login": new.user.login },
+        "samlIdentity": {
+            "nameId": format!("{}@example.com", new.name), "username": new.name,
+            "givenName": "User", "familyName": new.name, "groups": ["staff"],
+        },
+    })),
 );
 
 fn teams(teams: &[Team]) -> Vec<Row> {

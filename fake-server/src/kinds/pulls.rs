@@ -2,7 +2,7 @@
 
 use super::{Entry, Kind, Row};
 use crate::data::{AWKWARD_TEXT, BOT};
-use crate::{Account, Issue, Pull, Repo, RepoMut, User};
+use crate::{Account, Issue, Pull, Repo, RepoMut, User, node_id};
 
 kinds!(
     Reviews("pulls/reviews") = Entry::of_repo(
@@ -35,6 +35,21 @@ kinds!(
     PullFiles("pulls/files") = Entry::of_repo(
         |repo| under_pulls(repo, |_, pull| &pull.files, |it| Row::named(&it.path, it.additions)),
         |it| it.under(RepoMut::a_pull, |it, pull| it.add_pull_file(pull, |_| {})),
+    ),
+    Threads("pulls/threads") = Entry::of_repo(
+        |repo| under_pulls(
+            repo,
+            |issue, _| repo.threads(issue),
+            |it| Row::named(node_id("PRRT", it[0].id), &it[0].path)
+        ),
+        |it| it.add(Kind::ReviewComments),
+    ),
+    ClosingIssues("pulls/closing-issues") = Entry::of_repo(
+        |repo| under_pulls(repo, |_, pull| repo.closed_by(pull), |it| Row::plain(it.id, it.number)),
+        |it| {
+            let (pull, issue) = (it.a_pull(), it.add_issue(|_| {}));
+            it.edit_pull(pull, |_, pull| pull.closes.push(issue));
+        },
     ),
 );
 
@@ -81,13 +96,16 @@ pub(crate) fn sample_reviews(repo: &mut RepoMut, pull: u64) {
     if let Some(id) = repo.add_review(pull, |review| review.state = "CHANGES_REQUESTED") {
         repo.dismiss_review_quietly(pull, id);
     }
-    repo.edit_pull_quietly(pull, |_, pull| pull.review_decision = Some("APPROVED"));
+    repo.edit_pull_quietly(pull, |_, pull| {
+        (pull.review_decision, pull.closes) = (Some("APPROVED"), vec![1, 2, 3])
+    });
 }
 
 pub(crate) fn sample_review_comments(repo: &mut RepoMut, pull: u64) {
     let first = repo.add_review_comment(pull, |comment| {
         (comment.start_line, comment.original_start_line, comment.reactions) =
             (Some(1), Some(1), 2);
+        comment.resolved_by = Some(User::numbered(1));
     });
     repo.add_review_comment(pull, |comment| {
         (comment.in_reply_to_id, comment.author) = (first, Some(User::named(BOT)))

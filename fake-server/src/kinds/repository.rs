@@ -30,6 +30,19 @@ kinds!(
         |repo| Row::entries(&repo.inventory.clones),
         |it| add_earlier_day(it.now, &mut it.inventory.clones),
     ),
+    Referrers("traffic/referrers") = Entry::stored("/referrer", "/count", |new| json!({
+        "referrer": format!("{}.example.com", new.name), "count": 9, "uniques": 4,
+    }))
+    .served("administration", Paging::None)
+    .at("traffic/popular/referrers")
+    .to_pushers("Must have push access to repository"),
+    Paths("traffic/paths") = Entry::stored("/path", "/title", |new| json!({
+        "path": format!("/{}/{}", new.holder, new.name), "title": new.name,
+        "count": 9, "uniques": 4,
+    }))
+    .served("administration", Paging::None)
+    .at("traffic/popular/paths")
+    .to_pushers("Must have push access to repository"),
 );
 
 fn add_earlier_day(now: Time, days: &mut BTreeMap<Time, u64>) {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Kind, Row, Rows, entries};
 use crate::store::id_of_name;
-use crate::{OwnerMut, RepoMut, Time, format_time};
+use crate::{DAY, OwnerMut, RepoMut, Time, User, format_time, parse_time};
 
 /// Lists never show these rows late. A test changes them in place.
 #[derive(Debug, Default)]
@@ -21,6 +21,28 @@ pub(super) struct New {
     /// It is not in use, unless the caller gave it.
     pub name: String,
     pub now: String,
+    /// The repository's `owner/name`, or the owner's login.
+    pub holder: String,
+    pub user: User,
+    /// Yesterday, and a day earlier for each row that the list has already.
+    pub day: String,
+    pub time: Time,
+}
+
+impl New {
+    /// Its user, as REST shows one in short.
+    pub(super) fn account(&self) -> Value {
+        self.user.to_json()
+    }
+}
+
+impl User {
+    pub(crate) fn to_json(&self) -> Value {
+        json!({
+            "id": self.id, "node_id": self.node_id(), "login": self.login,
+            "type": self.account_type, "site_admin": false,
+        })
+    }
 }
 
 impl Lists {
@@ -49,7 +71,9 @@ impl Lists {
         let given = fields.get("name").and_then(Value::as_str);
         let name = given.map_or_else(|| format!("name-{}", self.added), str::to_owned);
         let id = id_of_name(&format!("{holder}/{}", self.added));
-        let mut row = new(&New { id, name, now: format_time(now) });
+        let day = format_time(now - DAY * (1 + self.of(kind).len() as Time))[..10].to_owned();
+        let (holder, user) = (holder.to_owned(), User::numbered(self.added));
+        let mut row = new(&New { id, name, now: format_time(now), holder, user, day, time: now });
         fields.into_iter().for_each(|(name, value)| row[name] = value);
         self.of_mut(kind).push(row);
     }
@@ -58,6 +82,9 @@ impl Lists {
         let Some(Rows::Stored { key, marker, .. }) = kind.rows() else { return Vec::new() };
         let text = |row: &Value, pointer| match row.pointer(pointer) {
             None | Some(Value::Null) => String::new(),
+            Some(Value::String(day)) if pointer == "/day" => {
+                parse_time(day).unwrap_or(0).to_string()
+            }
             Some(Value::String(text)) => text.clone(),
             Some(other) => other.to_string(),
         };

@@ -10,6 +10,7 @@ mod owners;
 mod paging;
 mod pulls;
 mod render;
+mod reports;
 mod runs;
 mod table;
 
@@ -23,6 +24,7 @@ use crate::{
 };
 use paging::Page;
 use render::Renderer;
+pub use reports::SIGNATURE;
 
 const API_VERSIONS: [&str; 2] = ["2022-11-28", "2026-03-10"];
 
@@ -52,6 +54,8 @@ pub(crate) enum Route {
     Graphql,
     RateLimit,
     User,
+    /// A signed link to a report on the repository or owner with this id.
+    Download(u64),
     App(apps::Route),
     Owner(owners::Route),
     /// `rest` is the path below the repository, still encoded: empty, or from a slash on.
@@ -90,6 +94,7 @@ impl Route {
             _ if request.method != "GET" => Self::Unknown,
             ["rate_limit"] => Self::RateLimit,
             ["user"] => Self::User,
+            ["downloads", id] => id.parse().map_or(Self::Unknown, Self::Download),
             ["repos", owner, name, rest @ ..] => {
                 repo(Locator::Name(format!("{owner}/{name}")), rest)
             }
@@ -110,7 +115,7 @@ impl Route {
 
     /// Whether it is served whatever the budget.
     pub(crate) fn is_free(&self) -> bool {
-        matches!(self, Self::WebPage | Self::RateLimit | Self::App(_))
+        matches!(self, Self::WebPage | Self::RateLimit | Self::App(_) | Self::Download(_))
     }
 
     /// The name of the repository that it is about.
@@ -246,6 +251,7 @@ pub(crate) fn answer(
         // An App's JWT opens nothing but the App's own endpoints.
         _ if matches!(caller, Caller::App(_)) => Err(Reply::bad_credentials()),
         Route::RateLimit => rate_limit(state, request, caller),
+        Route::Download(id) => reports::download(state, request, *id),
         Route::User => user(&call(&state.config)),
         Route::Owner(route) => {
             state.store.catch_up(now);
@@ -333,6 +339,7 @@ fn below_repository(call: &Call, repo: &mut Repo, path: &str) -> Answer {
         ("commits", None) => commits::list(call, repo),
         ("commits", Some(revision)) if !revision.is_empty() => commits::one(call, repo, revision),
         ("compare", Some(range)) => commits::compare(call, repo, range),
+        ("dependency-graph", Some(below)) => reports::sbom(call, repo, below),
         ("languages", None) => inventory::languages(repo),
         ("traffic", Some(it @ "views")) => {
             inventory::traffic(call, repo, it, &repo.inventory.views)

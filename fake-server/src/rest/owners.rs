@@ -45,7 +45,8 @@ pub(super) fn answer(state: &State, route: &Route, call: Call) -> Answer {
         }
         Route::Owner { key, by_id, as_organization, rest } => (key, *by_id, *as_organization, rest),
     };
-    let owner = if by_id {
+    // Bills are under `organizations`, but by login.
+    let owner = if by_id && rest.as_deref() != Some("settings/billing/usage") {
         key.parse().ok().and_then(|id| state.store.owner_by_id(id))
     } else {
         state.store.owner(key)
@@ -55,7 +56,9 @@ pub(super) fn answer(state: &State, route: &Route, call: Call) -> Answer {
     let id = owner.account.id;
     let Some(path) = rest.as_deref() else {
         let public_repos = state.store.repos_of(&owner.account.login).filter(|it| !it.private);
-        return Ok(render::reply(render::owner(call.api, owner, public_repos.count())));
+        let is_admin = as_organization
+            && call.require_member(&state.accounts, "organization_administration").is_ok();
+        return Ok(render::reply(render::owner(call.api, owner, public_repos.count(), is_admin)));
     };
     let root = if as_organization { "organizations" } else { "user" };
     let call = call.at(&format!("/{root}/{id}/{path}"));

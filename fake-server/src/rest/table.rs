@@ -1,10 +1,10 @@
 //! The plain lists, each served as its entry in the table of kinds says.
 
 use super::paging::Page;
-use super::render::{self, Json, raw, to_bytes};
-use super::{Answer, Call, inventory};
+use super::render::{self, Json, array, object, raw, to_bytes};
+use super::{Answer, Call, inventory, reports};
 use crate::kinds::{Endpoint, Paging};
-use crate::{Kind, Owner, Repo, State};
+use crate::{Kind, Owner, Reply, Repo, State};
 
 pub(super) fn of_repository(
     state: &State,
@@ -15,6 +15,9 @@ pub(super) fn of_repository(
     call.require(&state.accounts, endpoint.permission)?;
     endpoint.push_refusal.map_or(Ok(()), |it| call.require_push_access(repo, it))?;
     let (renderer, inventory) = (call.renderer(repo), &repo.inventory);
+    if kind == Kind::Contributors && repo.lists.of(kind).is_empty() {
+        return Ok(Reply::empty(204));
+    }
     let rows = match kind {
         Kind::Collaborators => {
             each(&repo.settings.collaborators, |it| render::collaborator(call.api, it))
@@ -31,7 +34,7 @@ pub(super) fn of_repository(
         Kind::Workflows => each(&repo.workflows, |it| renderer.workflow(it)),
         _ => each(repo.lists.of(kind), |it| it),
     };
-    serve(call, endpoint, &rows)
+    serve(call, endpoint, rows)
 }
 
 pub(super) fn of_organization(
@@ -41,25 +44,40 @@ pub(super) fn of_organization(
     (kind, endpoint): (Kind, Endpoint),
 ) -> Answer {
     call.require_member(&state.accounts, endpoint.permission)?;
-    let rows = match kind {
-        Kind::OwnerTeams => {
-            each(&owner.teams, |it| render::team(call.api, &owner.account.login, it))
+    let stored = owner.lists.of(kind);
+    match endpoint.paging {
+        Paging::Sorted => reports::sorted(call, stored),
+        Paging::AuditLog => reports::audit_log(call, stored),
+        Paging::Usage => reports::usage(call, stored),
+        Paging::Files => reports::links(call, owner, kind),
+        _ if kind == Kind::OwnerTeams => {
+            let rows = each(&owner.teams, |it| render::team(call.api, &owner.account.login, it));
+            serve(call, endpoint, rows)
         }
-        _ => each(owner.lists.of(kind), |it| it),
-    };
-    serve(call, endpoint, &rows)
+        _ => serve(call, endpoint, each(stored, |it| it)),
+    }
 }
 
 fn each<T, J: Json>(rows: impl IntoIterator<Item = T>, render: impl Fn(T) -> J) -> Vec<Vec<u8>> {
     rows.into_iter().map(|it| to_bytes(render(it))).collect()
 }
 
-fn serve(call: &Call, endpoint: Endpoint, rows: &[Vec<u8>]) -> Answer {
-    Ok(match endpoint.paging {
-        Paging::None => Page::unlinked(rows).reply(call, |it| raw(it)),
-        Paging::Numbered => Page::uncapped(call, rows)?.reply(call, |it| raw(it)),
-        Paging::Wrapped(name) => {
-            Page::uncapped(call, rows)?.wrapped(call, name, rows.len(), |it| raw(it))
-        }
-    })
+fn serve(call: &Call, endpoint: Endpoint, mut rows: Vec<Vec<u8>>) -> Answer {
+    if matches!(endpoint.paging, Paging::NewestFirst(_)) {
+        rows.reverse();
+    }
+    let page = match endpoint.paging {
+        Paging::None => Page::unlinked(&rows),
+        _ => Page::uncapped(call, &rows)?,
+    };
+    let (total, name) = match endpoint.paging {
+        Paging::Wrapped(name) | Paging::NewestFirst(name) => ("total_count", name),
+        Paging::Seats => ("total_seats", "seats"),
+        _ => return Ok(page.reply(call, |it| raw(it))),
+    };
+    let body = object(|o| {
+        o.put(total, rows.len());
+        o.put(name, array(page.rows.iter().map(|it| raw(it))));
+    });
+    Ok(page.reply_with(call, body))
 }

@@ -36,6 +36,8 @@ pub struct Job {
     pub run_attempt: u64,
     pub name: String,
     pub created_at: Time,
+    /// The seconds that it waited for a runner.
+    pub queued: Time,
     /// When and how it ended. It is in progress while this is `None`.
     pub ending: Option<(Time, &'static str)>,
 }
@@ -61,7 +63,7 @@ impl RepoMut<'_> {
     pub fn add_job(&mut self, run_id: u64, adjust: impl FnOnce(&mut Job)) -> Option<u64> {
         let (run_attempt, id) = (self.run(run_id)?.run_attempt, self.next_id());
         let name = format!("job {id} v1");
-        let mut job = Job { id, run_attempt, name, created_at: self.now, ending: None };
+        let mut job = Job { id, run_attempt, name, created_at: self.now, queued: 0, ending: None };
         adjust(&mut job);
         self.edit_run_quietly(run_id, |run| run.jobs.push(Arc::new(job))).then_some(id)
     }

@@ -36,6 +36,8 @@ pub struct ReviewComment {
     pub commit_sha: String,
     pub original_commit_sha: String,
     pub diff_hunk: String,
+    /// For the first comment of a thread.
+    pub resolved_by: Option<User>,
     pub reactions: u64,
     pub created_at: Time,
     pub updated_at: Time,

@@ -19,8 +19,6 @@ pub struct Inventory {
     /// By the start of the day.
     pub views: BTreeMap<Time, u64>,
     pub clones: BTreeMap<Time, u64>,
-    /// Only their number is kept.
-    pub commit_comments: usize,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -126,6 +126,8 @@ pub struct Pull {
     pub deletions: u64,
     pub changed_files: u64,
     pub review_comments: u64,
+    /// The numbers of the issues that merging it closes.
+    pub closes: Vec<u64>,
     pub reviews: Vec<Arc<Review>>,
     /// Oldest first.
     pub commits: Vec<Arc<Commit>>,

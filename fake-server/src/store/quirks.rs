@@ -24,6 +24,8 @@ pub struct Quirks {
     pub empty_lists: BTreeSet<&'static str>,
     /// With issues switched off, `issues` is no 410. It lists the pulls alone, so it may be empty.
     pub issues_off_answers_200: bool,
+    /// For so many seconds a bill of materials is not ready.
+    pub sbom_delay: Time,
     /// Issues, pulls, discussions and their children are not found by id while switched off.
     pub off_hides_nodes: bool,
 }

@@ -167,6 +167,19 @@ impl Repo {
         comments
     }
 
+    /// The review comments of each thread.
+    pub(crate) fn threads(&self, pull: &Issue) -> Vec<Vec<&ReviewComment>> {
+        let mut threads = BTreeMap::<_, Vec<_>>::new();
+        for comment in self.comments_in(&self.review_comments, pull) {
+            threads.entry(comment.in_reply_to_id.unwrap_or(comment.id)).or_default().push(comment);
+        }
+        threads.into_values().collect()
+    }
+
+    pub(crate) fn closed_by(&self, pull: &Pull) -> Vec<&Issue> {
+        pull.closes.iter().filter_map(|number| self.numbered(*number, false)).collect()
+    }
+
     /// The comments that go with one version of an item, by id. The latest has them all, listed or
     /// not, so that a reader who has seen it has missed none.
     pub(crate) fn comments_in<'a, T>(&self, table: &'a Table<T>, item: &Issue) -> Vec<&'a T> {

@@ -59,7 +59,9 @@ fn each_change_shows_in_its_part_of_the_fingerprint() {
     check("/pushedAt", later(), &|it| it.add(Kind::Commits));
     check("/tags/totalCount", json!(1), &|it| _ = it.set_tag("v1", "main"));
     check("/labels/totalCount", json!(1), &|it| _ = it.add_label("bug"));
-    check("/commitComments/totalCount", json!(2), &|it| it.inventory.commit_comments = 2);
+    check("/commitComments/totalCount", json!(2), &|it| {
+        (0..2).for_each(|_| it.add(Kind::CommitComments))
+    });
     check("/archivedAt", later(), &|it| it.set_archived(true));
 }
 
@@ -69,7 +71,7 @@ fn small_lists_agree_with_rest() {
     {
         let mut state = server.state();
         let mut repo = state.repo(REPO);
-        for kind in [Kind::Assets, Kind::Collaborators, Kind::Deployments] {
+        for kind in [Kind::Assets, Kind::Collaborators, Kind::Environments] {
             repo.add(kind);
         }
         let label = repo.add_label("bug");

@@ -28,6 +28,7 @@ fn everything(types: &[Value], name: &str, depth: usize) -> String {
         let arguments = match field_name {
             "refs" => r#"(first: 9, refPrefix: "refs/heads/")"#,
             "timelineItems" => "(first: 50)",
+            "closingIssuesReferences" | "reviewThreads" | "rulesets" => "(first: 1)",
             "avatarUrl" => "(size: 40)",
             "repositories" | "projectsV2" | "membersWithRole" | "edges" | "repository" => continue,
             _ if type_name.ends_with("Connection") => "(first: 9)",
@@ -39,7 +40,7 @@ fn everything(types: &[Value], name: &str, depth: usize) -> String {
             String::new()
         } else if type_name == "Commit" && !matches!(name, "PullRequestCommit") {
             "{ oid }".into()
-        } else if type_name == "Closer" {
+        } else if type_name == "Closer" || field_name == "closingIssuesReferences" {
             "{ __typename }".into()
         } else if let Some(depth) = depth.checked_sub(usize::from(!name.ends_with("Connection"))) {
             format!("{{ {} }}", everything(types, type_name, depth))
@@ -119,6 +120,7 @@ fn every_field_resolves_and_the_sample_fills_it() {
     }
     empty.retain(|name| !filled.contains(name));
     let not_asked = [
+        "IssueComment_repository",
         "PullRequest_repository",
         "SubIssueAddedEvent_actor",
         "SubIssueAddedEvent_createdAt",

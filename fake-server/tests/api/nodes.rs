@@ -81,7 +81,7 @@ fn children_go_with_their_parents() {
         let (release, deployment) =
             (repo.truth(Kind::Releases)[0].handle, repo.truth(Kind::Deployments)[0].handle);
         assert!(
-            repo.delete_discussion(4)
+            repo.delete_discussion(5)
                 && repo.delete_release(release)
                 && repo.delete_deployment(deployment)
         );

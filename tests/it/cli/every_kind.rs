@@ -1,9 +1,11 @@
 //! `sync` and `check` with the kinds that are read only when they are named.
 
+use std::collections::BTreeSet;
 use std::fs;
 
-use fake_github::{Alert, Config, DAY, HOUR, Kind, Scanner};
+use fake_github::{Alert, Config, DAY, HOUR, Kind, Scanner, format_time};
 use pz_github_tests::REPO;
+use serde_json::json;
 
 use super::Shell;
 use super::folder::{files, select};
@@ -11,6 +13,7 @@ use super::folder::{files, select};
 fn rows_in(shell: &Shell, kind: &str) -> usize {
     let (folder, first_column) = match kind {
         "-/teams" => ("owner_teams", "owner"),
+        "-/rulesets" => ("owner_rulesets", "owner"),
         _ => kind.strip_prefix("-/").map_or((kind, "repo"), |name| (name, "owner")),
     };
     select(&shell.path("lake").join(folder.replace('/', "_")), [first_column]).len()
@@ -83,4 +86,42 @@ fn unless_they_are_named_sync_and_check_leave_out_the_kinds_that_need_more_acces
     let unnamed = shell.run("check acme/app").prints("-/issue-fields").stdout;
     assert!(!unnamed.contains("alerts") && !unnamed.contains("Missing permissions"), "{unnamed}");
     shell.run("check acme/app --kinds traffic/views").exits(1).prints("Missing permissions");
+}
+
+#[test]
+fn the_copy_keeps_what_github_forgets() {
+    let shell = Shell::new();
+    let kinds = [Kind::CopilotSeats, Kind::BillingUsage, Kind::AuditLog];
+    let start = format_time(shell.rig.server.state().clock.now() - DAY);
+    for kind in kinds {
+        shell.rig.server.state().owner("acme").add_row(kind, json!({}));
+    }
+    shell.rig.server.state().repo(REPO).add(Kind::Referrers);
+    let names = "copilot/seats,billing/usage,audit-log,traffic/referrers";
+    shell.ok(&format!("sync acme/* --to lake --kinds {names} --set start_date={start}"));
+    shell.rig.advance(DAY);
+    shell.ok("sync --to lake");
+    kinds
+        .into_iter()
+        .for_each(|it| shell.rig.server.state().owner("acme").lists.of_mut(it).clear());
+    shell.rig.advance(DAY);
+    shell.ok("sync --to lake --full");
+    assert_eq!(kinds.map(|it| rows_in(&shell, it.path())), [2, 1, 1]);
+    assert_eq!(rows_in(&shell, "traffic/referrers"), 3);
+}
+
+#[test]
+fn check_lists_the_permissions_of_a_set() {
+    let shell = Shell::new();
+    shell.ok("check acme/app --kinds ci").prints("  Actions: for actions/runs,").prints("  Checks");
+    assert!(!shell.ok("check acme/app --kinds actions/runs").stdout.contains("Actions"));
+}
+
+#[test]
+fn the_set_for_the_models_is_their_list_of_kinds() {
+    let listed = include_str!("../../../examples/dbt/kinds.txt").trim().split(',');
+    let listed =
+        BTreeSet::from_iter(listed.map(|it| pz_github_core::Kind::named(it).unwrap().name()));
+    let in_set = pz_github_core::Kind::all().filter(|it| it.is_in("models"));
+    assert_eq!(BTreeSet::from_iter(in_set.map(|it| it.name())), listed);
 }

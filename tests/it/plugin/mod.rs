@@ -15,6 +15,7 @@ mod options;
 mod planning;
 mod properties;
 mod refusals;
+mod reports;
 mod scans;
 mod sign_in;
 mod switched_off;

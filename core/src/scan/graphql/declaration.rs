@@ -39,6 +39,10 @@ pub(crate) enum Guard {
     Switch(&'static str),
     /// How many rows there are.
     Count(&'static str),
+    /// An object without which there is no list, and what its absence means.
+    Present(&'static str, &'static str),
+    /// The account's role, since only an admin is shown the rows. An App has none.
+    Admin,
 }
 
 #[derive(Clone, Copy, Debug)]

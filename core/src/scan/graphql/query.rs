@@ -195,7 +195,10 @@ impl Queries {
 
 fn guard(graph: &Graph) -> String {
     match graph.guard {
-        Some(Guard::Switch(field) | Guard::Count(field)) => format!("guard:{field} "),
+        Some(Guard::Switch(field) | Guard::Count(field) | Guard::Present(field, _)) => {
+            format!("guard:{field} ")
+        }
+        Some(Guard::Admin) => "guard:viewerPermission ".to_owned(),
         None => String::new(),
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::parents::SMALLEST_PAGE;
 use super::query::SIZES;
 use super::{Graph, Guard};
+use crate::ErrorKind;
 use crate::decode::{Page, Projections, RepoRef};
 use crate::error::{Cause, QueryFault, Result};
 use crate::github::Answer;
@@ -46,6 +47,23 @@ impl<'a> Root<'a> {
         if let (Some(Guard::Switch(_)), Some(feature)) = (graph.guard, graph.feature) {
             let is_on = Some(value("guard") != "false");
             feature.check(&Features { has_discussions: is_on, ..Features::default() }, None)?;
+        }
+        match (graph.guard, value("guard")) {
+            (Some(Guard::Present(..)), "null") if !answer.problems.is_empty() => {
+                return Err(answer.null_at(&["root".into()]));
+            }
+            (Some(Guard::Present(_, reason)), "null") => {
+                let (reason, code) = (reason.to_owned(), ErrorKind::Forbidden);
+                return Err(Cause::SwitchedOff { reason, fix: "leave the kind out", code });
+            }
+            (Some(Guard::Admin), role) if !matches!(role, "null" | r#""ADMIN""#) => {
+                let list: Value = serde_json::from_str(value("list"))?;
+                if list["totalCount"] == 0 {
+                    let message = "GitHub shows these only to an admin of the repository".into();
+                    return Err(Cause::Query { fault: QueryFault::Forbidden, message });
+                }
+            }
+            _ => {}
         }
         Ok(Self { repo, beside, inside, json })
     }

@@ -1,8 +1,10 @@
 //! Lists of the REST API: one module for each [`Method`], on a shared pager and walk.
 
+mod audit_log;
 mod bad_rows;
 mod children;
 mod commit_graph;
+mod daily;
 mod log;
 mod newest_first;
 mod of_parents;
@@ -11,6 +13,7 @@ mod pager;
 mod pulls;
 mod repositories;
 mod rewrite;
+mod sbom;
 mod since;
 mod walk;
 mod whole;
@@ -41,6 +44,9 @@ pub(super) async fn read(scan: &mut Scan<'_>, method: Method) -> Result<()> {
         Method::Log => log::read(scan).await,
         Method::CommitGraph => commit_graph::read(scan).await,
         Method::Repositories => repositories::read(scan).await,
+        Method::Daily(report) => daily::read(scan, report).await,
+        Method::AuditLog => audit_log::read(scan).await,
+        Method::Sbom => sbom::read(scan).await,
         Method::Whole => whole::read(scan).await,
     }
 }

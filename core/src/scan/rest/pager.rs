@@ -240,7 +240,9 @@ impl<'a> Pager<'a> {
         let last = last.map(|number| number.saturating_sub(1) * size);
         let etag = response.header("etag").map(str::to_owned);
         let body = match self.items.rewrite {
-            Some(rewrite) => rewrite.apply(&response.body, response.date)?,
+            // The contributors of an empty repository.
+            _ if response.status == 204 => "[]".to_owned(),
+            Some(rewrite) => rewrite.apply(&response.body, self.items.wrapper, response.date)?,
             None => response.body,
         };
         let page = Page::parse(body, self.items.projection, self.items.wrapper)?;
@@ -267,7 +269,7 @@ impl<'a> Scan<'a> {
         let list = &self.plan.list;
         let mut url = match self.checkpoint.workflows[..] {
             [only] => self.url(["actions", "workflows", &only.to_string(), "runs"]),
-            _ => self.url(list.path.split('/')),
+            _ => self.url(list.path.split_terminator('/')),
         };
         url.query_pairs_mut().extend_pairs(list.query).extend_pairs(parameters);
         self.pager_of(url, self.items())

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
+use chrono::{DateTime, Utc};
 use serde_json::value::RawValue;
 
+use crate::decode::Wrapper;
 use crate::error::{Cause, Result};
 use crate::time::Time;
 
@@ -23,10 +25,16 @@ pub(crate) enum Rewrite {
     Without(&'static str),
     /// Drops the day of this list that GitHub's window of 14 days has begun to cut into.
     WholeDays(&'static str),
+    /// Makes a list of an answer that is one item.
+    OneItem,
+    /// Gives each item the day of reading, as `$`.
+    Dated,
+    /// For `$name`: gives each item that field, with the date or the milliseconds of `name` as a time.
+    Timed(&'static str),
 }
 
 impl Rewrite {
-    pub(super) fn apply(self, body: &str, now: Time) -> Result<String> {
+    pub(super) fn apply(self, body: &str, wrapper: Option<Wrapper>, now: Time) -> Result<String> {
         match self {
             Self::Entries(key, value) => {
                 let entry = |(name, json): (String, &RawValue)| {
@@ -57,6 +65,44 @@ impl Rewrite {
                 }
                 Ok(body.to_string())
             }
+            Self::OneItem => Ok(format!("[{body}]")),
+            Self::Dated => with_time(body, wrapper, "$", |_| Some(now.start_of_day())),
+            Self::Timed(name) => with_time(body, wrapper, name, |item| {
+                let json = item.get(name.trim_start_matches('$'))?.get();
+                let millis = json.parse().ok().and_then(DateTime::from_timestamp_millis);
+                millis.map(Time::from).or_else(|| Time::from_typed(json.trim_matches('"')))
+            }),
         }
     }
+}
+
+/// The bare list, with a further field in each item.
+fn with_time(
+    body: &str,
+    wrapper: Option<Wrapper>,
+    name: &str,
+    time: impl Fn(&Fields<'_>) -> Option<Time>,
+) -> Result<String> {
+    let list = match wrapper {
+        Some(wrapper) => member(body, wrapper.list)?,
+        None => body,
+    };
+    let mut items = Vec::new();
+    for item in serde_json::from_str::<Vec<&RawValue>>(list)? {
+        let fields = serde_json::from_str::<Fields<'_>>(item.get()).ok();
+        let open = item.get().strip_suffix('}');
+        items.push(match fields.filter(|it| !it.is_empty()).and_then(|it| time(&it)).zip(open) {
+            Some((time, open)) => {
+                format!(r#"{open},"{name}":"{}"}}"#, DateTime::<Utc>::from(time).to_rfc3339())
+            }
+            None => item.get().to_owned(),
+        });
+    }
+    Ok(format!("[{}]", items.join(",")))
+}
+
+/// The JSON of a member that an object must have.
+pub(super) fn member<'a>(object: &'a str, name: &str) -> Result<&'a str> {
+    let found = serde_json::from_str::<Fields<'a>>(object)?.remove(name);
+    found.map(RawValue::get).ok_or_else(|| Cause::UnexpectedJson(format!("no `{name}`")))
 }

@@ -1,12 +1,14 @@
 //! `acme`: an organisation whose weeks of work are worth charting, with real git repositories.
 //!
 //! `plan` draws its history and `days` scripts what follows, both as steps. `project` takes the
-//! steps, in the API's store and through `import` in git.
+//! steps, in the API's store and through `import` in git. `setup` and `operations` add the rest.
 
 mod days;
 mod import;
+mod operations;
 mod plan;
 mod project;
+mod setup;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -55,19 +57,33 @@ impl State {
             projects.push(project);
         }
         let mut lifelike = Lifelike { folder: folder.into(), projects, end, days_played: 0 };
-        lifelike.play_next_day(self)?;
+        lifelike.play_code(self)?;
+        let names = lifelike.names();
+        setup::fill(self, &names);
+        (START..end).step_by(DAY as usize).for_each(|day| operations::play(self, &names, day));
         Ok(lifelike)
     }
 }
 
 impl Lifelike {
-    /// Plays a day's changes, and stops the clock at 23:00 on it. Days after the fifth are quiet.
+    /// Plays a day's changes, and stops the clock at 23:00 on it. After the fifth, no code changes.
     pub fn play_next_day(&mut self, state: &mut State) -> io::Result<()> {
+        let midnight = self.play_code(state)?;
+        operations::play(state, &self.names(), midnight);
+        Ok(())
+    }
+
+    /// Returns the start of the day.
+    fn play_code(&mut self, state: &mut State) -> io::Result<Time> {
         let midnight = self.end + (self.days_played as Time - 1) * DAY;
         state.clock.set(midnight + 9 * HOUR);
         days::play(self, state)?;
         self.days_played += 1;
         state.clock.set(midnight + 23 * HOUR);
-        Ok(())
+        Ok(midnight)
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.projects.iter().map(|it| it.full_name.clone()).collect()
     }
 }

@@ -2,11 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::import::{self, Files, Import};
 use super::{OWNER, PRIORITY};
-use crate::{Account, Commit, Event, EventType, RepoMut, Signature, State, Time, User, digest};
+use crate::{
+    Account, ChangedFile, Commit, Event, EventType, RepoMut, Signature, State, Time, User, digest,
+};
 
 const PATHS: [&str; 10] = [
     "src/main.rs",
@@ -131,7 +135,9 @@ impl Scene<'_> {
             }
             Step::OpenPull { author, title, draft } => {
                 let base = self.project.main.tip.clone().unwrap_or_default();
+                let closes = self.repo.numbered(number - 1, false).map(|it| it.number);
                 self.repo.add_pull(|issue, pull| {
+                    pull.closes.extend(closes);
                     (issue.number, issue.author, issue.title) = (number, Some(author), title);
                     (pull.draft, pull.base_sha, pull.head_ref) = (draft, base, head_ref(number));
                 });
@@ -226,7 +232,19 @@ impl Scene<'_> {
         branch.changed.extend(files);
         let changed_files = branch.changed.len() as u64;
         self.repo.add_pull_commit(self.number, |it| *it = commit);
-        self.repo.edit_pull(self.number, |_, pull| pull.changed_files = changed_files);
+        let file = |(path, lines): (&&str, &Range<u64>)| {
+            let (additions, deletions) = (lines.end.saturating_sub(60), lines.start);
+            Arc::new(ChangedFile {
+                path: (*path).into(),
+                change_type: "MODIFIED",
+                additions,
+                deletions,
+            })
+        };
+        let files = branch.changed.iter().map(file).collect();
+        self.repo.edit_pull(self.number, |_, pull| {
+            (pull.changed_files, pull.files) = (changed_files, files)
+        });
         Ok(())
     }
 

@@ -20,6 +20,7 @@ const SDL: &str = concat!(
     include_str!("checks.graphql"),
     include_str!("discussions.graphql"),
     include_str!("boards.graphql"),
+    include_str!("governance.graphql"),
     include_str!("connections.graphql"),
 );
 

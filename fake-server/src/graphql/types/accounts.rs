@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::boards::Board;
-use super::{people, repository};
+use super::{people, repository, stored};
 use crate::graphql::Context;
 use crate::graphql::connection::{Connection, by_number, by_text};
 use crate::graphql::value::{Field, Value, big_int, object, time};
-use crate::{Caller, Member, Owner, Permission, Project, Repo, User, WEB};
+use crate::{Caller, Kind, Member, Owner, Permission, Project, Repo, User, WEB, node_id};
 
 /// A deleted account is null, where REST has `ghost`.
 pub(super) fn actor<'a>(cx: &'a Context, user: &Option<User>) -> Value<'a> {
@@ -30,12 +30,19 @@ fn account_with_profile<'a>(cx: &'a Context, user: User, profile: Option<&'a Mem
         let store = &cx.state.store;
         let owner = || store.owner(&user.login);
         let profile = || profile.or_else(|| store.owners().find_map(|it| it.member(&user.login)));
+        let rows = |kind| owner().map_or(&[][..], |it| it.lists.of(kind));
         match field.name {
             "repository" => repository::by_name(cx, &user.login, field),
             "repositories" => repositories(cx, &user.login, field),
             "membersWithRole" => members(cx, owner().map_or(&[], |it| &it.members), field),
             "teams" => people::teams(cx, owner(), field),
             "members" => people::team_members(cx, user.id, field),
+            "rulesets" => cx.if_permitted(Permission::Organization, || {
+                stored::connection(cx, rows(Kind::OwnerRulesets), field)
+            }),
+            "samlIdentityProvider" => cx.if_permitted(Permission::Members, || {
+                identity_provider(cx, user.id, rows(Kind::Identities))
+            }),
             "projectsV2" => projects(cx, owner(), field),
             "name" if user.account_type.ends_with("Team") => (&user.login).into(),
             "createdAt" | "updatedAt" if profile().is_none() => {
@@ -47,6 +54,15 @@ fn account_with_profile<'a>(cx: &'a Context, user: User, profile: Option<&'a Mem
             _ => identity_field(&user, field),
         }
     })
+}
+
+/// An organisation without identities has none.
+fn identity_provider<'a>(cx: &'a Context, id: u64, rows: &'a [serde_json::Value]) -> Value<'a> {
+    let resolve = move |field: &Field| match field.name {
+        "id" => node_id("OIP", id).into(),
+        _ => stored::connection(cx, rows, field),
+    };
+    (!rows.is_empty()).then(|| object("OrganizationIdentityProvider", resolve)).into()
 }
 
 fn identity_field<'a>(user: &User, field: &Field) -> Value<'a> {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::items::Post;
-use super::{InRepo, accounts, inventory, named, repository};
+use super::{InRepo, accounts, inventory, repository};
 use crate::graphql::connection::{Connection, by_number};
 use crate::graphql::value::{Field, Value, not_found, object, time};
+use crate::store::{id_of_name, node_id};
 use crate::{Discussion, DiscussionComment, Permission};
 
 /// Empty where they are switched off.
@@ -48,7 +49,14 @@ pub(super) fn discussion<'a>(at: InRepo<'a>, it: &'a Discussion) -> Value<'a> {
         "title" => (&it.title).into(),
         "url" => format!("{}/discussions/{}", at.url(), it.number).into(),
         "repository" => repository::repository(at),
-        "category" => named("DiscussionCategory", "DIC", "Q&A"),
+        "category" => object("DiscussionCategory", move |field| match field.name {
+            "id" => node_id("DIC", id_of_name("Q&A")).into(),
+            "slug" => "q-a".into(),
+            "emoji" => ":pray:".into(),
+            "isAnswerable" => true.into(),
+            "createdAt" | "updatedAt" => time(at.repo.created_at),
+            _ => "Q&A".into(),
+        }),
         "labels" => Connection::in_order(&it.labels, move |name| inventory::label(at, name))
             .serve(at.cx, field),
         "closed" => it.closed_at.is_some().into(),

@@ -1,6 +1,5 @@
 //! Issues and pulls, with their reviews, conversation, commits and files.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{InRepo, accounts, git, repository, timeline};
@@ -157,10 +156,13 @@ fn pull_field<'a>(
         )
         .serve(at.cx, field),
         "reviewThreads" => {
-            let comments = at.repo.comments_in(&at.repo.review_comments, issue).into_iter();
-            let roots: BTreeSet<_> =
-                comments.map(|it| it.in_reply_to_id.unwrap_or(it.id)).collect();
-            Connection::counted(roots.len()).serve(at.cx, field)
+            let rank = |it: &Vec<&ReviewComment>| by_number(0, it[0].id);
+            Connection::of(at.repo.threads(issue), rank, move |it| thread(at, it.clone()))
+                .serve(at.cx, field)
+        }
+        "closingIssuesReferences" => {
+            Connection::in_order(at.repo.closed_by(pull), move |it| item(at, it))
+                .serve(at.cx, field)
         }
         "commits" => {
             let listed = pull.commits.len().min(at.cx.state.config.graphql.pull_commits);
@@ -229,6 +231,21 @@ pub(super) fn review_comment<'a>(at: InRepo<'a>, comment: &'a ReviewComment) -> 
     let ReviewComment { id, ref author, ref body, created_at, updated_at, .. } = *comment;
     let post = Post { id_prefix: "PRRC", id, author, body, created_at, updated_at };
     object("PullRequestReviewComment", move |field| post.field(at, field))
+}
+
+fn thread<'a>(at: InRepo<'a>, comments: Vec<&'a ReviewComment>) -> Value<'a> {
+    let first = comments[0];
+    object("PullRequestReviewThread", move |field| match field.name {
+        "id" => node_id("PRRT", first.id).into(),
+        "path" => (&first.path).into(),
+        "line" => first.line.into(),
+        "isOutdated" => (first.line.is_none() && first.original_line.is_some()).into(),
+        "isResolved" => first.resolved_by.is_some().into(),
+        "resolvedBy" => accounts::actor(at.cx, &first.resolved_by),
+        "comments" => Connection::in_order(comments.clone(), move |it| review_comment(at, it))
+            .serve(at.cx, field),
+        _ => Value::Unresolved,
+    })
 }
 
 fn pull_commit<'a>(at: InRepo<'a>, pull: &'a Pull, commit: &'a Commit) -> Value<'a> {

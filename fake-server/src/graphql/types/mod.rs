@@ -13,6 +13,7 @@ mod nodes;
 mod people;
 mod releases;
 mod repository;
+mod stored;
 mod timeline;
 
 use super::Context;

@@ -1,13 +1,13 @@
 //! A repository, and how its refusals look in GraphQL.
 
-use std::collections::BTreeSet;
-
-use super::{InRepo, accounts, deployments, discussions, git, inventory, items, people, releases};
+use super::{
+    InRepo, accounts, deployments, discussions, git, inventory, items, people, releases, stored,
+};
 use crate::graphql::Context;
 use crate::graphql::connection::Connection;
 use crate::graphql::value::{Failure, Field, Value, object, time};
 use crate::store::{Fields, node_id};
-use crate::{Fault, Permission, Reply, Repo, WEB};
+use crate::{Caller, Fault, Kind, Permission, Reply, Repo, WEB};
 
 /// What the fault that a repository has in REST means here.
 enum Trouble {
@@ -136,6 +136,9 @@ pub(super) fn repository(at: InRepo) -> Value {
         "isDisabled" => settings.disabled.into(),
         "isEmpty" => repo.graph.branches.listing.shown().is_empty().into(),
         "isFork" => settings.fork.into(),
+        "viewerPermission" => (matches!(at.cx.viewer.caller, Caller::User(_)))
+            .then_some(if settings.is_read_only { "READ" } else { "ADMIN" })
+            .into(),
         "isPrivate" => repo.private.into(),
         "hasIssuesEnabled" => settings.has_issues.into(),
         "hasDiscussionsEnabled" => settings.has_discussions.into(),
@@ -150,6 +153,8 @@ pub(super) fn repository(at: InRepo) -> Value {
 fn content<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
     let InRepo { cx, repo } = at;
     cx.work.borrow_mut().repo_ids.insert(repo.id);
+    let rows = |kind| stored::connection(cx, repo.lists.of(kind), field);
+    let count = |kind| Connection::counted(repo.lists.of(kind).len()).serve(cx, field);
     match field.name {
         "defaultBranchRef" => git::branch(at, &repo.default_branch),
         "ref" => git::branch(at, field.arguments.text("qualifiedName").unwrap_or_default()),
@@ -168,11 +173,17 @@ fn content<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
         "labels" => inventory::labels(at, field),
         "milestones" => inventory::milestones(at, field),
         "languages" => inventory::languages(at, field),
-        "commitComments" => Connection::counted(repo.inventory.commit_comments).serve(cx, field),
-        "environments" => cx.if_permitted(Permission::Actions, || {
-            let names = repo.deployments.versions().map(|it| &it.environment);
-            Connection::counted(BTreeSet::from_iter(names).len()).serve(cx, field)
-        }),
+        "commitComments" => count(Kind::CommitComments),
+        "environments" => cx.if_permitted(Permission::Actions, || count(Kind::Environments)),
+        "rulesets" => rows(Kind::Rulesets),
+        // Only an admin is shown any.
+        "branchProtectionRules" if repo.settings.is_read_only => stored::connection(cx, &[], field),
+        "branchProtectionRules" => {
+            cx.if_permitted(Permission::Administration, || rows(Kind::Protection))
+        }
+        "discussionCategories" => {
+            cx.if_permitted(Permission::Discussions, || rows(Kind::Categories))
+        }
         _ => Value::Unresolved,
     }
 }

@@ -55,6 +55,6 @@ fn put_progress(o: &mut Object, name: &str, job: &Job) {
     o.put("name", name);
     o.put("status", if job.ending.is_some() { "completed" } else { "in_progress" });
     o.put("conclusion", conclusion);
-    o.put("started_at", time(job.created_at));
+    o.put("started_at", time(job.created_at + job.queued));
     o.put("completed_at", completed_at.map(time));
 }

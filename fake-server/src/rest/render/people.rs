@@ -4,7 +4,12 @@ use super::json::{Json, Object, object};
 use super::{in_url, put_user};
 use crate::{Owner, Team, User, WEB};
 
-pub(in crate::rest) fn owner(api: &str, owner: &Owner, public_repos: usize) -> impl Json {
+pub(in crate::rest) fn owner(
+    api: &str,
+    owner: &Owner,
+    public_repos: usize,
+    is_admin: bool,
+) -> impl Json {
     object(move |o| {
         let (account, login) = (&owner.account, in_url(&owner.account.login));
         let root = if owner.is_organization() { "orgs" } else { "users" };
@@ -15,6 +20,22 @@ pub(in crate::rest) fn owner(api: &str, owner: &Owner, public_repos: usize) -> i
         o.urls(&format!("{api}/{root}/{login}"), &[("url", ""), ("repos_url", "/repos")]);
         o.put("html_url", format_args!("{WEB}/{login}"));
         o.put("public_repos", public_repos);
+        if owner.is_organization() {
+            o.put("name", &account.login);
+            o.fixed(concat!(
+                r#""description":"An example","company":"Example","blog":"https://example.com","#,
+                r#""location":"Lisbon","email":"hello@example.com","is_verified":true"#,
+            ));
+        }
+        if is_admin {
+            o.fixed(concat!(
+                r#""total_private_repos":0,"plan":{"name":"enterprise","seats":25,"filled_seats":20},"#,
+                r#""two_factor_requirement_enabled":true,"default_repository_permission":"read","#,
+                r#""members_can_create_public_repositories":false,"#,
+                r#""members_can_create_private_repositories":true,"#,
+                r#""members_can_fork_private_repositories":false,"web_commit_signoff_required":false"#,
+            ));
+        }
         o.times(owner.created_at, owner.created_at);
     })
 }
