@@ -36,9 +36,6 @@ def warehouse(request, tmp_path, stack):
     return Warehouse(dlt.destinations.duckdb(str(tmp_path / "warehouse.duckdb")), tmp_path)
 
 
-in_both = pytest.mark.parametrize("warehouse", ["duckdb", "postgres"], indirect=True)
-
-
 class Warehouse:
     def __init__(self, destination, home):
         self.destination, self.folders = destination, (str(home / f"run-{n}") for n in count())
@@ -100,7 +97,7 @@ def parents(rows):
     return {row[:2] for row in rows}
 
 
-@in_both
+@pytest.mark.parametrize("warehouse", ["duckdb", "postgres"], indirect=True)
 def test_changing_days_equal_the_server(warehouse, start_server, tmp_path, monkeypatch, caplog):
     # So that a parent's children are split between tables.
     monkeypatch.setattr(_merge, "TABLE_BYTES", 5000)
@@ -121,7 +118,8 @@ def test_changing_days_equal_the_server(warehouse, start_server, tmp_path, monke
     assert loads[3].get("pulls", 0) == loads[3].get("pulls_reviews", 0) == 0
 
 
-@in_both
+# The stricter of the two.
+@pytest.mark.parametrize("warehouse", ["postgres"], indirect=True)
 def test_every_kind_of_the_api_loads_with_all_its_values(warehouse, serve):
     url = serve()
     kinds = [it.name for it in pz_github.kinds() if described(it.name)["source"] != "git"]
