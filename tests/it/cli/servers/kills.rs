@@ -129,7 +129,8 @@ fn sync_until_killed(shell: &Shell, line: &str, server: Option<&mut Store>, rng:
 }
 
 fn change(state: &mut State, rng: &mut Rng) {
-    state.clock.advance(rng.i64(1..600));
+    // All within one day, since a new folder lacks the snapshots of earlier ones.
+    state.clock.advance(rng.i64(1..60));
     let mut repo = state.repo(REPOSITORY);
     let issue = rng.choice(repo.truth(Kind::Issues)).unwrap();
     match rng.u8(0..4) {
