@@ -88,6 +88,9 @@ pub(crate) struct SourceState {
     /// Rises whenever rows may have changed, so that an idle run need not look at them.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) revision: u64,
+    /// For a kind without a feed: that of the fingerprint at `read_at`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) digest: Option<u64>,
     /// How often stored rows were lost.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) losses: u32,
@@ -100,6 +103,9 @@ pub(crate) struct SourceState {
     /// has the revision and the time of that.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) arrived: BTreeMap<i64, (u64, Time)>,
+    /// It has rows whose parents are yet to be looked for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) has_new_children: bool,
     /// By the parents' kind.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) followed: BTreeMap<String, Followed>,

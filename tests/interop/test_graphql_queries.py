@@ -147,17 +147,19 @@ def test_every_query_is_valid(schema, sent):
         assert problems(schema, query, uses) == [], query
 
 
-def test_the_queries_that_look_for_deletions_are_valid(schema, serve, cli, tmp_path):
-    sent, upstreams = {}, [serve("--generate", "acme/app=300")]
-    kinds = "issues,issues/comments,pulls,discussions,releases,deployments,stargazers"
+def test_the_queries_of_a_sync_are_valid(schema, serve, cli, tmp_path):
+    others = ["--generate-org", "acme=2"]
+    sent, upstreams = {}, [serve(*others, "--generate", "acme/app=300")]
+    kinds = "default,discussions,stargazers,labels,milestones,languages,branches,tags,commits"
     with relay(upstreams, sent) as url:
         command = [cli, "sync", "acme/*", "--to", tmp_path, "--kinds", kinds, "--url", url]
+        command += ["--set", "recheck_days=7"]
         environment = os.environ | {"GH_ENTERPRISE_TOKEN": TOKEN}
         subprocess.run(command, env=environment, check=True)
-        upstreams.append(serve("--generate", "acme/app=250"))
+        upstreams.append(serve(*others, "--generate", "acme/app=250"))
         for more in ([], ["--full"]):
             subprocess.run(command + more, env=environment, check=True)
-    for sign in ["stargazerCount", "n1:issues(", "... on Issue{", "... on IssueComment{"]:
+    for sign in ["pushedAt", "$ids:[ID!]!,$first", "n1:issues(", "... on Issue{", "... on IssueComment{"]:
         assert any(sign in query for query in sent), f"no query with {sign} was sent"
     for query, uses in sent.items():
         assert problems(schema, query, uses) == [], query

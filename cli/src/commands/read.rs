@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use arrow_array::RecordBatch;
-use pz_github_core::{Error, Kind, ReadOptions, did_you_mean};
+use pz_github_core::{Entity, Error, Kind, ReadOptions, did_you_mean};
 use pz_github_sync::Options;
 
 use crate::args::ReadArgs;
@@ -49,7 +49,7 @@ pub(crate) fn read(options: &Options, args: &ReadArgs) -> Result<Exit> {
     let mut reader = connection.read(&entity, &read_options).map_err(advise)?;
     let mut encoder = Encoder::new(format, reader.schema(), &output, !args.no_csv_guard)?;
     let batches = reader.by_ref().map(|batch| batch.map_err(advise));
-    let copied = copy(&connection, batches, &mut encoder, &mut output);
+    let copied = copy(&connection, &entity, batches, &mut encoder, &mut output);
     connection.meter.end();
     copied?;
     let (last_bytes, left_out) = encoder.finish()?;
@@ -108,13 +108,14 @@ fn narrowed(mut options: ReadOptions, kind: &Kind, args: &ReadArgs) -> Result<Re
 
 fn copy(
     connection: &Connection,
+    entity: &Entity,
     batches: impl Iterator<Item = Result<RecordBatch, Error>>,
     encoder: &mut Encoder,
     to: &mut Output,
 ) -> Result<()> {
     for batch in batches {
         let batch = batch.map_err(|error| connection.explain(error))?;
-        connection.meter.add_rows(batch.num_rows() as u64);
+        connection.meter.add(entity, batch.num_rows() as u64, 0);
         to.write(&encoder.encode(batch)?)?;
     }
     Ok(())

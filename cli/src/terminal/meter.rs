@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use indicatif::{FormattedDuration, HumanCount, ProgressBar, ProgressStyle};
+use indicatif::{FormattedDuration, HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use pz_github_core::{Deferred, Entity, Hooks, Level, RateLimit, Stats, Wait};
 
@@ -26,10 +26,10 @@ pub(crate) struct Meter {
 
 #[derive(Debug, Default)]
 struct Status {
-    /// None between reads.
-    entity: Option<String>,
-    rows: u64,
-    requests: u64,
+    /// The rows and requests of each read that is under way.
+    reads: BTreeMap<String, (u64, u64)>,
+    /// When a sync began, and how many repositories its kinds have done and have in all.
+    overall: Option<(Instant, u64, u64)>,
     budgets: BTreeMap<String, RateLimit>,
     /// When the pause ends, and its reason.
     wait: Option<(Instant, String)>,
@@ -58,15 +58,26 @@ impl Meter {
         meter
     }
 
+    pub(crate) fn plan(&self, repositories: u64) {
+        self.status.lock().overall = Some((Instant::now(), 0, repositories));
+    }
+
     pub(crate) fn begin(&self, entity: &Entity) {
-        let mut status = self.status.lock();
-        (status.entity, status.wait) = (Some(entity.to_string()), None);
-        (status.rows, status.requests) = (0, 0);
+        self.status.lock().reads.insert(entity.to_string(), (0, 0));
     }
 
     /// The client reports progress before a batch is taken, so its own count is a batch behind.
-    pub(crate) fn add_rows(&self, rows: u64) {
-        self.status.lock().rows += rows;
+    pub(crate) fn add(&self, entity: &Entity, rows: u64, repositories: u64) {
+        let mut status = self.status.lock();
+        status.reads.entry(entity.to_string()).and_modify(|read| read.0 += rows);
+        status
+            .overall
+            .iter_mut()
+            .for_each(|(_, done, all)| *done = (*done + repositories).min(*all));
+    }
+
+    pub(crate) fn finish(&self, entity: &Entity) {
+        self.status.lock().reads.remove(&entity.to_string());
     }
 
     /// As GitHub last told it.
@@ -77,7 +88,7 @@ impl Meter {
     /// Takes the live line off the screen.
     pub(crate) fn end(&self) {
         let mut status = self.status.lock();
-        status.entity = None;
+        status.reads.clear();
         if let Some(bar) = &self.bar {
             bar.finish_and_clear();
         }
@@ -93,8 +104,10 @@ impl Meter {
 
     fn show(&self) {
         let status = self.status.lock();
-        let Some(entity) = &status.entity else { return };
-        let line = one_line(&format!("{entity}: {status}"));
+        if status.reads.is_empty() {
+            return;
+        }
+        let line = one_line(&status.to_string());
         match &self.bar {
             Some(bar) => {
                 if bar.is_finished() {
@@ -110,10 +123,24 @@ impl Meter {
 impl Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let wait = self.wait.as_ref().filter(|(end, _)| *end > Instant::now());
-        if let Some((end, _)) = wait {
-            write!(f, "waiting {}, ", FormattedDuration(end.duration_since(Instant::now())))?;
+        for (index, (entity, (rows, requests))) in self.reads.iter().enumerate() {
+            write!(f, "{}{entity}: ", if index > 0 { "; " } else { "" })?;
+            if let Some((end, _)) = wait.filter(|_| index == 0) {
+                write!(f, "waiting {}, ", FormattedDuration(end.duration_since(Instant::now())))?;
+            }
+            write!(f, "{}, {}", counted(*rows, "row"), counted(*requests, "request"))?;
         }
-        write!(f, "{}, {}", counted(self.rows, "row"), counted(self.requests, "request"))?;
+        if let Some((began, done @ 1.., all)) = self.overall {
+            // The pace so far has the waits in it, but for the rest of this one.
+            let pause = wait.map(|(end, _)| end.duration_since(Instant::now())).unwrap_or_default();
+            let left = (began.elapsed() + pause).mul_f64((all - done) as f64 / done as f64) + pause;
+            let (done, all) = (HumanCount(done), HumanCount(all));
+            write!(
+                f,
+                "; {done} of {all} repositories and kinds, about {} to go",
+                HumanDuration(left)
+            )?;
+        }
         for (resource, budget) in &self.budgets {
             write!(f, ", {} {resource} left", HumanCount(budget.remaining))?;
         }
@@ -131,8 +158,13 @@ impl Hooks for Meter {
         }
     }
 
-    fn progress(&self, _: &str, stats: &Stats) {
-        self.status.lock().requests = stats.requests;
+    fn progress(&self, entity: &str, stats: &Stats) {
+        self.status
+            .lock()
+            .reads
+            .get_mut(entity)
+            .into_iter()
+            .for_each(|read| read.1 = stats.requests);
     }
 
     fn rate_limit(&self, limit: &RateLimit) {

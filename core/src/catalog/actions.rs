@@ -2,7 +2,7 @@
 
 use super::Kind;
 use crate::decode::{Column, boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Children, Feature, List, Method};
+use crate::scan::{Children, Feature, List, Method, Watch};
 
 const RUN_LIST: List =
     List::rest("actions/runs", Method::Lookback { finished: Some(("status", &["completed"])) })
@@ -17,7 +17,7 @@ pub(super) static RUNS: Kind = Kind {
     sets: &["check", "ci"],
     summary: "One row per workflow run, as of its latest attempt.",
     permission: "Actions",
-    list: RUN_LIST,
+    list: RUN_LIST.watched_by(Watch::Activity),
     cursor: Some("updated_at"),
     expires: true,
     is_inherited: true,
@@ -59,7 +59,9 @@ pub(super) static WORKFLOWS: Kind = Kind {
     sets: &["ci"],
     summary: "One row per workflow.",
     permission: "Actions",
-    list: List::rest("actions/workflows", Method::Whole).wrapped_in("workflows"),
+    list: List::rest("actions/workflows", Method::Whole)
+        .wrapped_in("workflows")
+        .watched_by(Watch::Activity),
     columns: &[
         int64("id", "id"),
         text("node_id", "node_id"),
@@ -80,7 +82,9 @@ pub(super) static JOBS: Kind = Kind {
     sets: &["ci"],
     summary: "One row per job, in every attempt of a workflow run.",
     permission: "Actions",
-    list: RUN_LIST.with(Children::Listed { name: "jobs", query: &[("filter", "all")] }),
+    list: RUN_LIST
+        .with(Children::Listed { name: "jobs", query: &[("filter", "all")] })
+        .watched_by(Watch::Activity),
     cursor: Some("run_updated_at"),
     expires: true,
     columns: &[
@@ -116,7 +120,9 @@ pub(super) static ATTEMPTS: Kind = Kind {
     sets: &["ci"],
     summary: "One row per attempt of a workflow run, the latest too. `id` is the run's.",
     permission: "Actions",
-    list: RUN_LIST.with(Children::Versions { name: "attempts", latest: "run_attempt" }),
+    list: RUN_LIST
+        .with(Children::Versions { name: "attempts", latest: "run_attempt" })
+        .watched_by(Watch::Activity),
     key: &["id", "run_attempt"],
     cursor: Some("run_updated_at"),
     expires: true,

@@ -3,7 +3,7 @@
 use super::Kind;
 use crate::decode::rules::{LOWER_CASE, UNLESS_EMPTY};
 use crate::decode::{Column, int64, text, timestamp};
-use crate::scan::{ClassicToken, Connection, Graph, GraphOrder, List, Middle};
+use crate::scan::{ClassicToken, Connection, Graph, GraphOrder, List, Middle, Watch};
 
 const HISTORY: Connection = Connection {
     via: "defaultBranchRef.target.{Commit}",
@@ -26,7 +26,9 @@ pub(super) static CHECK_RUNS: Kind = Kind {
     sets: &["ci"],
     summary: "One row per check run on a commit of the default branch, repeated runs too. That of an Actions job has the job's `id`.",
     permission: "Checks and Contents",
-    list: List::graphql(&CHECK_RUN_LIST).needs_classic_token(ClassicToken::Always),
+    list: List::graphql(&CHECK_RUN_LIST)
+        .needs_classic_token(ClassicToken::Always)
+        .watched_by(Watch::Activity),
     cursor: Some("completed_at"),
     expires: true,
     columns: &[
@@ -71,7 +73,7 @@ pub(super) static STATUSES: Kind = Kind {
     sets: &["ci"],
     summary: "One row per context of a commit of the default branch, with its latest status.",
     permission: "Commit statuses and Contents",
-    list: List::graphql(&STATUS_LIST),
+    list: List::graphql(&STATUS_LIST).watched_by(Watch::Activity),
     key: &["repo_id", "sha", "context"],
     cursor: Some("updated_at"),
     expires: true,

@@ -1,9 +1,10 @@
 //! Commits, releases, branches and tags.
 
 use super::Kind;
+use super::signals;
 use crate::decode::rules::{IS_DEFAULT_BRANCH, IS_TAG, SEVERAL};
 use crate::decode::{ColumnSource, boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Children, Connection, Graph, GraphOrder, List, Method, Signal};
+use crate::scan::{Children, Connection, Graph, GraphOrder, List, Method, Watch};
 
 pub(super) static COMMITS: Kind = Kind {
     name: "commits",
@@ -11,7 +12,7 @@ pub(super) static COMMITS: Kind = Kind {
     sets: &["check"],
     summary: "One row per commit that the default branch, or `ref`, reaches.",
     permission: "Contents",
-    list: List::rest("commits", Method::CommitGraph),
+    list: List::rest("commits", Method::CommitGraph).watched_by(Watch::History),
     key: &["sha"],
     cursor: Some("committed_at"),
     is_inherited: true,
@@ -50,12 +51,12 @@ const RELEASE_LIST: List =
 
 pub(super) static RELEASES: Kind = Kind {
     name: "releases",
-    count: Some((Signal::Count("releases"), "created_at")),
+    count: Some((signals::RELEASES, "created_at")),
     has_node_ids: true,
     sets: &["default", "check"],
     summary: "One row per release. `created_at` is the date of its commit; drafts need push access.",
     permission: "Contents",
-    list: RELEASE_LIST,
+    list: RELEASE_LIST.watched_by(Watch::Rows(signals::RELEASES)),
     cursor: Some("created_at"),
     is_inherited: true,
     columns: &[
@@ -83,7 +84,7 @@ pub(super) static ASSETS: Kind = Kind {
     has_node_ids: true,
     summary: "One row per file of a release, with its downloads so far.",
     permission: "Contents",
-    list: RELEASE_LIST.with(Children::Within("assets")),
+    list: RELEASE_LIST.with(Children::Within("assets")).watched_by(Watch::Hint(signals::RELEASES)),
     columns: &[
         int64("id", "id"),
         text("node_id", "node_id"),
@@ -114,7 +115,8 @@ pub(super) static BRANCHES: Kind = Kind {
     sets: &["check", "models"],
     summary: "One row per branch.",
     permission: "Contents",
-    list: List::graphql(&Graph::new(Graph::REPOSITORY, BRANCH_LIST, GraphOrder::Fixed)),
+    list: List::graphql(&Graph::new(Graph::REPOSITORY, BRANCH_LIST, GraphOrder::Fixed))
+        .watched_by(Watch::Hint(signals::BRANCHES)),
     key: &["repo_id", "name"],
     columns: &[
         text("name", "name"),
@@ -135,7 +137,8 @@ pub(super) static TAGS: Kind = Kind {
     name: "tags",
     summary: "One row per tag. Only an annotated one has a message, a tagger and a time of its own.",
     permission: "Contents",
-    list: List::graphql(&Graph::new(Graph::REPOSITORY, TAG_LIST, GraphOrder::Fixed)),
+    list: List::graphql(&Graph::new(Graph::REPOSITORY, TAG_LIST, GraphOrder::Fixed))
+        .watched_by(Watch::Hint(signals::TAGS)),
     key: &["repo_id", "name"],
     columns: &[
         text("name", "name"),

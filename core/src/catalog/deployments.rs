@@ -1,18 +1,20 @@
 //! Deployments, their statuses and their environments.
 
 use super::Kind;
+use super::signals;
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{boolean, int64, json, text, timestamp};
-use crate::scan::{Connection, Graph, GraphOrder, List, Method, Signal};
+use crate::scan::{Connection, Graph, GraphOrder, List, Method, Watch};
 
 pub(super) static DEPLOYMENTS: Kind = Kind {
     name: "deployments",
-    count: Some((Signal::Count("deployments"), "created_at")),
+    count: Some((signals::DEPLOYMENTS, "created_at")),
     anchor: Some("created_at"),
     sets: &["default", "check", "models"],
     summary: "One row per deployment. Its outcome is in `deployments/statuses`.",
     permission: "Deployments",
-    list: List::rest("deployments", Method::Lookback { finished: None }),
+    list: List::rest("deployments", Method::Lookback { finished: None })
+        .watched_by(Watch::Rows(signals::DEPLOYMENTS)),
     cursor: Some("updated_at"),
     columns: &[
         int64("id", "id"),
@@ -47,7 +49,8 @@ pub(super) static STATUSES: Kind = Kind {
     sets: &["default", "check", "models"],
     summary: "One row per status that a deployment has had.",
     permission: "Deployments",
-    list: List::graphql(&PARENTS.with(100, Connection::new("statuses", "DeploymentStatus", 20))),
+    list: List::graphql(&PARENTS.with(100, Connection::new("statuses", "DeploymentStatus", 20)))
+        .watched_by(Watch::Hint(signals::DEPLOYMENTS)),
     key: &["node_id"],
     cursor: Some("created_at"),
     expires: true,

@@ -1,9 +1,10 @@
 //! Discussions, their comments and the replies to those.
 
 use super::Kind;
+use super::signals;
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Middle, Signal};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Middle};
 
 const DISCUSSION_LIST: Graph = Graph::new(
     Graph::REPOSITORY,
@@ -15,7 +16,7 @@ const DISCUSSION_LIST: Graph = Graph::new(
 
 pub(super) static DISCUSSIONS: Kind = Kind {
     name: "discussions",
-    count: Some((Signal::Updates("discussions"), "created_at")),
+    count: Some((signals::DISCUSSIONS, "created_at")),
     has_node_ids: true,
     anchor: Some("number"),
     summary: "One row per discussion.",

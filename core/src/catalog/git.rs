@@ -5,7 +5,7 @@ use super::pulls::{COMMIT_LIST, PULL_NUMBER, PULL_REQUESTS, PULL_UPDATED_AT};
 use crate::decode::GitField::*;
 use crate::decode::Type::{Boolean, Int32, Int64, Json, Text, Timestamp};
 use crate::decode::{Column, ColumnSource, GitField, Type};
-use crate::scan::{Feature, GitRows, List};
+use crate::scan::{Feature, GitRows, List, Watch};
 
 const fn git(name: &'static str, data_type: Type, field: GitField) -> Column {
     Column::new(name, data_type, ColumnSource::Git(field))
@@ -17,7 +17,7 @@ pub(super) static COMMITS: Kind = Kind {
     sets: &["check", "models"],
     summary: "One row per commit that the default branch, or `ref`, reaches, with its line counts.",
     permission: "Contents",
-    list: List::git(GitRows::Commits),
+    list: List::git(GitRows::Commits).watched_by(Watch::History),
     key: &["repo_id", "sha"],
     cursor: Some("committed_at"),
     columns: &[
@@ -70,7 +70,7 @@ pub(super) static FILES: Kind = Kind {
     sets: &["check", "models"],
     summary: "One row per path that a commit changes. A merge has rows only with `merges`.",
     permission: "Contents",
-    list: List::git(GitRows::Files),
+    list: List::git(GitRows::Files).watched_by(Watch::History),
     key: &["repo_id", "sha", "path"],
     cursor: Some("committed_at"),
     columns: file_columns!([], []),
@@ -83,7 +83,7 @@ pub(super) static AUTHORS: Kind = Kind {
     sets: &["check", "models"],
     summary: "One row per author address, with the name, id and date of its newest commit, and its account.",
     permission: "Contents",
-    list: List::git(GitRows::Authors),
+    list: List::git(GitRows::Authors).watched_by(Watch::Activity),
     key: &["repo_id", "author_email"],
     cursor: Some("last_committed_at"),
     columns: &[

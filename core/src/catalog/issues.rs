@@ -1,13 +1,14 @@
 //! Issues, with their comments, events, labels and milestones.
 
 use super::Kind;
+use super::signals;
 use crate::decode::rules::{IS_PRESENT, LAST_SEGMENT, LEADS_TO_PULL, OR_EMPTY, OWNER_AND_NAME};
 use crate::decode::{boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Feature, List, Method, Signal};
+use crate::scan::{Feature, List, Method, Watch};
 
 pub(super) static ISSUES: Kind = Kind {
     name: "issues",
-    count: Some((Signal::Updates("issues"), "created_at")),
+    count: Some((signals::ISSUES, "created_at")),
     has_node_ids: true,
     anchor: Some("number"),
     sets: &["default", "check", "models"],
@@ -66,7 +67,8 @@ pub(super) static COMMENTS: Kind = Kind {
     permission: "Issues or Pull requests",
     list: List::rest("issues/comments", Method::Since)
         .capped_at(&[30_000])
-        .needs(Feature::IssuesOrPullRequests),
+        .needs(Feature::IssuesOrPullRequests)
+        .watched_by(Watch::Parents(&[signals::ISSUES, signals::PULLS])),
     cursor: Some("updated_at"),
     is_inherited: true,
     columns: &[
@@ -97,7 +99,8 @@ pub(super) static EVENTS: Kind = Kind {
     permission: "Issues or Pull requests",
     list: List::rest("issues/events", Method::Log)
         .capped_at(&[30_000])
-        .needs(Feature::IssuesOrPullRequests),
+        .needs(Feature::IssuesOrPullRequests)
+        .watched_by(Watch::Parents(&[signals::ISSUES, signals::PULLS])),
     cursor: Some("created_at"),
     expires: true,
     columns: &[
@@ -141,7 +144,7 @@ pub(super) static LABELS: Kind = Kind {
     has_node_ids: true,
     summary: "One row per label.",
     permission: "Issues or Pull requests",
-    list: List::rest("labels", Method::Whole),
+    list: List::rest("labels", Method::Whole).watched_by(Watch::Hint(signals::LABELS)),
     columns: &[
         int64("id", "id"),
         text("node_id", "node_id"),
@@ -159,7 +162,9 @@ pub(super) static MILESTONES: Kind = Kind {
     has_node_ids: true,
     summary: "One row per milestone, open or closed.",
     permission: "Issues or Pull requests",
-    list: List::rest("milestones", Method::Whole).query(&[("state", "all")]),
+    list: List::rest("milestones", Method::Whole)
+        .query(&[("state", "all")])
+        .watched_by(Watch::Hint(signals::MILESTONES)),
     columns: &[
         int64("id", "id"),
         text("node_id", "node_id"),

@@ -43,6 +43,7 @@ mod pulls;
 mod repository;
 mod reviews;
 mod security;
+mod signals;
 mod streams;
 mod timelines;
 

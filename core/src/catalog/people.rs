@@ -1,9 +1,10 @@
 //! Teams, who has access to a repository, and who has starred it.
 
 use super::Kind;
+use super::signals;
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{Column, ColumnSource, Type, boolean, int32, int64, text};
-use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method, Signal};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method, Watch};
 
 pub(super) static TEAMS: Kind = Kind {
     name: "teams",
@@ -97,10 +98,10 @@ const STAR_LIST: Graph = Graph::new(
 
 pub(super) static STARGAZERS: Kind = Kind {
     name: "stargazers",
-    count: Some((Signal::Number("stargazerCount"), "starred_at")),
+    count: Some((signals::STARS, "starred_at")),
     summary: "One row per account that has starred the repository.",
     permission: "Metadata, as an admin or collaborator",
-    list: List::graphql(&STAR_LIST),
+    list: List::graphql(&STAR_LIST).watched_by(Watch::Hint(signals::STARS)),
     key: &["repo_id", "user_id"],
     cursor: Some("starred_at"),
     columns: &[

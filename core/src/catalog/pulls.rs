@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 
 use super::Kind;
+use super::signals;
 use crate::decode::rules::{
     ABOVE_ONE, FALSE_IF_UNSIGNED, FILE_STATUS, IS_SET, SIGNATURE_STATE, UNLESS_EMPTY,
     UNLESS_TOO_LARGE,
 };
 use crate::decode::{Column, ColumnSource, Type, boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, Feature, Graph, GraphOrder, List, Method, RestFallback, Signal};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, List, Method, RestFallback};
 
 pub(super) const PULL_REQUESTS: Graph = Graph::new(
     Graph::REPOSITORY,
@@ -21,7 +22,7 @@ pub(super) const PULL_UPDATED_AT: Column = timestamp("pull_updated_at", "updated
 
 pub(super) static PULLS: Kind = Kind {
     name: "pulls",
-    count: Some((Signal::Updates("pullRequests"), "created_at")),
+    count: Some((signals::PULLS, "created_at")),
     has_node_ids: true,
     anchor: Some("number"),
     sets: &["default", "check", "models"],

@@ -1,14 +1,17 @@
 //! What describes a repository, and how much it is used.
 
+use super::signals;
 use super::{DAY_OF_READING, Kind};
 use crate::decode::{int64, json, text, timestamp};
-use crate::scan::{Feature, List, Method, Rewrite};
+use crate::scan::{Feature, List, Method, Rewrite, Watch};
 
 pub(super) static LANGUAGES: Kind = Kind {
     name: "languages",
     summary: "One row per language, with the size of its code.",
     permission: "Metadata",
-    list: List::rest("languages", Method::Whole).rewritten(Rewrite::Entries("language", "bytes")),
+    list: List::rest("languages", Method::Whole)
+        .rewritten(Rewrite::Entries("language", "bytes"))
+        .watched_by(Watch::Hint(signals::LANGUAGES)),
     key: &["repo_id", "language"],
     columns: &[text("language", "language"), int64("bytes", "bytes")],
     ..Kind::DEFAULT

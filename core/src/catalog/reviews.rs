@@ -2,9 +2,10 @@
 
 use super::Kind;
 use super::pulls::{PULL_NUMBER, PULL_REQUESTS, PULL_UPDATED_AT};
+use super::signals;
 use crate::decode::rules::{FIRST, LAST_SEGMENT};
 use crate::decode::{boolean, int32, int64, text, timestamp};
-use crate::scan::{Connection, Feature, Graph, List, Method};
+use crate::scan::{Connection, Feature, Graph, List, Method, Watch};
 
 pub(super) static REVIEWS: Kind = Kind {
     name: "pulls/reviews",
@@ -42,7 +43,8 @@ pub(super) static COMMENTS: Kind = Kind {
     permission: "Pull requests",
     list: List::rest("pulls/comments", Method::Since)
         .capped_at(&[30_000])
-        .needs(Feature::PullRequests),
+        .needs(Feature::PullRequests)
+        .watched_by(Watch::Parents(&[signals::PULLS])),
     cursor: Some("updated_at"),
     columns: &[
         int64("id", "id"),

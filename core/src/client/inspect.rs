@@ -50,8 +50,9 @@ impl Inspector {
     ) -> Result<RepoSet, Error> {
         let (mut signals, mut ids) = (BTreeSet::new(), BTreeSet::new());
         for (entity, options) in reads.into_iter().filter(|_| !self.client.is_anonymous()) {
-            let probe = entity.kind.list.probe.filter(|_| entity.target.is_wildcard());
-            signals.extend(probe.map(Signal::Updates));
+            if entity.target.is_wildcard() {
+                signals.extend(entity.kind.list.signals(options.recheck_days_of(entity.kind) > 0));
+            }
             signals.extend(entity.kind.count.map(|(signal, _)| signal));
             ids.extend(set.chosen_by(entity, options));
         }
@@ -149,6 +150,28 @@ impl RepoSet {
     /// GitHub's count of a repository's rows, if the [fingerprint](Inspector::fingerprint) has it.
     pub fn count(&self, kind: &Kind, repository: u64) -> Option<Count> {
         self.counted(repository, kind.count?.0)
+    }
+
+    /// For a kind without a feed: what to remember of a repository once its rows are read whole.
+    pub fn digest(&self, kind: &Kind, repository: u64) -> Option<u64> {
+        self.digest_of(&kind.list, repository)
+    }
+
+    /// For such a kind: whether the options allow a repository to be left out now. It was last read
+    /// whole at `read_at`, with that [digest](Self::digest).
+    pub fn can_put_off(
+        &self,
+        kind: &Kind,
+        options: &ReadOptions,
+        repository: u64,
+        (read_at, digest): (DateTime<Utc>, Option<u64>),
+    ) -> bool {
+        self.seems_unchanged(
+            &kind.list,
+            repository,
+            (read_at.into(), digest),
+            options.recheck_days_of(kind),
+        )
     }
 
     /// The ids of those that a read with these options takes.

@@ -125,6 +125,11 @@ impl Client {
         self.0.shared.config.credential.is_anonymous()
     }
 
+    /// How many requests it may have in flight.
+    pub fn concurrency(&self) -> usize {
+        self.0.shared.config.concurrency
+    }
+
     /// The host that people know the server by, with its port if that is unusual.
     pub fn server(&self) -> String {
         self.0.shared.config.api.server()

@@ -76,6 +76,9 @@ pub(crate) struct RepoCheckpoint {
     /// When a wildcard last got to this repository, so that runs that stop early take turns.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) visited: Option<Time>,
+    /// That of the list's signal before that visit, if the visit was complete.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) digest: Option<u64>,
 }
 
 /// The request that shows whether anything has changed. Its URL stays while it has an ETag.

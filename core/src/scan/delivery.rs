@@ -66,13 +66,17 @@ impl Scan<'_> {
     }
 
     /// Sends the last position that was safe to keep, with the time and the outcome of the visit.
-    pub(super) async fn save_visit(&self, has_failed: bool) -> Result<()> {
+    pub(super) async fn save_visit(&self, has_failed: bool, digest: Option<u64>) -> Result<()> {
         let (last, visited) = (self.gaps.lock().sent.take(), Some(self.cutoff()));
-        if !self.plan.is_feed() || (last.is_some() && !has_failed) {
+        if !self.plan.is_feed() || (last.is_some() && !has_failed && digest.is_none()) {
             return Ok(());
         }
-        let checkpoint =
-            Some(RepoCheckpoint { visited, has_failed, ..last.unwrap_or(self.start.clone()) });
+        let checkpoint = Some(RepoCheckpoint {
+            visited,
+            has_failed,
+            digest,
+            ..last.unwrap_or(self.start.clone())
+        });
         let batch = RecordBatch::new_empty(self.plan.decoder.schema.clone());
         self.context.sender.send(Delivery { checkpoint, ..self.delivery(batch) }).await
     }

@@ -28,10 +28,15 @@ const MAX_FAILURES: u32 = 3;
 pub(crate) enum Signal {
     /// A connection's count, and its latest updates.
     Updates(&'static str),
-    /// A connection's count.
-    Count(&'static str),
     /// A field that is a count itself.
     Number(&'static str),
+    /// A connection's count, and these fields of its first edges with these arguments. Only a hash of
+    /// them is kept.
+    Digest { field: &'static str, arguments: &'static str, of_edge: &'static str },
+    /// When a branch was last pushed to.
+    Push,
+    /// The default branch's commit.
+    Head,
 }
 
 /// What a signal has shown in one repository.
@@ -44,6 +49,9 @@ pub(super) struct Observed {
     pub(super) newest_update: Option<Time>,
     /// Every row that counts was seen. If not, a newer one may be out of place.
     pub(super) is_exact: bool,
+    pub(super) is_empty: bool,
+    /// The same in every build, since it is stored.
+    pub(super) digest: u64,
 }
 
 /// The signals that GitHub has given for one repository.
@@ -56,8 +64,21 @@ struct Data {
 
 impl Signal {
     pub(crate) fn field(self) -> &'static str {
-        let (Self::Updates(field) | Self::Count(field) | Self::Number(field)) = self;
-        field
+        match self {
+            Self::Updates(field) | Self::Number(field) | Self::Digest { field, .. } => field,
+            Self::Push => "pushedAt",
+            Self::Head => "defaultBranchRef",
+        }
+    }
+
+    /// Two signals can have one field.
+    fn alias(self) -> String {
+        match self {
+            Self::Digest { field, arguments, .. } => {
+                format!("{field}{:x}", digest(arguments) as u16)
+            }
+            _ => self.field().to_owned(),
+        }
     }
 
     /// Whether its connection can leave out what has not changed since a time.
@@ -73,21 +94,41 @@ impl Signal {
                 "{field}(first:{ROWS} {filter} orderBy:{{field:UPDATED_AT,direction:DESC}})\
                  {{totalCount pageInfo{{hasNextPage}} nodes{{updatedAt}}}}"
             ),
-            Self::Count(field) => format!("{field}{{totalCount}}"),
-            Self::Number(field) => field.to_owned(),
+            Self::Digest { field, arguments, of_edge } => format!(
+                "{}:{field}({arguments}){{totalCount pageInfo{{hasNextPage}} edges{{{of_edge}}}}}",
+                self.alias()
+            ),
+            Self::Head => "defaultBranchRef{target{oid}}".to_owned(),
+            Self::Number(_) | Self::Push => self.field().to_owned(),
         }
     }
 
     fn observe(self, value: &Value, time: Time) -> Observed {
-        let updated = |node: &Value| Time::from_rfc3339(node["updatedAt"].as_str()?);
-        let times = value["nodes"].as_array().and_then(|it| it.iter().map(updated).collect());
+        let updated = |it: &Value| {
+            let node = it.get("node").unwrap_or(it);
+            Time::from_rfc3339(node.as_str().or(node["updatedAt"].as_str())?)
+        };
+        let rows = value["nodes"].as_array().or(value["edges"].as_array());
+        let times = rows.and_then(|it| it.iter().map(updated).collect());
+        let newest_update = times.map(|it: Vec<_>| it.into_iter().max().unwrap_or(Time::EPOCH));
+        let count = value.as_u64().or(value["totalCount"].as_u64());
         Observed {
             time,
-            count: value.as_u64().or(value["totalCount"].as_u64()),
-            newest_update: times.map(|it: Vec<_>| it.into_iter().max().unwrap_or(Time::EPOCH)),
+            count,
+            newest_update: newest_update.or_else(|| updated(value)),
             is_exact: value["pageInfo"]["hasNextPage"] == false,
+            is_empty: count == Some(0) && rows.is_none_or(Vec::is_empty),
+            digest: value["target"]["oid"]
+                .as_str()
+                .map_or_else(|| digest(&value.to_string()), digest),
         }
     }
+}
+
+pub(super) fn digest(text: &str) -> u64 {
+    let hash = ring::digest::digest(&ring::digest::SHA256, text.as_bytes());
+    // Few enough bits for any JSON reader, and for a small token.
+    hash.as_ref().iter().take(6).fold(0, |sum, byte| sum << 8 | u64::from(*byte))
 }
 
 /// One for each node id. Rows up to `since` may be left out of it.
@@ -174,10 +215,12 @@ async fn ask(
         let answer = Answer::of(&response, session, false)?;
         let Data { nodes } = serde_json::from_str(answer.data)?;
         let one = |index: usize| {
-            let value = |signal: &Signal| nodes.get(index)?.as_ref()?.get(signal.field());
+            let value = |signal: &Signal| {
+                nodes.get(index)?.as_ref()?.get(&signal.alias()).filter(|it| !it.is_null())
+            };
             let observe = |it: &Signal| Some((*it, it.observe(value(it)?, response.date)));
             let is_refused = |signal: &&Signal| {
-                answer.problem_at(&["nodes".into(), index.into(), signal.field().into()]).is_some()
+                answer.problem_at(&["nodes".into(), index.into(), signal.alias().into()]).is_some()
             };
             let refused = signals.iter().filter(is_refused).copied().collect();
             (signals.iter().filter_map(observe).collect(), refused)

@@ -1,6 +1,6 @@
 //! The declaration of a list.
 
-use super::{ClassicToken, Feature, GitRows, Graph, GraphOrder, Rewrite};
+use super::{ClassicToken, Feature, GitRows, Graph, GraphOrder, Rewrite, Signal};
 use crate::decode::Wrapper;
 
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,8 @@ pub(crate) struct List {
     pub(super) caps: &'static [usize],
     /// A connection of `Repository` in which every change to these rows shows as an update.
     pub(crate) probe: Option<&'static str>,
+    /// What else tells whether a repository is worth a visit.
+    pub(crate) watch: Watch,
     pub(super) rewrite: Option<Rewrite>,
     /// For REST. If set, these are the rows, and the list's items their parents.
     pub(crate) children: Option<Children>,
@@ -27,6 +29,22 @@ pub(crate) struct List {
     pub(super) needs_classic_token: Option<ClassicToken>,
     /// A GraphQL list of the same items, which goes on where this one has a cap.
     pub(super) uncapped: Option<&'static Graph>,
+}
+
+/// What a repository's fingerprint says of a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Watch {
+    Nothing,
+    /// While the signal sees all its rows and they stay as they are, a feed has nothing to read.
+    Rows(Signal),
+    /// The list is empty if the signal is. Most changes show in it.
+    Hint(Signal),
+    /// The rows hang on what these signals list. Most changes move one of those.
+    Parents(&'static [Signal]),
+    /// Most changes come with a push or a change to a pull request.
+    Activity,
+    /// The rows are those of a commit's history.
+    History,
 }
 
 /// Where the children of a REST list's item are.
@@ -107,6 +125,7 @@ impl List {
             exclude_if: None,
             caps: &[],
             probe: None,
+            watch: Watch::Nothing,
             rewrite: None,
             children: None,
             has_workflows: false,
@@ -152,6 +171,10 @@ impl List {
 
     pub(crate) const fn probed_by(self, connection: &'static str) -> Self {
         Self { probe: Some(connection), ..self }
+    }
+
+    pub(crate) const fn watched_by(self, watch: Watch) -> Self {
+        Self { watch, ..self }
     }
 
     pub(crate) const fn query(self, query: &'static [(&'static str, &'static str)]) -> Self {

@@ -28,6 +28,8 @@ pub(crate) struct ReadPlan {
     pub(crate) lookback: Duration,
     pub(crate) max_requests: Option<u64>,
     pub(crate) refresh_open: bool,
+    /// For how long a repository with no sign of change can do without a visit.
+    pub(crate) recheck_days: u64,
     pub(crate) merges: bool,
     /// File names, names or ids, in lower case. None means all.
     pub(crate) workflows: Vec<String>,

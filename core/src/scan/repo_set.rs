@@ -15,12 +15,15 @@ use tokio::sync::Semaphore;
 
 use super::features::{Features, Owner};
 use super::fingerprint::{self, Fingerprint, Signal};
-use super::{BatchSender, Message, ReadContext, ReadPlan, Scan};
+use super::{BatchSender, List, Message, ReadContext, ReadPlan, Scan, skip};
 use crate::Stats;
 use crate::decode::{Column, RepoRef, boolean, int64, text};
 use crate::error::Result;
 use crate::github::Session;
 use crate::time::Time;
+
+/// How long GitHub may take to show a change in a list that is read whole.
+const SETTLE: std::time::Duration = std::time::Duration::from_hours(1);
 
 /// The repositories that a target stood for at one time. Cloning it is cheap.
 #[derive(Clone, Debug)]
@@ -100,6 +103,24 @@ impl RepoSet {
         let observed = self.fingerprints.as_ref()?.get(&id)?.get(&signal)?;
         let newest_update = observed.newest_update.map(Into::into);
         Some(Count { rows: observed.count?, time: observed.time.into(), newest_update })
+    }
+
+    pub(crate) fn digest_of(&self, list: &List, id: u64) -> Option<u64> {
+        list.digest_in(self.fingerprints.as_ref()?.get(&id)?, self.began - SETTLE)
+    }
+
+    /// Whether a list shows no sign of change since a visit, and the next is not due yet.
+    pub(crate) fn seems_unchanged(
+        &self,
+        list: &List,
+        id: u64,
+        (visited, digest): (Time, Option<u64>),
+        days: u64,
+    ) -> bool {
+        let (none, taken) =
+            (Fingerprint::new(), self.fingerprints.as_ref().and_then(|it| it.get(&id)));
+        !skip::is_due(id, visited, self.began, days)
+            && list.seems_unchanged(taken.unwrap_or(&none), visited - SETTLE, digest)
     }
 
     pub(crate) fn chosen(&self, filter: &super::Filter) -> Vec<u64> {

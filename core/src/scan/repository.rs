@@ -40,6 +40,7 @@ pub(super) struct Scan<'a> {
     pub(super) seen: HashSet<Key>,
     /// Kept between pages whose rows come from a clone.
     pub(super) origin: Option<git::Origin>,
+    pub(super) first_page: Mutex<Option<graphql::FirstPage>>,
 }
 
 impl<'a> Scan<'a> {
@@ -83,6 +84,7 @@ impl<'a> Scan<'a> {
             lower_bound,
             seen,
             origin: None,
+            first_page: Mutex::default(),
         }
     }
 

@@ -1,28 +1,27 @@
 //! One scan for each repository of a wildcard. One that fails costs only itself.
 
-use std::time::Duration;
+use std::collections::VecDeque;
 
 use crate::{Level, Outcome};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use serde_json::json;
 
-use super::fingerprint::{self, Observed, Signal};
+use super::fingerprint::{self, Fingerprint};
 use super::gaps::MAX_FAILURES_IN_A_ROW;
+use super::graphql::{self, FirstPage};
 use super::repo_set::Listed;
 use super::repository::outcome_of;
-use super::{PriorRun, ReadContext, RepoCheckpoint, Scan, Wildcard};
+use super::{PriorRun, ReadContext, RepoCheckpoint, Scan, Wildcard, skip};
 use crate::error::{Cause, RefusalKind, Result};
 use crate::github::{Answer, FEW_RETRIES, Request, Response, Session};
-use crate::time::Time;
-
-const WEEK: Duration = Duration::from_hours(7 * 24);
-/// Runs do not start at the same minute each night.
-const LATE_START: Duration = Duration::from_hours(12);
 
 struct Due {
     listed: Listed,
     checkpoint: RepoCheckpoint,
+    fingerprint: Fingerprint,
+    /// The first page of its list, if that came with those of others.
+    first_page: Option<FirstPage>,
 }
 
 enum Visit {
@@ -57,13 +56,24 @@ pub(super) async fn run(
     let (listed, excluded) = wildcard.list(context.plan.set.as_ref(), session).await?;
     excluded.iter().for_each(|it| context.sender.send_outcome(&it.repo, Outcome::Excluded));
     let count = listed.len();
-    let mut due = due(context, listed, resume.unwrap_or_default()).await?.into_iter();
+    let mut due = due(context, listed, resume.unwrap_or_default()).await?;
     let (mut visits, mut progress) = (FuturesUnordered::new(), Progress::default());
     loop {
-        progress.is_stopped |= due.len() > 0 && context.is_spent() && context.has_advanced();
+        progress.is_stopped |= !due.is_empty() && context.is_spent() && context.has_advanced();
         let room = session.shared.config.concurrency - visits.len();
-        for due in due.by_ref().take(if progress.is_stopped { 0 } else { room }) {
-            visits.push(visit(context, due, progress.failures_in_a_row > 0));
+        for _ in 0..if progress.is_stopped { 0 } else { room } {
+            // A visit that is not polled may hold what that query would wait for.
+            if due.front().is_some_and(|it| {
+                shares_first_page(context, it).is_some() && it.first_page.is_none()
+            }) {
+                if !visits.is_empty() {
+                    break;
+                }
+                fetch_first_pages(context, &mut due).await?;
+            }
+            visits.extend(
+                due.pop_front().map(|due| visit(context, due, progress.failures_in_a_row > 0)),
+            );
         }
         let Some(visit) = visits.next().await.transpose()? else { break };
         progress.add(context, visit)?;
@@ -134,7 +144,7 @@ async fn due(
     context: &ReadContext<'_>,
     listed: Vec<Listed>,
     mut resume: PriorRun,
-) -> Result<Vec<Due>> {
+) -> Result<VecDeque<Due>> {
     let plan = context.plan;
     let is_known = |listed: &Listed| resume.checkpoints.contains_key(&listed.repo.id);
     if let Some(entity) = &resume.former_entity
@@ -142,86 +152,90 @@ async fn due(
     {
         return Err(Cause::BadToken(format!("was made for {entity}")));
     }
-    let probes = probes(context, &listed).await?;
-    let mut due = Vec::new();
-    for (listed, probed) in listed.into_iter().zip(probes) {
+    let (fingerprints, mut due) = (fingerprints(context, &listed).await?, Vec::new());
+    for (listed, fingerprint) in listed.into_iter().zip(fingerprints) {
         let checkpoint = resume.checkpoints.remove(&listed.repo.id).unwrap_or_default();
-        let is_on = plan.list.feature.is_none_or(|it| it.check(&listed.features, None).is_ok());
-        if is_on && probed.is_some_and(|probed| can_skip(context, &listed, &checkpoint, probed)) {
+        let may_skip = !plan.refresh_open && plan.parents.is_none();
+        if may_skip && skip::can_skip(plan, &listed, &checkpoint, &fingerprint, context.cutoff()) {
             context.sender.send_outcome(&listed.repo, Outcome::Unchanged);
             context.refuse_the_future(&checkpoint)?;
         } else {
             context.sender.send_outcome(&listed.repo, Outcome::Unfinished);
-            due.push(Due { listed, checkpoint });
+            due.push(Due { listed, checkpoint, fingerprint, first_page: None });
         }
     }
-    due.sort_by_key(|due| (due.checkpoint.has_failed, due.checkpoint.visited));
-    Ok(due)
+    // Small ones lie together, so that they can share queries.
+    let size = |due: &Due| shares_first_page(context, due).unwrap_or(u64::MAX);
+    due.sort_by_key(|due| (due.checkpoint.has_failed, due.checkpoint.visited, size(due)));
+    Ok(due.into())
 }
 
-/// For each repository, None if only a visit can tell whether it has changed.
-async fn probes(context: &ReadContext<'_>, listed: &[Listed]) -> Result<Vec<Option<Observed>>> {
+/// One for each repository. It is empty where only a visit can tell.
+async fn fingerprints(context: &ReadContext<'_>, listed: &[Listed]) -> Result<Vec<Fingerprint>> {
     let ReadContext { plan, session, .. } = context;
-    let can_probe = listed.len() > 1
-        && !plan.refresh_open
-        && plan.parents.is_none()
-        && !session.shared.config.credential.is_anonymous();
-    let Some(signal) = plan.list.probe.filter(|_| can_probe).map(Signal::Updates) else {
-        return Ok(vec![None; listed.len()]);
-    };
     if let Some(taken) = plan.set.as_ref().and_then(|set| set.fingerprints.as_ref()) {
-        return Ok(listed.iter().map(|it| taken.get(&it.repo.id)?.get(&signal).copied()).collect());
+        return Ok(listed
+            .iter()
+            .map(|it| taken.get(&it.repo.id).cloned().unwrap_or_default())
+            .collect());
     }
+    let is_of_use = listed.len() > 1
+        && !plan.refresh_open
+        && (plan.is_feed() || plan.list.probe.is_some())
+        && !session.shared.config.credential.is_anonymous();
+    let signals = if is_of_use { plan.list.signals(plan.recheck_days > 0) } else { [].into() };
     let ids: Vec<_> = listed.iter().map(|listed| listed.node_id.as_str()).collect();
     let lower_bound = plan.lower_bound(&RepoCheckpoint::default());
-    let taken = fingerprint::take(session, [signal].into(), lower_bound, &ids).await?;
-    Ok(taken.iter().map(|it| it.get(&signal).copied()).collect())
+    fingerprint::take(session, signals, lower_bound, &ids).await
 }
 
-/// A probe that is not exact is a hint. A feed can act on it, since its checkpoint stays put and it
-/// visits each repository once a week whatever the probe says.
-fn can_skip(
-    context: &ReadContext<'_>,
-    listed: &Listed,
-    checkpoint: &RepoCheckpoint,
-    probed: Observed,
-) -> bool {
-    // The checkpoint, not the newest time seen, which would miss a change that is listed late.
-    let lower_bound = context.plan.lower_bound(checkpoint).unwrap_or(Time::EPOCH);
-    let is_quiet = probed.newest_update.is_some_and(|it| it <= lower_bound);
-    let has_work =
-        checkpoint.sweep.is_some() || !checkpoint.unreadable.is_empty() || checkpoint.has_failed;
-    is_quiet
-        && !has_work
-        && checkpoint.visited.map_or(probed.is_exact, |visited| {
-            !is_weekly_visit_due(listed.repo.id, visited, context.cutoff())
-        })
+/// How many nodes the list has, if it is read from its start and they are few.
+fn shares_first_page(context: &ReadContext<'_>, due: &Due) -> Option<u64> {
+    let is_new = due.checkpoint == RepoCheckpoint::default();
+    graphql::shared_size(context.plan, &due.fingerprint).filter(|_| is_new)
 }
 
-/// Each repository has its own day of the week, so that no night has them all.
-fn is_weekly_visit_due(id: u64, visited: Time, now: Time) -> bool {
-    let start = Time::EPOCH + WEEK / 7 * (id % 7) as u32;
-    let week = |time: Time| time.since(start).as_secs() / WEEK.as_secs();
-    let waited = now.since(visited);
-    waited >= WEEK - LATE_START || (week(now) != week(visited) && waited >= LATE_START)
+/// For the next few repositories. Each of them gets its page, or is left to ask by itself.
+async fn fetch_first_pages(context: &ReadContext<'_>, due: &mut VecDeque<Due>) -> Result<()> {
+    let small = due
+        .iter()
+        .map_while(|it| Some((it.listed.node_id.as_str(), shares_first_page(context, it)?)));
+    let pages = graphql::first_pages(context, small).await?;
+    due.iter_mut().zip(pages).for_each(|(due, page)| due.first_page = Some(page));
+    Ok(())
 }
 
 /// `is_wary` says that the last visit to another repository has failed.
 async fn visit(context: &ReadContext<'_>, due: Due, is_wary: bool) -> Result<Visit> {
-    let Due { listed: Listed { repo, features, .. }, mut checkpoint } = due;
+    let Due { listed: Listed { repo, features, .. }, mut checkpoint, fingerprint, first_page } =
+        due;
+    let (plan, digest) = (context.plan, checkpoint.digest.take());
     let (repository, has_failed) =
         (repo.full_name.clone(), std::mem::take(&mut checkpoint.has_failed));
-    let is_noted = context.plan.is_feed() && context.plan.list.probe.is_some();
     let mut scan = Scan::listed(context, repo, features, checkpoint);
+    *scan.first_page.get_mut() = first_page;
     if has_failed || is_wary {
         scan.retries = FEW_RETRIES;
     }
     let error = match scan.run().await {
-        // A 304 sends nothing, and the visit must count all the same.
-        Ok(()) if is_noted || has_failed => {
-            return scan.save_visit(false).await.map(|()| Visit::Done);
+        Ok(()) => {
+            let is_useful =
+                plan.recheck_days > 0 || matches!(plan.list.watch, super::Watch::Rows(_));
+            let is_whole = scan.gaps.lock().reason.is_none();
+            let new = plan
+                .list
+                .digest_in(&fingerprint, context.cutoff())
+                .filter(|_| is_useful && is_whole);
+            // A 304 sends nothing, and the visit must count all the same.
+            if plan.list.probe.is_some()
+                || plan.recheck_days > 0
+                || has_failed
+                || new.or(digest).is_some()
+            {
+                scan.save_visit(false, new).await?;
+            }
+            return Ok(Visit::Done);
         }
-        Ok(()) => return Ok(Visit::Done),
         Err(Cause::Stopped) => return Ok(Visit::Stopped),
         Err(error) => error,
     };
@@ -234,7 +248,7 @@ async fn visit(context: &ReadContext<'_>, due: Due, is_wary: bool) -> Result<Vis
         }
         if matches!(error, Cause::OutOfTime(_)) {
             scan.log(Level::Warning, format_args!("{error}; no time is left to ask again"));
-            return scan.save_visit(true).await.map(|()| Visit::PutOff);
+            return scan.save_visit(true, None).await.map(|()| Visit::PutOff);
         }
     }
     match outcome {
@@ -249,7 +263,7 @@ async fn visit(context: &ReadContext<'_>, due: Due, is_wary: bool) -> Result<Vis
             Ok(Visit::Skipped(outcome, named(error)))
         }
         Outcome::Failed => {
-            scan.save_visit(true).await?;
+            scan.save_visit(true, None).await?;
             Ok(Visit::Failed(repository, error, has_failed))
         }
         _ if matches!(error, Cause::OutOfTime(_) | Cause::Cancelled) => Err(error),

@@ -70,6 +70,7 @@ impl WriteBuffer {
         let needs_keys = is_watched || parent_column.or(number_column).is_some();
         let keys = if needs_keys { keys(batch, store.spec.key)? } else { Vec::new() };
         let is_back = Vec::from_iter(keys.iter().map(|key| is_watched && state.note_present(key)));
+        state.has_new_children |= store.parents.is_some() && batch.num_rows() > 0;
         state.revision += u64::from(store.kind.counted_from().is_some() && batch.num_rows() > 0);
 
         let changes = self.changes.entry(source.clone()).or_default();

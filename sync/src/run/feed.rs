@@ -57,6 +57,9 @@ pub(super) struct FeedSync<'a> {
 impl FeedSync<'_> {
     /// Whether nothing is left to read. `set` is None for an owner.
     pub(super) fn catch_up(&mut self, set: Option<&RepoSet>) -> Result<bool> {
+        set.filter(|_| self.store.kind.cursor().is_none())
+            .into_iter()
+            .for_each(|set| self.put_off(set));
         loop {
             let is_due = |id| !self.progress.visited.contains(&Source::Repository(id));
             let (due, visited) = (set.map(|set| set.only(is_due)), self.progress.visited.len());
@@ -118,6 +121,30 @@ impl FeedSync<'_> {
             matches!(it.outcome, Outcome::Complete | Outcome::Partial) && it.unreadable == 0
         };
         Ok(reader.outcomes().into_iter().filter(is_read).map(|it| it.id).collect())
+    }
+
+    /// A kind without a feed has no checkpoint that could spare a repository its visit.
+    fn put_off(&mut self, set: &RepoSet) {
+        let (kind, Read { entity, options }) = (self.store.kind, self.read);
+        for id in set
+            .chosen_by(entity, options)
+            .into_iter()
+            .filter(|_| self.progress.trust == Trust::Same)
+        {
+            let (source, name) = (Source::Repository(id), self.run.listings.names.get(&id));
+            let is_named = name == self.store.state.names.get(&id);
+            let Some(state) = self.store.state.sources.get_mut(&source) else { continue };
+            let is_settled = is_named && state.problem.is_none() && state.evidence().is_some();
+            let last = state.read_at.filter(|_| is_settled).map(|time| (time, state.digest));
+            if last.is_some_and(|last| set.can_put_off(kind, options, id, last))
+                && self.progress.visited.insert(source)
+            {
+                (state.evidence, state.synced_at) = (Evidence::Hinted, Some(set.time()));
+                self.progress.has_read_any = true;
+                self.store.state.feed(entity.target()).repositories.insert(id);
+                self.run.observer.event(Event::Advanced { entity, rows: 0, repositories: 1 });
+            }
+        }
     }
 
     fn buffer(&self) -> WriteBuffer {
@@ -301,6 +328,12 @@ impl FeedSync<'_> {
                 let is_read =
                     self.progress.reread.contains(&source) && outcome.outcome != Outcome::Partial;
                 state.evidence = if is_read { Evidence::Read } else { Evidence::Hinted };
+                let set = self.run.listings.of(target).and_then(Result::ok);
+                let is_remembered =
+                    self.store.kind.cursor().is_none() && self.read.options.recheck_days > Some(0);
+                state.digest = set
+                    .filter(|_| is_remembered)
+                    .and_then(|set| set.digest(self.store.kind, outcome.id));
                 let proof = self.progress.trust.proof(self.run);
                 // A feed leaves a row that changes under it to its next run, and that is no deletion.
                 let is_in_doubt = reading::end(self.store, &source, self.read, proof)?

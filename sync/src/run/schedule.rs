@@ -7,10 +7,23 @@ use super::{Deadline, Run};
 
 const SHORTEST_SLICE: Duration = Duration::from_secs(1);
 
-/// While there is time, each read gets a slice of it, and those that ran out get more. False if
-/// no further request is of use.
+/// The kinds of each of GitHub's two budgets take turns, and the two go side by side, so that REST goes
+/// on while GraphQL waits. False if no further request is of use.
 pub(super) fn run(run: &Run<'_>, kinds: &mut [KindSync]) -> bool {
-    let reads = |(index, kind): (usize, &KindSync)| {
+    let is_apart =
+        |kind: &&mut KindSync| kind.plan.kind.needs_credential() && run.client.concurrency() > 1;
+    let (mut graphql, mut rest): (Vec<_>, Vec<_>) = kinds.iter_mut().partition(is_apart);
+    let span = tracing::Span::current();
+    std::thread::scope(|scope| {
+        let other = scope.spawn(|| span.in_scope(|| take_turns(run, &mut graphql)));
+        take_turns(run, &mut rest)
+            & other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// While there is time, each read gets a slice of it, and those that ran out get more.
+fn take_turns(run: &Run<'_>, kinds: &mut [&mut KindSync]) -> bool {
+    let reads = |(index, kind): (usize, &&mut KindSync)| {
         Vec::from_iter(kind.waiting(run).map(|(since, read)| (since, index, read)))
     };
     let mut waiting: Vec<_> = kinds.iter().enumerate().flat_map(reads).collect();

@@ -53,9 +53,9 @@ fn replacing_the_kinds_is_said_loudly_and_its_remedy_undoes_it() {
 
 #[test]
 fn the_json_report_has_rows_requests_and_problems() {
-    let shell = Shell::with_rows(&[Kind::Issues, Kind::Releases], 3);
+    let shell = Shell::with_rows(&[Kind::Issues, Kind::Comments], 3);
     shell.rig.server.state().create_repo("acme/site").settings.disabled = true;
-    shell.ok("sync acme/* --to lake --kinds issues,releases --deleted remove");
+    shell.ok("sync acme/* --to lake --kinds issues,issues/comments --deleted remove");
     {
         let mut state = shell.rig.server.state();
         let mut repo = state.repo(REPO);

@@ -24,6 +24,8 @@ use crate::NOW;
 const NIGHTS: u32 = 4;
 /// A changed credential and a held removal take a night each.
 const NIGHTS_TO_HEAL: u32 = 3;
+/// Healing takes as long, so nothing may stay unseen for longer.
+const RECHECK_DAYS: u32 = 2;
 
 const WEAKER: &str = "a weaker credential";
 const OTHER: &str = "another account";
@@ -88,6 +90,9 @@ pub(super) fn seed(seed: u64, open: Open<'_>) -> Report {
     let mut config = SyncConfig::new(targets.iter().map(|it| it.parse().unwrap()));
     config.kinds = world.kinds.iter().map(|kind| kind.path().to_owned()).collect();
     config.remove_deleted = world.rng.bool();
+    if targets.len() == 1 && seed % 5 == 0 {
+        config.options.read.insert("recheck_days".to_owned(), RECHECK_DAYS.to_string());
+    }
     world.journal.push(format!("{config:?}"));
     let (world, home) = (Arc::new(Mutex::new(world)), TempDir::new().unwrap());
     let mut run =
@@ -244,6 +249,8 @@ impl Run<'_> {
             return Err(format!("the sync ended well, and status says {:?}", status.problems));
         }
         let (mut found, needs_reading) = (self.verify(token), self.world().needs_reading);
+        // A change that the fingerprint does not show may be a day or two away.
+        found.differences.retain(|it| self.config.options.read.is_empty() || it.changed.count == 0);
         // The settings are back as they were.
         found.differences.retain(|it| !(has_quirk && it.kind == "-/repos"));
         // Those have a note that they were not read tonight.
@@ -263,12 +270,15 @@ impl Run<'_> {
         let needs_reading = self.world().needs_reading;
         self.config.reread_seconds = NonZeroU64::new(DAY as u64).filter(|_| needs_reading);
         let mut problems = Vec::new();
-        for _ in 0..NIGHTS_TO_HEAL {
+        for night in 1..=NIGHTS_TO_HEAL {
             self.server.state().clock.advance(DAY);
-            let report =
-                self.sync(TOKEN, &RunOptions::default(), false)?.ok_or("a sync was refused")?;
+            // A count that was off before it was known can hold a removal back for good.
+            let mut options = RunOptions::default();
+            options.allow_mass_delete = needs_reading && night == NIGHTS_TO_HEAL;
+            let report = self.sync(TOKEN, &options, false)?.ok_or("a sync was refused")?;
             problems = report.problems;
-            if report.state == KindState::UpToDate && self.current()? == self.living() {
+            let is_due = self.config.options.read.is_empty() || night >= RECHECK_DAYS;
+            if report.state == KindState::UpToDate && is_due && self.current()? == self.living() {
                 let found = self.verify(TOKEN);
                 self.world().note(if needs_reading { REREAD } else { HEALED }, "");
                 return found

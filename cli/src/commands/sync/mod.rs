@@ -63,7 +63,11 @@ impl Observer for Connection {
     fn event(&self, event: Event<'_>) {
         match event {
             Event::Started(entity) => self.meter.begin(entity),
-            Event::Advanced { rows, .. } => self.meter.add_rows(rows),
+            Event::Planned { repositories } => self.meter.plan(repositories),
+            Event::Advanced { entity, rows, repositories } => {
+                self.meter.add(entity, rows, repositories)
+            }
+            Event::Ended(entity) => self.meter.finish(entity),
             Event::Note(note) if note.ends_with("need a credential") => {
                 self.meter.say(format_args!("note: {note}; {}", self.how_to_sign_in()));
             }

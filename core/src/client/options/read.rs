@@ -61,6 +61,10 @@ options! {
         max_seconds: integer(1, LARGEST_EXACT),
         /// For feeds: also read every open issue, pull request or discussion again, for changes that move no timestamp.
         refresh_open: flag = false,
+        /// For feeds of wildcards, and all kinds of a wildcard in `sync`: how many days a change may go
+        /// unnoticed that shows in no count or timestamp of its repository, such as an edited comment.
+        /// Without such a sign, a repository is then visited once in that many days.
+        recheck_days: integer(0, 365) = 0,
         /// For wildcards: read only repositories with one of these names. `*` and `?` match any text and
         /// any character.
         repos: names,
@@ -87,7 +91,8 @@ const FOR_FEEDS: [&str; 3] = ["max_requests", "max_seconds", "refresh_open"];
 
 impl ReadOptions {
     /// The options that only a wildcard takes.
-    pub const FOR_WILDCARDS: &[&str] = &["repos", "exclude_repos", "forks", "archived"];
+    pub const FOR_WILDCARDS: &[&str] =
+        &["repos", "exclude_repos", "forks", "archived", "recheck_days"];
 
     /// Goes on with a feed from where its last run ended.
     #[must_use]
@@ -162,6 +167,11 @@ impl ReadOptions {
         self.start_date.or(self.since)
     }
 
+    /// What GitHub expires is read within half the shortest time that it is kept.
+    pub(crate) fn recheck_days_of(&self, kind: &Kind) -> u64 {
+        self.recheck_days.unwrap_or(0).min(if kind.expires { 7 } else { 365 })
+    }
+
     /// The options that are set and would have no effect, each with the reason.
     pub(crate) fn misplaced(&self, kind: &Kind, is_wildcard: bool) -> Vec<String> {
         let is_feed = self.feed == Some(true);
@@ -174,7 +184,10 @@ impl ReadOptions {
                 let takers: Vec<_> =
                     Kind::all().filter(|it| it.takes(name)).map(Kind::name).collect();
                 format!("is only valid for {} entities, not {}", takers.join(", "), kind.name)
-            } else if FOR_FEEDS.contains(&name) && !is_feed {
+            } else if (FOR_FEEDS.contains(&name)
+                || (name == "recheck_days" && kind.cursor.is_some() && self.parents.is_none()))
+                && !is_feed
+            {
                 "needs 'feed: true'".to_owned()
             } else if name == "since" && self.start_date.is_some() {
                 "is another name for 'start_date'; keep one".to_owned()

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use serde_json::Value;
 use tokio::sync::Mutex;
@@ -18,12 +18,20 @@ use crate::scan::ReadContext;
 
 /// What a read has learnt of the server. All its repositories share it.
 #[derive(Debug, Default)]
-pub(in crate::scan) struct ServerCapabilities(Mutex<Known>, AtomicBool);
+pub(in crate::scan) struct ServerCapabilities(Mutex<Known>, AtomicBool, AtomicU32);
 
 impl ServerCapabilities {
     /// Whether GitHub has been seen to cut short a list that shared its answer with few others.
     pub(super) fn cuts_lists(&self) -> bool {
         self.1.load(Ordering::Relaxed)
+    }
+
+    /// Whether to ask again for a list that looks cut short. Where the first twenty were whole, as in
+    /// an imported repository, it is only every twentieth.
+    pub(super) fn should_check(&self) -> bool {
+        const SAMPLE: u32 = 20;
+        let before = self.2.fetch_add(1, Ordering::Relaxed);
+        !self.cuts_lists() && (before < SAMPLE || before.is_multiple_of(SAMPLE))
     }
 
     pub(super) fn note_cut_list(&self) {

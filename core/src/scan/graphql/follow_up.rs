@@ -85,7 +85,7 @@ pub(super) async fn verify(
             && tree.gaps().all(|gap| matches!(gap.extent, Extent::Value(_) | Extent::Unasked(_)))
     };
     let capabilities = &scan.context.capabilities;
-    if let Some(at) = trees.iter().rposition(is_suspect).filter(|_| !capabilities.cuts_lists()) {
+    if let Some(at) = trees.iter().rposition(is_suspect).filter(|_| capabilities.should_check()) {
         let mut suspect = vec![trees.remove(at)];
         let before = suspect[0].members().count();
         suspect[0].restart_alone();

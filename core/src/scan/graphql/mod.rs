@@ -3,6 +3,7 @@
 mod capabilities;
 mod declaration;
 mod edges;
+mod first_pages;
 mod follow_up;
 mod items;
 mod outcome;
@@ -22,4 +23,5 @@ pub(crate) use declaration::{
     Connection, Graph, GraphOrder, Guard, Middle, RestFallback, Restricted,
 };
 pub(super) use edges::GraphFields;
+pub(super) use first_pages::{FirstPage, first_pages, shared_size};
 pub(super) use read::{read, update_times};

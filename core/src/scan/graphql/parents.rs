@@ -4,6 +4,7 @@ use super::capabilities::{self, MissingCapability, Reply, RetryPolicy};
 use super::edges::{Edges, Extent, Parser};
 use super::pager::CursorPager;
 use super::query::Queries;
+use super::read::first_order;
 use super::root::{Root, field};
 use super::tree::NodeTree;
 use super::{Graph, GraphFields, items};
@@ -261,6 +262,16 @@ impl<'a> Parents<'a> {
     async fn fetch(&self, scan: &Scan<'_>, is_outline: bool) -> Result<Answered> {
         scan.stop_if_spent()?;
         let (graph, session) = (self.fields.graph, scan.session);
+        let is_first =
+            !is_outline && self.pager.after.is_none() && self.sort.argument == first_order(graph);
+        let shared = scan.first_page.lock().take().and_then(|it| it.0).filter(|_| is_first);
+        if let Some((data, missing)) = shared {
+            let answer = Answer { data: &data, problems: Vec::new(), is_filtered: false };
+            if let Ok(answered) = self.decode(scan, &Reply { answer, missing: &missing }, false, 0)
+            {
+                return Ok(answered);
+            }
+        }
         let is_top = !self.sort.is_ascending
             && self.sort.time.is_some()
             && self.boundary.furthest().is_none()

@@ -12,6 +12,7 @@ use crate::decode::{Projection, Projections};
 
 const REPOSITORY: &str =
     "root:repository(owner:$owner,name:$name){id:databaseId full_name:nameWithOwner";
+const IDENTITY: &str = "id:databaseId full_name:nameWithOwner";
 const OWNER: &str = "root:repositoryOwner(login:$owner){full_name:login";
 
 /// The variables with the sizes of the children's and the grandchildren's first pages.
@@ -135,6 +136,18 @@ impl Queries {
         let list = self.list(0, &format!("first:$first after:$after {order}"));
         let of_root = format!(" ... on {}{{{}{list}}}", self.graph.holder, self.of_holder);
         self.query(",$first:Int!,$after:String", &of_root, "", "")
+    }
+
+    /// The first page of the list in several repositories. Takes `ids`, `first` and the first of the
+    /// [`SIZES`].
+    pub(super) fn first_pages(&self, order: &str) -> String {
+        let (list, size) = (self.list(0, &format!("first:$first {order}")), SIZES[0]);
+        let size = if self.lists.len() > 1 { format!(",${size}:Int!") } else { String::new() };
+        format!(
+            "query($ids:[ID!]!,$first:Int!{size}){{nodes(ids:$ids){{... on Repository{{{IDENTITY} {}{list}}}}} \
+             rateLimit{{cost}}}}{}",
+            self.of_holder, self.fragment
+        )
     }
 
     /// Further children at these depths, as `p0`, `p1`, ... Takes `owner`, `name`, and for each

@@ -65,6 +65,15 @@ pub(in crate::scan) async fn read(scan: &mut Scan<'_>, fields: GraphFields) -> R
     Ok(())
 }
 
+/// That of a read from the start.
+pub(super) fn first_order(graph: &Graph) -> &'static str {
+    match graph.order {
+        GraphOrder::Either => OLDEST_FIRST,
+        GraphOrder::Lookback(_) => NEWEST_FIRST,
+        _ => "",
+    }
+}
+
 fn unsorted(argument: &'static str) -> Sort {
     Sort { argument, time: None, is_ascending: true }
 }

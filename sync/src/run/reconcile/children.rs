@@ -1,9 +1,9 @@
 //! What a kind's feed cannot know, and its parents' table can: that a parent is gone, that one has
 //! come with old children, or that one has moved and so may have lost a comment.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
-use pz_github_core::{Parents, Presence};
+use pz_github_core::Presence;
 
 use super::Reconciler;
 use crate::Result;
@@ -30,10 +30,13 @@ pub(super) fn follow(it: &mut Reconciler<'_>, parents: &[&Store]) -> Result<()> 
     let (mut all, mut suspects) = (BTreeMap::new(), Vec::new());
     for source in it.sources() {
         let mut news = news(it, &source, parents)?;
+        it.feed.store.state.source(&source).has_new_children |= news.has_lost_rows;
         if news.marks.is_empty() {
             continue;
         }
-        let is_orphaned = news.has_lost_rows && has_orphans(it, &source, &declared, parents)?;
+        // Without all kinds of parents, only a reading tells whose parent was in the lost rows.
+        let is_orphaned =
+            news.has_lost_rows && parents.len() < declared.kinds.len() && declared.can_be_chosen;
         let (mut of_moved, mut lost) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         let (store, wanted) = (&mut *it.feed.store, &news.gone | &news.moved);
         if !wanted.is_empty() {
@@ -133,11 +136,11 @@ fn news(it: &Reconciler<'_>, source: &Source, parents: &[&Store]) -> Result<News
         news.gone.extend(
             state.deleted.values().filter(|it| is_new(it.revision)).filter_map(|it| it.number),
         );
+        news.has_lost_rows |= losses != known_losses;
         if !is_fresh {
             news.arrived.extend(
                 state.arrived.iter().filter(|(_, (at, _))| is_new(*at)).map(|(number, _)| number),
             );
-            news.has_lost_rows |= losses != known_losses;
             let since = synced_at
                 .max(own.read_at)
                 .or(state.synced_at)
@@ -167,21 +170,4 @@ fn moved(parent: &Store, source: &Source, since: Option<Time>) -> Result<Vec<i64
         })?;
     }
     Ok(moved)
-}
-
-/// A parent that was deleted while its own row was lost has left no record.
-fn has_orphans(
-    it: &Reconciler<'_>,
-    source: &Source,
-    declared: &Parents,
-    parents: &[&Store],
-) -> Result<bool> {
-    let (store, mut known, mut has_orphans) = (&it.feed.store, HashSet::new(), false);
-    for (parent, name) in parents.iter().filter_map(|it| Some((it, it.number_column?))) {
-        parent.scan_numbers(source, None, [name], |_, [number]| known.extend(number))?;
-    }
-    store.scan_numbers(source, None, [declared.column], |_, [number]| {
-        has_orphans |= number.is_some_and(|number| !known.contains(&number));
-    })?;
-    Ok(has_orphans && !store.kind.expires())
 }

@@ -6,6 +6,7 @@
 mod children;
 pub(crate) mod count;
 mod missing;
+mod orphans;
 mod returns;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -50,6 +51,8 @@ pub(super) fn run<'a>(
             it.feed.store.state.source(&source).held = None;
         }
         children::follow(it, parents)?;
+        it.record()?;
+        orphans::find(it, parents)?;
         missing::confirm(it)?;
         it.record()?;
         count::compare(it)?;
