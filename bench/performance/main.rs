@@ -4,6 +4,7 @@
 
 mod git;
 mod hosts;
+mod nights;
 mod reads;
 mod sync;
 
@@ -26,6 +27,9 @@ struct Arguments {
     /// Measure only `pz-github sync`, with this many issues
     #[arg(long, value_name = "ROWS", group = "only")]
     sync: Option<u64>,
+    /// Count only the requests of nightly syncs, for an organisation of this size
+    #[arg(long, value_name = "REPOSITORIES", group = "only")]
+    nights: Option<u64>,
     /// For --sync: an empty bucket or schema, with its credential in the environment
     #[arg(long, value_name = "DEST", requires = "sync")]
     to: Option<String>,
@@ -51,7 +55,7 @@ struct Arguments {
 }
 
 fn main() -> Result<()> {
-    let Arguments { profile, sync, to, peers, pulls, repositories, git, starts, host } =
+    let Arguments { profile, sync, nights, to, peers, pulls, repositories, git, starts, host } =
         Arguments::parse();
     if let Some(job) = host {
         hosts::serve(&serde_json::from_str(&job)?);
@@ -60,6 +64,8 @@ fn main() -> Result<()> {
     let artifacts = xtask::build(profile)?;
     if let Some(rows) = sync {
         println!("{}", sync::measure(artifacts, rows, to));
+    } else if let Some(repositories) = nights {
+        println!("{}", nights::measure(artifacts, repositories));
     } else if !git.is_empty() {
         println!("{}", git::file_changes(artifacts, &git));
     } else if let Some(work) = peers {

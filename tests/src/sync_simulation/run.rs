@@ -90,7 +90,7 @@ pub(super) fn seed(seed: u64, open: Open<'_>) -> Report {
     let mut config = SyncConfig::new(targets.iter().map(|it| it.parse().unwrap()));
     config.kinds = world.kinds.iter().map(|kind| kind.path().to_owned()).collect();
     config.remove_deleted = world.rng.bool();
-    if targets.len() == 1 && seed % 5 == 0 {
+    if targets.len() == 1 && seed.is_multiple_of(5) {
         config.options.read.insert("recheck_days".to_owned(), RECHECK_DAYS.to_string());
     }
     world.journal.push(format!("{config:?}"));
