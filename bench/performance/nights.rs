@@ -12,14 +12,8 @@ const WEEK: u64 = 7;
 
 pub(crate) fn measure(artifacts: &Artifacts, repositories: u64) -> String {
     let clock = Clock::manual(FIXTURE_START);
-    let server = Server::start(Config {
-        clock,
-        slim: true,
-        record: false,
-        budget: None,
-        ..Config::default()
-    })
-    .unwrap();
+    let server =
+        Server::start(Config { clock, record: false, budget: None, ..Config::default() }).unwrap();
     server.state().generate_organization("wide", repositories, &Kind::BASIC, 3);
     let folder = tempfile::tempdir().unwrap();
     let night = |arguments: &[&str]| {

@@ -103,7 +103,7 @@ impl<'a> Advice<'a> {
                 &[],
             )),
             ProblemKind::NeverRead | ProblemKind::Unreadable => {
-                Some(run("once the credential has access", &[]))
+                Some(run("once that is mended", &[]))
             }
             ProblemKind::NotVisible => Some(match (self.without(read, &repo), repo_id) {
                 (Some(arguments), _) => run(

@@ -159,7 +159,13 @@ def test_the_queries_of_a_sync_are_valid(schema, serve, cli, tmp_path):
         upstreams.append(serve(*others, "--generate", "acme/app=250"))
         for more in ([], ["--full"]):
             subprocess.run(command + more, env=environment, check=True)
-    for sign in ["pushedAt", "$ids:[ID!]!,$first", "n1:issues(", "... on Issue{", "... on IssueComment{"]:
+    for sign in [
+        "pushedAt",
+        "$ids:[ID!]!,$first",
+        "n1:issues(",
+        "... on Issue{",
+        "... on IssueComment{",
+    ]:
         assert any(sign in query for query in sent), f"no query with {sign} was sent"
     for query, uses in sent.items():
         assert problems(schema, query, uses) == [], query

@@ -13,7 +13,9 @@ use super::{Deadline, Run, columns, reading, reconcile};
 use crate::problem::Advice;
 use crate::state::{Removal, Source, Time};
 use crate::store::Store;
-use crate::{ChangeSet, Error, Event, KindReport, KindState, Problem, ProblemKind, Result};
+use crate::{
+    ChangeSet, Destination, Error, Event, KindReport, KindState, Problem, ProblemKind, Result,
+};
 
 pub(super) enum Ending {
     /// The state says how it went.
@@ -116,11 +118,13 @@ impl KindSync {
         let mut feed = FeedSync { run, store, read, progress, report: &mut self.report, slice };
         match feed.catch_up(set) {
             Err(Error::GitHub(error)) if error.remedy == Some(Remedy::SwitchOn) => {
-                run.observer.event(Event::Note(&format!(
-                    "skipping {}: {}",
-                    read.entity,
-                    error.causes.join("; ")
-                )));
+                let reason = error.causes.join("; ");
+                run.observer.event(Event::Note(&format!("skipping {}: {reason}", read.entity)));
+                // A read that fails at once has told of no owner.
+                if set.is_none() {
+                    let owner = Source::Owner(read.entity.target().owner().to_owned());
+                    store.state.source(&owner).problem = ProblemKind::SwitchedOff.with(reason);
+                }
                 Ok(true)
             }
             result => result,
@@ -237,6 +241,25 @@ pub(super) fn reconcile_all(run: &Run<'_>, kinds: &mut [KindSync]) -> bool {
     !run.deadline.has_passed() && kinds.iter().any(|kind| kind.waiting(run).next().is_some())
 }
 
+/// Stores that a full sync is due, so that the next run does it if this one is cut short at once.
+pub(super) fn announce_full(destination: &dyn Destination, plans: &[KindPlan]) {
+    for plan in plans.iter().filter(|plan| !plan.lacks_credential) {
+        // What is wrong with a table is reported when it is opened for the reading.
+        let store = Store::open(destination, plan.kind).ok();
+        if let Some(mut store) =
+            store.filter(|it| it.table.schema().is_some() && it.table.losses().is_empty())
+        {
+            start_over(&mut store);
+            drop(store.commit(ChangeSet::default()));
+        }
+    }
+}
+
+fn start_over(store: &mut Store) {
+    store.state.feeds.values_mut().for_each(|feed| (feed.token, feed.full) = (None, false));
+    store.state.sources.values_mut().for_each(|source| source.read_again(Removal::Always));
+}
+
 fn open_store(run: &Run<'_>, plan: &KindPlan, is_full: bool) -> Result<Store> {
     let mut store = Store::open(run.destination, plan.kind)?;
     for loss in store.table.losses() {
@@ -245,8 +268,7 @@ fn open_store(run: &Run<'_>, plan: &KindPlan, is_full: bool) -> Result<Store> {
     }
     // Version 0.1 kept the keys that it had met apart from its tokens, so its `--full` starts over.
     if is_full || store.state.feeds.values().any(|feed| feed.full) {
-        store.state.feeds.values_mut().for_each(|feed| (feed.token, feed.full) = (None, false));
-        store.state.sources.values_mut().for_each(|source| source.read_again(Removal::Always));
+        start_over(&mut store);
     }
     reading::schedule(run, &mut store);
     columns::evolve(run, plan, &mut store, is_full)?;

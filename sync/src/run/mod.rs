@@ -77,6 +77,10 @@ pub fn sync(
     require_synced(&plans, &options.reread)?;
     // A mistyped target must leave nothing behind, and a second writer must spend nothing.
     last.iter().try_for_each(|_| destination.lock())?;
+    let is_known = |last: &SyncConfig| config.targets.iter().all(|it| last.targets.contains(it));
+    if options.full && last.as_ref().is_some_and(is_known) {
+        kind::announce_full(destination, &plans);
+    }
     let mut listings = Listings::take(client, &plans, last.as_ref(), &deadline)?;
     destination.lock()?;
     if destination.config()? != last {

@@ -65,6 +65,8 @@ fn with_recheck_days_a_sign_of_change_is_followed_at_once_and_the_rest_within_th
 #[test]
 fn a_feature_that_is_off_everywhere_is_no_failure() {
     let shell = organization();
-    shell.ok("sync wide/* --to lake --kinds discussions,discussions/comments").says("switched off");
+    shell
+        .ok("sync wide/* --to lake --kinds discussions,discussions/comments,-/identities")
+        .says("switched off");
     shell.ok("status lake");
 }

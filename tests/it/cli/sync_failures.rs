@@ -99,3 +99,15 @@ fn max_time_gives_every_kind_a_share() {
     shell.ok("sync --to lake --set per_page=100 --max-time 1h");
     assert_eq!(shell.synced("pulls", ["id", "title"]), shell.truth(Kind::Pulls));
 }
+
+#[test]
+fn a_full_sync_that_fails_at_its_first_request_is_done_by_the_next_run() {
+    let shell = Shell::with_rows(&[Kind::Issues], 3);
+    shell.ok("sync acme/app --to lake --kinds issues");
+    assert!(shell.rig.server.state().repo(REPO).delete_issue(2));
+    shell.rig.server.state().set_hook(|_, _| Some(Reply::json(422, "{}").into()));
+    shell.run("sync --to lake --full").exits(1);
+    shell.rig.server.state().clear_hook();
+    shell.ok("sync --to lake");
+    assert_eq!(shell.issues(), shell.truth(Kind::Issues));
+}
