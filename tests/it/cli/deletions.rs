@@ -274,3 +274,20 @@ fn a_repository_made_again_under_its_name_is_kept_apart_until_it_is_forgotten() 
         assert_eq!(shell.count("issues"), if target == REPO { 1 } else { 3 });
     }
 }
+
+#[test]
+fn a_row_that_came_just_after_the_count_is_missed_when_it_goes() {
+    let shell = Shell::with_rows(&[Kind::Issues], 2);
+    shell.rig.server.state().set_hook(|state, request| {
+        if request.path().ends_with("/issues") && state.repo(REPO).issue(3).is_none() {
+            state.clock.advance(5);
+            state.repo(REPO).add(Kind::Issues);
+        }
+        None
+    });
+    shell.ok("sync acme/app --to lake --kinds issues");
+    shell.rig.server.state().clear_hook();
+    assert!(shell.count("issues") == 3 && shell.rig.server.state().repo(REPO).delete_issue(3));
+    shell.next_night("").exits(0);
+    assert_eq!(shell.deletions(), ["issues not_found 1"]);
+}

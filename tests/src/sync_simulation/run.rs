@@ -18,7 +18,7 @@ use tempfile::TempDir;
 use super::Open;
 use super::crash::{Crash, Crashing};
 use super::oracle::{self, Rows};
-use super::world::World;
+use super::world::{HIDDEN, World};
 use crate::NOW;
 
 const NIGHTS: u32 = 4;
@@ -229,7 +229,12 @@ impl Run<'_> {
             .then(|| world.note(HELD, ""));
         drop(world);
         let (living, after) = (self.living(), self.current()?);
-        let is_lost = |row: &&_| living.contains(*row) && !self.once_absent.contains(*row);
+        // A repository that is hidden twice cannot be told from one that is deleted.
+        let times_hidden = self.world().events.iter().filter(|it| **it == HIDDEN).count();
+        let may_go = |row: &oracle::Row| {
+            self.once_absent.contains(row) || (row.0 == "-/repos" && times_hidden > 1)
+        };
+        let is_lost = |row: &&_| living.contains(*row) && !may_go(row);
         match before.difference(&after).find(is_lost) {
             Some(row) => Err(format!("a living row was removed: {row:?}")),
             None => Ok(report.ok().filter(|_| !crash.has_struck())),
@@ -253,6 +258,8 @@ impl Run<'_> {
         found.differences.retain(|it| self.config.options.read.is_empty() || it.changed.count == 0);
         // The settings are back as they were.
         found.differences.retain(|it| !(has_quirk && it.kind == "-/repos"));
+        // A reading cannot vouch for rows that a list hides.
+        found.differences.retain(|it| !has_quirk || it.extra.count + it.changed.count > 0);
         // Those have a note that they were not read tonight.
         found.differences.retain(|it| {
             status.problems.iter().all(|noted| (noted.kind, &noted.repo) != (it.kind, &it.repo))

@@ -10,6 +10,8 @@ use fastrand::Rng;
 /// The second is private.
 pub(super) const REPOS: [&str; 2] = ["acme/app", "acme/site"];
 
+pub(super) const HIDDEN: &str = "a repository is hidden";
+
 /// Kinds that are synced together.
 pub(super) const GROUPS: &[&[Kind]] = &[
     &[Kind::Issues, Kind::Pulls, Kind::Comments],
@@ -187,7 +189,7 @@ static QUIRKS: &[Event] = &[
         world.needs_reading |= !matches!(*kind, Kind::Labels | Kind::Releases);
         done(state.repo(name).quirks.empty_lists.insert(kind.path()))
     }),
-    ("a repository is hidden", |_, state, name| {
+    (HIDDEN, |_, state, name| {
         done(!std::mem::replace(&mut state.repo(name).settings.hidden, true))
     }),
     ("a repository is disabled", |_, state, name| {

@@ -25,6 +25,8 @@ pub(crate) struct Stored {
     pub(crate) rows: i64,
     /// How many of them are missing.
     missing: i64,
+    /// Some have come since the count.
+    has_later: bool,
     /// The latest cursor of any row.
     newest: Option<i64>,
 }
@@ -41,6 +43,7 @@ impl Stored {
         store.scan_numbers(source, None, [from, cursor], |key, [from, cursor]| {
             let is_counted =
                 from.is_none_or(|it| (start..=count.time.timestamp_micros()).contains(&it));
+            stored.has_later |= from > Some(count.time.timestamp_micros());
             stored.rows += i64::from(is_counted);
             stored.missing +=
                 i64::from(is_counted && missing.is_some_and(|it| it.contains_key(&key)));
@@ -124,6 +127,7 @@ fn difference(it: &mut Reconciler<'_>, source: &Source) -> Result<Option<i64>> {
     let is_read = it.feed.progress.reread.contains(source)
         || state.suspected.is_some_and(|it| it.0 == offset && it.1 != state.read_at);
     if surplus < 0 && is_ahead {
+        state.evidence = Evidence::Hinted;
         return Ok(None);
     } else if surplus < 0 && is_read && state.rows == 0 && read.options.start().is_none() {
         let message = format!("GitHub counts {}, and lists none", rows(github));
@@ -132,6 +136,8 @@ fn difference(it: &mut Reconciler<'_>, source: &Source) -> Result<Option<i64>> {
     } else if surplus != 0 && !(is_read && is_trusted) {
         return Ok(Some(surplus));
     }
+    // The same count would not do for a later row, so the next run must compare again.
+    state.revision += u64::from(stored.has_later);
     (state.counted, state.suspected) = (Some(Counted { github, revision, offset }), None);
     state.evidence = state.evidence.max(Evidence::Counted);
     Ok(None)
