@@ -114,9 +114,10 @@ pz_github.sync({REPO!r}, to={str(lake)!r}, kinds="issues", url={url!r}, token={T
 
 def test_a_databases_password_stays_off_the_command_line(serve, stack, commands):
     address = stack.enter_context(running_postgres()).replace("-password", "%2Dpassword")
-    pz_github.sync(REPO, to=address, schema="own", kinds="issues", url=serve())
+    url = serve()
+    pz_github.sync(REPO, to=address, schema="own", kinds="issues", url=url)
     as_parameter = address.replace(":test%2Dpassword", "") + f"?password={PASSWORD}&schema=own"
     assert pz_github.status(as_parameter).kinds[0].rows == 27
-    assert pz_github.verify(address, schema="own", deep=True).equal
+    assert pz_github.verify(address, schema="own", deep=True, url=url).equal
     assert pz_github.status(address, schema="own").state == "up_to_date"
     assert not [it for it in commands if "pz-github" in it and "password" in it]
