@@ -153,7 +153,7 @@ def test_the_queries_of_a_sync_are_valid(schema, serve, cli, tmp_path):
     kinds = "default,discussions,stargazers,labels,milestones,languages,branches,tags,commits"
     with relay(upstreams, sent) as url:
         command = [cli, "sync", "acme/*", "--to", tmp_path, "--kinds", kinds, "--url", url]
-        command += ["--set", "recheck_days=7"]
+        command += ["--set", "recheck_days=7", "--allow-mass-delete"]
         environment = os.environ | {"GH_ENTERPRISE_TOKEN": TOKEN}
         subprocess.run(command, env=environment, check=True)
         upstreams.append(serve(*others, "--generate", "acme/app=250"))
