@@ -32,6 +32,8 @@ pub struct Alert {
     /// The advisory's summary, the finding's message, or the name of the secret's type.
     pub title: String,
     pub state: AlertState,
+    /// A secret has none.
+    pub severity: &'static str,
     pub created_at: Time,
     /// That of a secret is `None` until it changes.
     pub updated_at: Option<Time>,
@@ -73,6 +75,7 @@ impl RepoMut<'_> {
             number,
             title: format!("alert {number} v1"),
             state: AlertState::Open,
+            severity: "high",
             created_at: self.now,
             updated_at: (scanner != Scanner::Secrets).then_some(self.now),
             secret_type: Alert::DEFAULT_TYPE,

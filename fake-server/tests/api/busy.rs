@@ -1,6 +1,6 @@
 //! The organisation in which every kind has rows.
 
-use fake_github::{DAY, HOUR, Kind, State};
+use fake_github::{DAY, HOUR, Kind};
 
 use crate::client::*;
 
@@ -43,21 +43,4 @@ fn a_night_changes_a_tenth_of_the_repositories() {
         changed
     });
     assert_ne!(nights[0], nights[1]);
-}
-
-#[test]
-fn the_lifelike_organization_has_rows_of_every_kind_and_more_each_day() {
-    let (server, folder) = (server_with(&[], 0), tempfile::tempdir().unwrap());
-    let mut state = server.state();
-    state.store.delete(REPO);
-    let mut lifelike = state.add_lifelike_organization(folder.path(), 3).unwrap();
-    let rows = |state: &State, kind: Kind| match kind.is_of_owner() {
-        true => state.store.owner_truth("acme", kind).len(),
-        false => state.store.repos_of("acme").map(|it| it.truth(kind).len()).sum(),
-    };
-    assert_eq!(Vec::from_iter(Kind::all().filter(|it| rows(&state, *it) == 0)), []);
-    let daily = [Kind::Views, Kind::AuditLog, Kind::CopilotMetrics, Kind::BillingUsage, Kind::Jobs];
-    let before = daily.map(|it| rows(&state, it));
-    lifelike.play_next_day(&mut state).unwrap();
-    assert!(daily.into_iter().zip(before).all(|(kind, before)| rows(&state, kind) > before));
 }

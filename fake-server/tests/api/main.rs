@@ -14,6 +14,7 @@ mod fingerprint;
 mod graphql_access;
 mod graphql_data;
 mod graphql_rules;
+mod lifelike;
 mod limits;
 mod lists;
 mod load;

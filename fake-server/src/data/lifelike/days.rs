@@ -3,7 +3,7 @@
 use std::io;
 
 use super::project::{Project, Step};
-use super::{Lifelike, OWNER};
+use super::{Lifelike, OWNER, board};
 use crate::{HOUR, State, User};
 
 /// The pulls that the script opens in the first repository.
@@ -15,7 +15,7 @@ pub(super) fn play(lifelike: &mut Lifelike, state: &mut State) -> io::Result<()>
     let pulls = [first, first + 1, first + 2, first + 3];
     let [edited, merged, pushed, stripped] = pulls;
     let reviewer = || User::numbered(2);
-    let steps = match day {
+    let mut steps = match day {
         0 => Vec::from_iter(
             pulls.into_iter().flat_map(opening).chain([(edited, Step::Comment(reviewer()))]),
         ),
@@ -42,6 +42,9 @@ pub(super) fn play(lifelike: &mut Lifelike, state: &mut State) -> io::Result<()>
         5 => vec![(stripped, Step::Comment(reviewer())), (edited, Step::Close("NOT_PLANNED"))],
         _ => Vec::new(),
     };
+    if day > 0 {
+        steps.extend(board::work(&state.repo(&projects[0].full_name)));
+    }
     take(&mut projects[0], state, steps)
 }
 

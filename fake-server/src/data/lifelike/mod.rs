@@ -1,8 +1,9 @@
 //! `acme`: an organisation whose weeks of work are worth charting, with real git repositories.
 //!
 //! `plan` draws its history and `days` scripts what follows, both as steps. `project` takes the
-//! steps, in the API's store and through `import` in git. `setup` and `operations` add the rest.
+//! steps, in the API's store and through `import` in git. `board`, `setup` and `operations` add the rest.
 
+mod board;
 mod days;
 mod import;
 mod operations;
@@ -49,6 +50,7 @@ impl State {
             });
         }
         owner.add_row(Kind::IssueFields, serde_json::json!({ "name": PRIORITY }));
+        board::create(self);
         let mut projects = Vec::new();
         for (seed, (name, pulls_a_week)) in (0..).zip(REPOSITORIES) {
             self.clock.set(START);
@@ -78,6 +80,7 @@ impl Lifelike {
         let midnight = self.end + (self.days_played as Time - 1) * DAY;
         state.clock.set(midnight + 9 * HOUR);
         days::play(self, state)?;
+        board::update(state, &self.names());
         self.days_played += 1;
         state.clock.set(midnight + 23 * HOUR);
         Ok(midnight)

@@ -13,6 +13,7 @@ use crate::{
 pub(super) const SEATS: u64 = 12;
 /// Each job, and the seconds that it usually takes.
 const JOBS: [(&str, u64); 2] = [("lint", 70), ("test", 420)];
+const SEVERITIES: [&str; 7] = ["medium", "high", "low", "critical", "medium", "high", "medium"];
 const PRICE_OF_A_MINUTE: f64 = 0.008;
 const PRICE_OF_A_SEAT: f64 = 19.0;
 
@@ -136,7 +137,7 @@ fn scan(repo: &mut RepoMut, dice: &mut Dice) {
     for (scanner, chance, title) in [
         (Scanner::Dependabot, 20, "Denial of service in a parser"),
         (Scanner::Code, 10, "A path depends on user input"),
-        (Scanner::Secrets, 3, "Example key"),
+        (Scanner::Secrets, 6, "Example key"),
     ] {
         let open = repo.alerts(scanner).filter(|it| it.state == AlertState::Open);
         for number in Vec::from_iter(open.map(|it| it.number)) {
@@ -147,7 +148,8 @@ fn scan(repo: &mut RepoMut, dice: &mut Dice) {
             }
         }
         if dice.percent(chance) || repo.alerts(scanner).next().is_none() {
-            repo.add_alert(scanner, |it| it.title = title.into());
+            let severity = SEVERITIES[dice.below(SEVERITIES.len() as u64) as usize];
+            repo.add_alert(scanner, |it| (it.title, it.severity) = (title.into(), severity));
         }
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::import::{self, Files, Import};
-use super::{OWNER, PRIORITY};
+use super::{OWNER, PRIORITY, board};
 use crate::{
     Account, ChangedFile, Commit, Event, EventType, RepoMut, Signature, State, Time, User, digest,
 };
@@ -132,6 +132,7 @@ impl Scene<'_> {
                     (it.number, it.author, it.title) = (number, Some(author), title);
                     it.issue_type = Some(issue_type.into());
                 });
+                self.move_card(board::TO_DO);
             }
             Step::OpenPull { author, title, draft } => {
                 let base = self.project.main.tip.clone().unwrap_or_default();
@@ -181,6 +182,7 @@ impl Scene<'_> {
             Step::Assign(user) => {
                 self.repo.edit_issue(number, |it| it.assignees.push(user.clone()));
                 self.event(EventType::Assigned, |it| it.target = Some(user));
+                self.move_card(board::IN_PROGRESS);
             }
             Step::Prioritize(value) => {
                 self.repo
@@ -192,10 +194,12 @@ impl Scene<'_> {
             Step::Close(reason) => {
                 self.repo.close_issue(number);
                 self.record_state(EventType::Closed, reason);
+                self.move_card(board::DONE);
             }
             Step::Reopen => {
                 self.repo.edit_issue(number, |it| (it.closed_at, it.closed_by) = (None, None));
                 self.record_state(EventType::Reopened, "REOPENED");
+                self.move_card(board::IN_PROGRESS);
             }
             Step::Merge => self.merge()?,
             Step::Deploy { environment, outcome } => self.deploy(environment, outcome),
@@ -302,6 +306,15 @@ impl Scene<'_> {
         self.repo
             .at(self.now + DEPLOYING_SECONDS)
             .add_deployment_status(id, |it| it.state = outcome);
+    }
+
+    /// Pulls have none.
+    fn move_card(&mut self, status: &str) {
+        let Some(issue) = self.repo.numbered(self.number, false) else { return };
+        let before = board::status(issue).map(str::to_owned);
+        self.event(EventType::ProjectV2ItemStatusChanged, |it| {
+            (it.previous_value, it.value) = (before, Some(status.into()));
+        });
     }
 
     fn record_state(&mut self, event_type: EventType, reason: &'static str) {

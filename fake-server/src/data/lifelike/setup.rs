@@ -6,9 +6,8 @@ use serde_json::json;
 
 use super::operations::SEATS;
 use super::{MEMBERS, OWNER, START};
-use crate::{Account, ItemContent, Kind, OwnerMut, RepoMut, State, Tag, User};
+use crate::{Account, Kind, OwnerMut, RepoMut, State, Tag, User};
 
-const STATUSES: [&str; 3] = ["Todo", "In progress", "Done"];
 const OUTSIDERS: [u64; 2] = [MEMBERS, MEMBERS + 1];
 
 /// `names` are those of the repositories, whose history must be there already.
@@ -18,20 +17,8 @@ pub(super) fn fill(state: &mut State, names: &[String]) {
         settings(&mut repo.at(START), place);
         publish(&mut repo);
     }
-    let issues = state.repo(&names[0]).truth(Kind::Issues);
     let mut owner = OwnerMut { now: START, ..state.owner(OWNER) };
     people(&mut owner, names);
-    owner.add_project(|project| {
-        project.title = "Roadmap".into();
-        project.add_field("Status", "SINGLE_SELECT").choices = STATUSES.map(String::from).into();
-        for (issue, status) in issues.iter().rev().take(30).zip(STATUSES.iter().cycle()) {
-            project.add_item(|item| {
-                item.content = ItemContent::Numbered(names[0].clone(), issue.handle);
-                (item.created_at, item.values) =
-                    (issue.created_at, vec![("Status".into(), (*status).into())]);
-            });
-        }
-    });
     ["Bug", "Task"]
         .into_iter()
         .for_each(|it| owner.add_row(Kind::IssueTypes, json!({ "name": it })));

@@ -5,10 +5,10 @@ use super::json::{Json, Object, array, object, time};
 use crate::{Alert, AlertState, Scanner, User};
 
 const PACKAGE: &str = r#""package":{"ecosystem":"cargo","name":"example"}"#;
-const AFFECTED: &str = r#""severity":"high","vulnerable_version_range":"< 1.2.3","first_patched_version":{"identifier":"1.2.3"}"#;
+const AFFECTED: &str =
+    r#""vulnerable_version_range":"< 1.2.3","first_patched_version":{"identifier":"1.2.3"}"#;
 const ADVISORY: &str = concat!(
     r#""ghsa_id":"GHSA-2222-3333-4444","cve_id":"CVE-2026-0001","description":"An example.","#,
-    r#""severity":"high","#,
     r#""epss":{"percentage":4.5e-4,"percentile":0.16},"#,
     r#""cwes":[{"cwe_id":"CWE-20","name":"Improper Input Validation"}],"#,
     r#""identifiers":[{"type":"GHSA","value":"GHSA-2222-3333-4444"}],"#,
@@ -22,11 +22,11 @@ const NO_SCORES: &str = concat!(
     r#""cvss":{"score":0.0,"vector_string":null},"cvss_severities":{"#,
     r#""cvss_v3":{"score":0.0,"vector_string":null},"cvss_v4":{"score":0.0,"vector_string":null}}"#,
 );
-const RULE_AND_TOOL: &str = concat!(
-    r#""rule":{"id":"rust/example","name":"rust/example","severity":"error","#,
-    r#""security_severity_level":"high","description":"An example","tags":["security"]},"#,
-    r#""tool":{"name":"CodeQL","guid":null,"version":"2.23.0"}"#,
+const RULE: &str = concat!(
+    r#""id":"rust/example","name":"rust/example","severity":"error","#,
+    r#""description":"An example","tags":["security"]"#,
 );
+const TOOL: &str = r#""tool":{"name":"CodeQL","guid":null,"version":"2.23.0"}"#;
 const COMMIT: &str = r#""commit_sha":"0123456789abcdef0123456789abcdef01234567""#;
 const PLACE: &str =
     r#""path":"src/lib.rs","start_line":2,"end_line":3,"start_column":1,"end_column":9"#;
@@ -79,12 +79,17 @@ impl Renderer<'_> {
             o.fixed(r#""manifest_path":"Cargo.lock","scope":"runtime","relationship":"direct""#);
         });
         o.put("dependency", dependency);
-        let vulnerability =
-            || object(|o| [PACKAGE, AFFECTED].into_iter().for_each(|it| o.fixed(it)));
+        let vulnerability = || {
+            object(|o| {
+                [PACKAGE, AFFECTED].into_iter().for_each(|it| o.fixed(it));
+                o.put("severity", alert.severity);
+            })
+        };
         o.put("security_vulnerability", vulnerability());
         let advisory = object(|o| {
             o.fixed(ADVISORY);
             o.fixed(if alert.is_scored { SCORES } else { NO_SCORES });
+            o.put("severity", alert.severity);
             o.put("summary", &alert.title);
             o.put("vulnerabilities", array([vulnerability()]));
             o.put("published_at", time(alert.created_at));
@@ -97,7 +102,12 @@ impl Renderer<'_> {
     fn put_finding(&self, o: &mut Object, alert: &Alert, url: &str) {
         self.put_triage(o, alert, "open", "false positive");
         o.urls(url, &[("instances_url", "/instances")]);
-        o.fixed(RULE_AND_TOOL);
+        let rule = object(|o| {
+            o.fixed(RULE);
+            o.put("security_severity_level", alert.severity);
+        });
+        o.put("rule", rule);
+        o.fixed(TOOL);
         let instance = object(|o| {
             o.put("ref", format!("refs/heads/{}", self.repo.default_branch));
             o.put("category", "/language:rust");
