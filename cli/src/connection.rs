@@ -10,7 +10,7 @@ use pz_github_sync::{Cancel, Options};
 use crate::credentials::{sign_in, what_to_set};
 use crate::exit::Interrupted;
 use crate::signals::cancel_on_signal;
-use crate::terminal::Meter;
+use crate::terminal::{Meter, counted};
 
 /// As `max_wait_seconds`, this waits for no rate limit. Zero would also turn retries off.
 pub(crate) const NO_WAITING: (&str, &str) = ("max_wait_seconds", "1");
@@ -75,7 +75,15 @@ impl Connection {
             (ErrorKind::RateLimited | ErrorKind::Unauthorized | ErrorKind::Forbidden, None) => {
                 Some(self.how_to_sign_in())
             }
-            (ErrorKind::RateLimited, _) => Some("run it again after the reset".to_owned()),
+            (ErrorKind::RateLimited, _) => Some(match error.retry_after {
+                Some(wait) => {
+                    format!(
+                        "run it again in {}",
+                        counted(wait.as_secs().div_ceil(60).max(1), "minute")
+                    )
+                }
+                None => "run it again after the reset".to_owned(),
+            }),
             (ErrorKind::Unauthorized, Some(credential)) => Some(format!("check {credential}")),
             _ => None,
         };

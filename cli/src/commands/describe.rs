@@ -42,6 +42,7 @@ pub(crate) fn schema(entity: &str, is_json: bool) -> Result<Exit> {
             "Expiry",
             if kind.expires() { "GitHub removes old rows by itself" } else { "" }.to_owned(),
         ),
+        ("Events", kind.events().join(", ")),
         ("Options", crate::options::of_kind(kind).join(", ")),
     ];
     let facts = facts.into_iter().filter(|(_, value)| !value.is_empty());
@@ -71,6 +72,7 @@ fn description(kind: &Kind) -> serde_json::Value {
         "needs_credential": kind.needs_credential(),
         "cost": kind.cost(),
         "expires": kind.expires(),
+        "events": kind.events(),
         "options": crate::options::of_kind(kind),
         "columns": Vec::from_iter(kind.columns()),
     })

@@ -41,6 +41,13 @@ pub(crate) fn read(options: &Options, args: &ReadArgs) -> Result<Exit> {
     if read_options.feed == Some(true) && state.is_none() {
         say("warning: the feed's position is not kept; add --state FILE");
     }
+    if read_options.feed.is_none()
+        && read_options.max_requests.or(read_options.max_seconds).is_some()
+    {
+        return Err(usage!(
+            "max_requests and max_seconds need a position to go on from; add --state FILE"
+        ));
+    }
     let advise = |error| state.iter().fold(error, |error, state| state.explain(error));
 
     let meter = Meter::start(!is_terminal || format == Format::Table);

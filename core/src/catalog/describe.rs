@@ -3,6 +3,7 @@
 use arrow_schema::{Schema, SchemaRef};
 
 use super::{KINDS, Kind, Offer};
+use crate::decode::rules::event_name;
 use crate::decode::{Column, ColumnSource, path};
 use crate::error::Error;
 use crate::scan::{Children, Graph, Method, Report};
@@ -170,6 +171,13 @@ impl Kind {
     /// What a full read costs, in words.
     pub fn cost(&self) -> String {
         self.list.cost()
+    }
+
+    /// The values of a timeline's column `event`. Other kinds have none.
+    pub fn events(&self) -> Vec<String> {
+        let list = self.list.source.graph().and_then(|graph| graph.children);
+        let members = list.filter(|_| self.column("event").is_some()).map(|it| it.members);
+        members.unwrap_or_default().concat().into_iter().map(event_name).collect()
     }
 
     /// Every column, in order.

@@ -101,8 +101,12 @@ pub(crate) const IS_DEFAULT_BRANCH: Rule =
     rule("is that of the default branch", |json, default| Some((json == default).to_string()));
 
 pub(crate) const EVENT_NAME: Rule = rule("in snake case, without `Event`", |json, _| {
-    Some(leaf::quote(&leaf::text(json)?.trim_end_matches("Event").to_snake_case()))
+    Some(leaf::quote(&event_name(&leaf::text(json)?)))
 });
+
+pub(crate) fn event_name(graphql_type: &str) -> String {
+    graphql_type.trim_end_matches("Event").to_snake_case()
+}
 
 pub(crate) const IS_PRESENT: Rule = Rule { if_missing: "false", ..IS_SET };
 

@@ -89,7 +89,9 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let colon = if self.context.is_empty() { "" } else { ": " };
-        write!(f, "{}{colon}{}", self.context, self.causes.join("; "))?;
-        self.hint.iter().try_for_each(|hint| write!(f, "; {hint}"))
+        let causes = self.causes.join("; ");
+        let stop = if causes.ends_with("'?") { "" } else { ";" };
+        write!(f, "{}{colon}{causes}", self.context)?;
+        self.hint.iter().try_for_each(|hint| write!(f, "{stop} {hint}"))
     }
 }

@@ -25,7 +25,7 @@ pub(crate) async fn run(
         Err(Cause::Stopped) => Ok(false),
         // An outage that leaves the feed where it was must not pass for a quiet run.
         Err(Cause::OutOfTime(cause)) if cause.is_limit() || context.has_advanced() => {
-            let message = format_args!("{cause}; stopping, as waiting would pass 'max_seconds'");
+            let message = format_args!("{cause}; stopping, as waiting would pass the time limit");
             session.log(Level::Warning, message);
             Ok(false)
         }

@@ -1,5 +1,7 @@
 //! `kinds`, `schema`, `check`, `completions` and `--help`.
 
+use std::collections::BTreeSet;
+
 use fake_github::{AppKey, Caller, Kind, Permission};
 use pz_github_plugin::GitHub;
 use pz_plugin_abi::client::Plugin;
@@ -22,6 +24,31 @@ fn kinds_and_schema_show_all_that_the_plugin_describes_without_a_request() {
         shell.ok("schema pulls_reviews").stdout
     );
     assert_eq!(shell.rig.traffic().requests, 0);
+}
+
+#[test]
+fn the_events_of_a_timelines_schema_are_those_that_it_delivers() {
+    let shell = Shell::new();
+    shell.rig.server.state().add_sample();
+    for kind in ["issues/timeline", "pulls/timeline"] {
+        let rows =
+            shell.ok(&format!("read sample/repo/{kind} --columns event --format csv")).stdout;
+        let events = shell.ok(&format!("schema {kind} --json")).json()["events"].take();
+        let events: BTreeSet<String> = serde_json::from_value(events).unwrap();
+        assert_eq!(events, rows.lines().skip(1).map(String::from).collect());
+    }
+}
+
+#[test]
+fn a_message_names_this_programs_own_way_out() {
+    let shell = Shell::new();
+    shell.rig.server.state().add_fixture();
+    shell.run("schema reviews").exits(2).says("did you mean 'pulls/reviews'? `pz-github kinds`");
+    shell.run("read fixture/repo/issues --set max_requests=3").exits(2).says("add --state FILE");
+    shell
+        .run("read fixture/force-429/issues --set max_wait_seconds=1")
+        .exits(1)
+        .says("in 1 minute");
 }
 
 #[test]
