@@ -69,3 +69,28 @@ jobs:
           name: ${{ matrix.platform }}
           path: target/package/${{ matrix.platform }}
           if-no-files-found: error
+
+  real-pz:
+    name: real pz (not yet run)
+    needs: platform
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-dotnet@v4
+        with:
+          dotnet-version: 10.0.x
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/download-artifact@v4
+        with:
+          name: linux-x64
+          path: packages
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: cargo build --locked --package fake-github
+      - run: dotnet tool install --global pz --version 0.17.0
+      - run: pip install --constraint .ci/requirements.txt duckdb packages/*.whl
+      - run: .ci/real-pz packages target/debug/fake-github

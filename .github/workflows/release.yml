@@ -50,6 +50,7 @@ jobs:
     if: vars.PUBLISH_TO_PYPI == 'true'
     needs: github
     runs-on: ubuntu-24.04
+    environment: release
     permissions:
       id-token: write
     steps:
@@ -63,10 +64,17 @@ jobs:
     if: vars.PUBLISH_TO_NUGET == 'true'
     needs: github
     runs-on: ubuntu-24.04
+    environment: release
+    permissions:
+      id-token: write
     steps:
       - uses: actions/download-artifact@v4
         with:
           name: release
+      - id: login
+        uses: NuGet/login@v1
+        with:
+          user: ${{ vars.NUGET_USER }}
       - run: dotnet nuget push ./*.nupkg --source https://api.nuget.org/v3/index.json --api-key "$KEY"
         env:
-          KEY: ${{ secrets.NUGET_API_KEY }}
+          KEY: ${{ steps.login.outputs.NUGET_API_KEY }}
