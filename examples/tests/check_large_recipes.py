@@ -1,4 +1,4 @@
-"""The recipes whose programs are too large for every CI run. docs/scheduling.md has the command."""
+"""The recipes whose programs are too large for every CI run. docs/testing.md has the command."""
 
 import json
 import os

@@ -20,7 +20,7 @@ enum Task {
     Bench(Passed),
     /// Run the seeded simulation on all cores, and count its faults, changes and reads
     Simulate(Passed),
-    /// Write include/pz_plugin.h, docs/kinds.md and docs/options.md
+    /// Write include/pz_plugin.h, and the pages of commands, kinds and options in docs/
     Generate {
         /// Write nothing, and fail if a file is out of date
         #[arg(long)]

@@ -47,7 +47,7 @@ mod tests {
     #[test]
     fn each_stream_in_the_manual_leads_to_its_kind() {
         let manual = include_str!("../../../docs/migrating.md");
-        let table = manual.split("\n## ").find(|it| it.starts_with("Streams that have a kind"));
+        let table = manual.split("\n### ").find(|it| it.starts_with("Streams that have a kind"));
         let names = |cell: &'static str| cell.split('`').skip(1).step_by(2);
         let rows = table.unwrap().lines().map(|line| Vec::from_iter(line.split('|')));
         let mut streams = 0;

@@ -9,6 +9,20 @@ use serde_json::{Number, Value};
 
 use crate::markdown::{code, table};
 
+const INTRODUCTION: &str = "\
+# Options
+
+Options have the same names everywhere:
+
+| From | Write |
+| --- | --- |
+| The command line | [`--set per_page=50`](cli.md#options-and-credentials) |
+| Python and dlt | `per_page=50`, as a keyword argument |
+| pz | `per_page: 50`, in the connection or under `read:` |
+
+A number or a boolean may also be written as a string, and an array as one string with commas.
+";
+
 /// The part of JSON Schema that the page shows.
 #[derive(Deserialize)]
 struct Schema {
@@ -36,8 +50,7 @@ pub(super) fn page(description: &Description) -> Result<String> {
     let connection = options(&description.connection_options).context("connection options")?;
     let read = options(&description.read_options).context("read options")?;
     Ok(format!(
-        "# Options\n\nA number or a boolean may also be written as a string, and an array as one \
-         string with commas.\n\n## Connection\n\n{connection}\n## Read\n\n\
+        "{INTRODUCTION}\n## Connection\n\n{connection}\n## Read\n\n\
          [Each kind](kinds.md) lists the options that apply to it.\n\n{read}"
     ))
 }
