@@ -97,7 +97,11 @@ impl<'a> Advice<'a> {
             ProblemKind::SwitchedOff | ProblemKind::Partial | ProblemKind::Failed => None,
             ProblemKind::Behind | ProblemKind::Stale => Some(run("to go on", &[])),
             ProblemKind::Damaged => Some(run("to read its rows again", &[])),
-            ProblemKind::HeldBack | ProblemKind::UnreadableItem => Some(run("to look again", &[])),
+            ProblemKind::UnreadableItem => Some(run("to look again", &[])),
+            ProblemKind::HeldBack => Some(run(
+                "if you know that they are gone, add --allow-mass-delete; to look again",
+                &[],
+            )),
             ProblemKind::WeakerCredential => Some(run(
                 "if that is meant, sync once with --allow-mass-delete; if not, with the earlier credential",
                 &[],
@@ -178,7 +182,7 @@ impl TableState {
     /// Those that the reads stand for.
     pub(crate) fn sources_of(&self, reads: &[Entity]) -> BTreeSet<Source> {
         let of_read = |read: &Entity| match read.kind().is_of_owner() {
-            true => vec![Source::Owner(read.target().owner().to_owned())],
+            true => vec![Source::of(read, 0)],
             false => {
                 let ids = self
                     .feeds

@@ -6,7 +6,7 @@ use std::fmt;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use chrono::{DateTime, Utc};
-use pz_github_core::Access;
+use pz_github_core::{Access, Entity};
 use serde::{Deserialize, Serialize};
 
 use crate::keys::{Key, hash};
@@ -91,9 +91,6 @@ pub(crate) struct SourceState {
     /// For a kind without a feed: that of the fingerprint at `read_at`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) digest: Option<u64>,
-    /// How often stored rows were lost.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) losses: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) counted: Option<Counted>,
     /// Another offset that the count has shown since, and `read_at` at that time.
@@ -103,9 +100,9 @@ pub(crate) struct SourceState {
     /// has the revision and the time of that.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) arrived: BTreeMap<i64, (u64, Time)>,
-    /// It has rows whose parents are yet to be looked for.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) has_new_children: bool,
+    /// `rows` when each was found to have its parent. None once either table has changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) rows_with_parents: Option<u64>,
     /// By the parents' kind.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) followed: BTreeMap<String, Followed>,
@@ -130,14 +127,17 @@ pub enum Evidence {
 pub(crate) struct Counted {
     pub(crate) github: u64,
     pub(crate) revision: u64,
+    /// A run that is killed can store rows without their revision.
+    #[serde(default)]
+    pub(crate) rows: u64,
     /// How many more GitHub counts than a complete reading gives.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) offset: i64,
 }
 
-/// The parents' `revision`, `synced_at` and `losses` when their children last followed them.
+/// The parents' `revision` and `synced_at` when their children last followed them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Followed(pub(crate) u64, pub(crate) Option<Time>, pub(crate) u32);
+pub(crate) struct Followed(pub(crate) u64, pub(crate) Option<Time>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Trouble {
@@ -313,6 +313,14 @@ impl SourceState {
 }
 
 impl Source {
+    /// The entity's owner if its kind is an owner's, and otherwise the repository.
+    pub(crate) fn of(entity: &Entity, repository: u64) -> Self {
+        match entity.kind().is_of_owner() {
+            true => Self::Owner(entity.target().owner().to_owned()),
+            false => Self::Repository(repository),
+        }
+    }
+
     pub(crate) fn repository(&self) -> Option<u64> {
         if let Self::Repository(id) = self { Some(*id) } else { None }
     }

@@ -1,7 +1,7 @@
 //! A kind's table, and the state that its next commit will store.
 
 use std::array::from_fn;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, RecordBatch};
@@ -10,7 +10,7 @@ use pz_github_core::{Kind, Parents};
 
 use crate::destination::OWNER;
 use crate::keys::{Key, column, integers, keys, project, retain};
-use crate::state::{Removal, Source, TableState};
+use crate::state::{Removal, Source, TableState, Time};
 use crate::{ChangeSet, Committed, Destination, Result, Scope, Table, TableSpec};
 
 pub(crate) struct Store {
@@ -18,6 +18,8 @@ pub(crate) struct Store {
     pub(crate) parents: Option<Parents>,
     /// Set if the kind has children.
     pub(crate) number_column: Option<&'static str>,
+    /// The latest `synced_at` of any kind of children, when the run began.
+    pub(crate) children_synced_at: BTreeMap<Source, Time>,
     pub(crate) spec: TableSpec,
     pub(crate) table: Box<dyn Table>,
     pub(crate) state: TableState,
@@ -39,7 +41,9 @@ impl Store {
             for source in &sources {
                 let state = state.source(source);
                 state.read_again(Removal::AsConfigured);
-                (state.read_at, state.losses) = (None, state.losses + 1);
+                (state.read_at, state.revision) = (None, state.revision + 1);
+                // The reading finds those that are still stored, and could never confirm the others.
+                state.missing.clear();
             }
         }
         let (parents, number_column) = (kind.parents(), kind.number_column());
@@ -47,6 +51,7 @@ impl Store {
             kind,
             parents,
             number_column,
+            children_synced_at: BTreeMap::new(),
             spec,
             table,
             state,

@@ -244,10 +244,7 @@ impl Comparison<'_> {
         let mut columns = Vec::from_iter(schema.fields().iter().map(|it| it.name().as_str()));
         // Unless rows come again with their parent, they have its time of when they were read.
         columns.retain(|name| !name.ends_with("_updated_at") || store.kind.cursor() == Some(name));
-        let source = |id| match store.kind.is_of_owner() {
-            true => Source::Owner(entity.target().owner().to_owned()),
-            false => Source::Repository(id),
-        };
+        let source = |id| Source::of(entity, id);
         observer.event(Event::Started(entity));
         let mut compare = || {
             while let Some(update) = reader.next_update()? {

@@ -35,6 +35,8 @@ pub struct Parents {
     pub column: &'static str,
     /// Whether a read can be [kept to some parents](crate::ReadOptions::parents).
     pub can_be_chosen: bool,
+    /// With two kinds, the boolean column that is true where the parent is of the second.
+    pub kind_column: Option<&'static str>,
 }
 
 impl PartialEq for Kind {
@@ -104,7 +106,8 @@ impl Kind {
         let numbered = self.list.source.graph().filter(|graph| graph.is_numbered());
         let (column, kinds) = match self.parents {
             Some((column, names)) => {
-                (column, Self::all().filter(|it| names.contains(&it.name)).collect())
+                let named = |name: &&str| Self::all().find(|it| it.name == *name);
+                (column, names.iter().filter_map(named).collect())
             }
             None => {
                 let field = numbered?.list.field;
@@ -113,7 +116,13 @@ impl Kind {
             }
         };
         let is_comments = matches!(self.list.source.rest(), Some(Method::Since));
-        Some(Parents { kinds, column, can_be_chosen: numbered.is_some() || is_comments })
+        let kind_column = Some("is_pull").filter(|name| self.column(name).is_some());
+        Some(Parents {
+            kinds,
+            column,
+            can_be_chosen: numbered.is_some() || is_comments,
+            kind_column,
+        })
     }
 
     /// The column that children know a row by. None if it has no children.

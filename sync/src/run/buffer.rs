@@ -70,12 +70,14 @@ impl WriteBuffer {
         let needs_keys = is_watched || parent_column.or(number_column).is_some();
         let keys = if needs_keys { keys(batch, store.spec.key)? } else { Vec::new() };
         let is_back = Vec::from_iter(keys.iter().map(|key| is_watched && state.note_present(key)));
-        state.has_new_children |= store.parents.is_some() && batch.num_rows() > 0;
+        state.rows_with_parents.take_if(|_| batch.num_rows() > 0);
         state.revision += u64::from(store.kind.counted_from().is_some() && batch.num_rows() > 0);
 
         let changes = self.changes.entry(source.clone()).or_default();
         if let Some((number, created)) = number_column.zip(store.kind.counted_from()) {
-            let known_until = state.synced_at.map(|it| (it - self.settle).timestamp_micros());
+            // Its children's feeds are ahead of it if it has missed a night.
+            let known_until = state.synced_at.max(store.children_synced_at.get(&source).copied());
+            let known_until = known_until.map(|it| (it - self.settle).timestamp_micros());
             let (numbers, created) = (integers(batch, number)?, integers(batch, created)?);
             for (row, (number, created)) in numbers.values().iter().zip(&created).enumerate() {
                 changes.returned.extend(is_back[row].then_some(number));

@@ -355,9 +355,6 @@ impl FeedSync<'_> {
     }
 
     fn source(&self, repository_id: u64) -> Source {
-        match self.store.kind.is_of_owner() {
-            true => Source::Owner(self.read.entity.target().owner().to_owned()),
-            false => Source::Repository(repository_id),
-        }
+        Source::of(&self.read.entity, repository_id)
     }
 }

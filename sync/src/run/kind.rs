@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::Utc;
-use pz_github_core::{ErrorKind, Remedy};
+use pz_github_core::{ErrorKind, Parents, Remedy};
 
 use super::feed::{FeedSync, Progress};
 use super::listing::is_missing;
@@ -122,7 +122,7 @@ impl KindSync {
                 run.observer.event(Event::Note(&format!("skipping {}: {reason}", read.entity)));
                 // A read that fails at once has told of no owner.
                 if set.is_none() {
-                    let owner = Source::Owner(read.entity.target().owner().to_owned());
+                    let owner = Source::of(&read.entity, 0);
                     store.state.source(&owner).problem = ProblemKind::SwitchedOff.with(reason);
                 }
                 Ok(true)
@@ -133,7 +133,10 @@ impl KindSync {
 
     /// After stored rows have turned out to be damaged.
     fn reopen(&mut self, run: &Run<'_>) {
-        self.replace_store(open_store(run, &self.plan, false));
+        let children_synced_at =
+            self.store.as_ref().map(|it| it.children_synced_at.clone()).unwrap_or_default();
+        let store = open_store(run, &self.plan, false);
+        self.replace_store(store.map(|store| Store { children_synced_at, ..store }));
         for progress in self.progress.iter_mut().filter(|it| it.error.is_none()) {
             *progress = Progress::new(progress.trust, None);
         }
@@ -219,6 +222,21 @@ impl KindSync {
             };
         }
         store.commit(ChangeSet::default())
+    }
+}
+
+/// Tells each kind how far its children have got, before any of them reads on.
+pub(super) fn note_children(kinds: &mut [KindSync]) {
+    let mut stores = Vec::from_iter(kinds.iter_mut().filter_map(|it| it.store.as_mut().ok()));
+    for at in 0..stores.len() {
+        let mut times = BTreeMap::new();
+        let is_child = |it: &Parents| it.kinds.contains(&stores[at].kind);
+        let children = stores.iter().filter(|it| it.parents.as_ref().is_some_and(is_child));
+        for (source, state) in children.flat_map(|it| &it.state.sources) {
+            let time: &mut Time = times.entry(source.clone()).or_default();
+            *time = state.synced_at.unwrap_or_default().max(*time);
+        }
+        stores[at].children_synced_at = times;
     }
 }
 

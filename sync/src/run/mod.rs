@@ -113,6 +113,7 @@ pub fn sync(
         listings,
     };
     let mut kinds: Vec<_> = plans.into_iter().map(|plan| KindSync::open(&run, plan)).collect();
+    kind::note_children(&mut kinds);
     observer.event(Event::Planned { repositories: kinds.iter().map(|it| it.size(&run)).sum() });
     // Reconciling can ask for a repository to be read again, once.
     while schedule::run(&run, &mut kinds) && kind::reconcile_all(&run, &mut kinds) {}

@@ -131,3 +131,35 @@ fn a_limit_on_open_files_is_named_and_sets_nothing_aside() {
     assert!(failures.iter().any(is_of_data), "{failures:?}");
     assert_eq!(shell.issues(), shell.truth(Kind::Issues));
 }
+
+#[test]
+fn a_removal_is_no_longer_held_back_once_its_rows_are_lost() {
+    let shell = Shell::with_rows(&[Kind::Commits, Kind::Tags], 1);
+    shell.ok("sync acme/app --to lake --kinds tags");
+    let tag = shell.rig.server.state().repo(REPO).truth(Kind::Tags).remove(0);
+    assert!(shell.rig.server.state().repo(REPO).delete_tag(&tag.key));
+    shell.next_night("").exits(3).says("keeps 1 row");
+    let id = shell.rig.server.state().repo(REPO).id();
+    fs::remove_file(shell.path(&format!("lake/tags/{id}/all.parquet"))).unwrap();
+    shell.next_night("").exits(0);
+    assert_eq!((shell.count("tags"), shell.deletions()), (0, vec![]));
+}
+
+#[test]
+fn a_row_that_a_killed_run_stored_without_its_state_is_missed_when_it_goes() {
+    let (shell, file) = Shell::with_synced_files();
+    let path = shell.path("lake/.pz-github/state/issues.json");
+    let state = fs::read(&path).unwrap();
+    shell.rig.server.state().repo(REPO).add_issue(|issue| issue.number = 7);
+    shell.next_night("").exits(0);
+    fs::write(&path, state).unwrap();
+    let written = file.strip_prefix(shell.path("lake/issues")).unwrap().with_extension("");
+    fs::write(path.with_extension("journal"), format!("{}\n", written.display())).unwrap();
+
+    assert!(shell.rig.server.state().repo(REPO).delete_issue(7));
+    shell.next_night("").exits(0);
+    assert_eq!(
+        (shell.deletions(), shell.set_aside()),
+        (vec!["issues not_found 1".to_owned()], vec![])
+    );
+}

@@ -291,3 +291,50 @@ fn a_row_that_came_just_after_the_count_is_missed_when_it_goes() {
     shell.next_night("").exits(0);
     assert_eq!(shell.deletions(), ["issues not_found 1"]);
 }
+
+#[test]
+fn a_transferred_issue_brings_its_comments_although_their_feed_was_ahead() {
+    let shell = Shell::with_rows(&[Kind::Issues, Kind::Comments], 2);
+    shell.rig.server.state().create_repo("acme/site").add_issue(|_| {});
+    shell.ok("sync acme/* --to lake --kinds issues,issues/comments --deleted remove");
+    shell.rig.advance(2 * HOUR);
+    shell.rig.server.state().repo("acme/site").add_comment(1, |_| {});
+    let number = shell.rig.server.state().repo("acme/site").add_issue(|_| {});
+    shell.rig.server.state().repo("acme/site").add_comment(number, |_| {});
+    shell.rig.advance(2 * HOUR);
+    shell.rig.server.state().repo(REPO).add_comment(1, |_| {});
+    shell.next_night("--drop-kinds issues").exits(0);
+
+    let how = Transfer { moves_updated_at: true, old_id_resolves: true, keeps_child_ids: true };
+    shell.rig.server.state().transfer_issue("acme/site", number, REPO, how).unwrap();
+    shell.next_night("--add-kinds issues").exits(0);
+    assert_eq!(shell.synced("issues_comments", ["id", "body"]), shell.truth(Kind::Comments));
+}
+
+#[test]
+fn comments_of_an_issue_that_was_never_stored_are_missed_without_pulls() {
+    let shell = Shell::with_rows(&[Kind::Issues], 2);
+    (1..=2).for_each(|number| _ = shell.rig.server.state().repo(REPO).add_comment(number, |_| {}));
+    shell.rig.server.state().generate_pulls("acme/site", 3);
+    shell.ok("sync acme/* --to lake --kinds issues/comments");
+    assert!(shell.rig.server.state().repo(REPO).delete_issue(2));
+    shell.next_night("--add-kinds issues").exits(0);
+    assert_eq!(shell.deletions(), ["issues/comments not_found 1"]);
+
+    // The fingerprint, and whether that comment is back. Those of pull requests are no orphans.
+    shell.next_night("").exits(0);
+    assert_eq!(shell.rig.traffic().queries, 2);
+}
+
+#[test]
+fn comments_of_a_discussion_that_was_never_stored_are_missed_although_the_count_is_off() {
+    let shell = Shell::with_rows(&[Kind::Discussions, Kind::DiscussionComments], 2);
+    shell.rig.server.state().repo(REPO).quirks.count_errors.insert("discussions", 2);
+    shell.ok("sync acme/app --to lake --kinds discussions/comments");
+    let comments = shell.rig.server.state().repo(REPO).truth(Kind::DiscussionComments);
+    let first = comments[0].parent;
+    let lost = comments.iter().filter(|it| it.parent == first).count();
+    assert!(shell.rig.server.state().repo(REPO).delete_discussion(first.unwrap()));
+    shell.next_night("--add-kinds discussions").exits(0);
+    assert_eq!(shell.deletions(), [format!("discussions/comments parent_gone {lost}")]);
+}

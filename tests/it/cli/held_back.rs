@@ -196,3 +196,20 @@ fn an_unreadable_item_and_a_sync_that_is_behind_are_mended_by_their_remedy() {
         .says("To go on");
     shell.follow(&ran, "--set max_requests=").exits(0);
 }
+
+#[test]
+fn rows_that_github_still_counts_go_with_the_flag_that_the_message_names() {
+    let shell = Shell::with_rows(&[Kind::Deployments], 2);
+    shell.ok("sync acme/app --to lake --kinds deployments --deleted remove");
+    {
+        let mut state = shell.rig.server.state();
+        let mut repo = state.repo(REPO);
+        assert!(repo.truth(Kind::Deployments).iter().all(|it| repo.delete_deployment(it.handle)));
+        repo.quirks.count_errors.insert("deployments", 2);
+    }
+    shell.next_night("--full").exits(3);
+    let ran = shell.next_night("").exits(3).says("add --allow-mass-delete");
+    assert_eq!(shell.count("deployments"), 2);
+    shell.follow(&ran, "--allow-mass-delete").exits(0);
+    assert_eq!(shell.count("deployments"), 0);
+}

@@ -180,9 +180,9 @@ impl Run<'_> {
         options.full = is_troubled && self.strikes(FULL, 6);
         let is_killed = self.world().rng.u8(..5) == 0;
         let report = self.sync(token, &options, is_killed)?;
-        if report.is_some_and(|it| it.state == KindState::UpToDate) && !is_busy {
+        if let Some(report) = report.filter(|it| it.state == KindState::UpToDate && !is_busy) {
             if token == TOKEN && !has_quirk {
-                self.world().settle();
+                self.world().settle(!has_faults && report.problems.is_empty());
             }
             self.check_status(token, has_quirk)?;
         }

@@ -32,6 +32,8 @@ pub(super) struct World {
     /// Since the last sync that ended well: where rows have left, and where they came with old dates.
     departures: BTreeSet<&'static str>,
     arrivals: BTreeSet<&'static str>,
+    /// Where the counts are off, and no sync could know yet. That can cancel a deletion too.
+    miscounted: BTreeSet<&'static str>,
     /// Something has happened that only a reading can tell.
     pub(super) needs_reading: bool,
     pub(super) events: Vec<&'static str>,
@@ -232,7 +234,7 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 impl World {
     pub(super) fn new(seed: u64, state: &mut State) -> Self {
         let (mut rng, kinds) = (Rng::with_seed(seed), GROUPS[seed as usize % GROUPS.len()]);
-        let mut arrivals = BTreeSet::new();
+        let mut miscounted = BTreeSet::new();
         for name in REPOS {
             state.create_repo(name).private = name == REPOS[1];
             let mut repo = state.repo(name);
@@ -240,8 +242,7 @@ impl World {
                 (true, rng.u8(..6) == 0);
             if rng.u8(..4) == 0 {
                 let lists = ["issues", "pullRequests", "releases", "deployments", "discussions"];
-                // Until it is known, it can cancel a deletion.
-                arrivals.insert(name);
+                miscounted.insert(name);
                 repo.quirks.count_errors.extend(lists.map(|list| (list, rng.i64(1..=2))));
             }
             for _ in 0..if rng.u8(..12) == 0 { 25 } else { rng.u8(..5) } {
@@ -252,8 +253,18 @@ impl World {
                 state.clock.advance(7);
             }
         }
-        let (hidden, departures, events, journal) = Default::default();
-        Self { rng, kinds, hidden, departures, arrivals, needs_reading: false, events, journal }
+        let (hidden, departures, arrivals, events, journal) = Default::default();
+        Self {
+            rng,
+            kinds,
+            hidden,
+            departures,
+            arrivals,
+            miscounted,
+            needs_reading: false,
+            events,
+            journal,
+        }
     }
 
     pub(super) fn note(&mut self, event: &'static str, place: &str) {
@@ -278,7 +289,8 @@ impl World {
                 (among[self.rng.usize(..among.len())], REPOS[self.rng.usize(..2)]);
             if apply(self, state, name).is_some() {
                 // Two errors of a count cancel.
-                self.needs_reading |= !self.departures.is_disjoint(&self.arrivals);
+                self.needs_reading |=
+                    !self.departures.is_disjoint(&(&self.arrivals | &self.miscounted));
                 return self.note(event, name);
             }
         }
@@ -303,8 +315,9 @@ impl World {
         }
     }
 
-    /// A sync has counted all that there is.
-    pub(super) fn settle(&mut self) {
+    /// A sync has ended well. `has_counted` says that it had each count, and rows to compare it with.
+    pub(super) fn settle(&mut self, has_counted: bool) {
+        self.miscounted.retain(|_| !has_counted);
         self.departures.clear();
         self.arrivals.clear();
     }

@@ -16,7 +16,6 @@ struct News {
     gone: BTreeSet<i64>,
     arrived: BTreeSet<i64>,
     moved: BTreeSet<i64>,
-    has_lost_rows: bool,
     /// To be stored once all that is dealt with.
     marks: BTreeMap<String, Followed>,
 }
@@ -30,13 +29,10 @@ pub(super) fn follow(it: &mut Reconciler<'_>, parents: &[&Store]) -> Result<()> 
     let (mut all, mut suspects) = (BTreeMap::new(), Vec::new());
     for source in it.sources() {
         let mut news = news(it, &source, parents)?;
-        it.feed.store.state.source(&source).has_new_children |= news.has_lost_rows;
         if news.marks.is_empty() {
             continue;
         }
-        // Without all kinds of parents, only a reading tells whose parent was in the lost rows.
-        let is_orphaned =
-            news.has_lost_rows && parents.len() < declared.kinds.len() && declared.can_be_chosen;
+        it.feed.store.state.source(&source).rows_with_parents = None;
         let (mut of_moved, mut lost) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         let (store, wanted) = (&mut *it.feed.store, &news.gone | &news.moved);
         if !wanted.is_empty() {
@@ -74,10 +70,10 @@ pub(super) fn follow(it: &mut Reconciler<'_>, parents: &[&Store]) -> Result<()> 
             true => !it.feed.store.kind.needs_credential() && news.arrived.len() as u64 > pages + 1,
             false => !news.arrived.is_empty() && it.feed.read.options.start().is_none(),
         };
-        if is_dear || is_orphaned {
+        if is_dear {
             it.feed.read_again(&source, Removal::AsConfigured);
         }
-        if is_dear || is_orphaned || !declared.can_be_chosen {
+        if is_dear || !declared.can_be_chosen {
             news.arrived.clear();
         }
         all.insert(source, news);
@@ -121,14 +117,9 @@ fn news(it: &Reconciler<'_>, source: &Source, parents: &[&Store]) -> Result<News
         let Some(state) = parent.state.sources.get(source).filter(|it| it.revision > 0) else {
             continue;
         };
-        let Followed(revision, synced_at, known_losses) =
+        let Followed(revision, synced_at) =
             own.followed.get(parent.kind.name()).copied().unwrap_or_default();
-        let losses = if state.reread.is_none() && state.reading.is_none() {
-            state.losses
-        } else {
-            known_losses
-        };
-        if (revision, known_losses) == (state.revision, losses) {
+        if revision == state.revision {
             continue;
         }
         // The parents' table has been made anew if its revision has fallen.
@@ -136,7 +127,6 @@ fn news(it: &Reconciler<'_>, source: &Source, parents: &[&Store]) -> Result<News
         news.gone.extend(
             state.deleted.values().filter(|it| is_new(it.revision)).filter_map(|it| it.number),
         );
-        news.has_lost_rows |= losses != known_losses;
         if !is_fresh {
             news.arrived.extend(
                 state.arrived.iter().filter(|(_, (at, _))| is_new(*at)).map(|(number, _)| number),
@@ -151,10 +141,7 @@ fn news(it: &Reconciler<'_>, source: &Source, parents: &[&Store]) -> Result<News
                 since.map(|time| time - it.feed.read.settle()),
             )?);
         }
-        news.marks.insert(
-            parent.kind.name().to_owned(),
-            Followed(state.revision, state.synced_at, losses),
-        );
+        news.marks.insert(parent.kind.name().to_owned(), Followed(state.revision, state.synced_at));
     }
     news.arrived = &news.arrived - &news.gone;
     Ok(news)

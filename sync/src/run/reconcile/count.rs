@@ -110,8 +110,10 @@ fn difference(it: &mut Reconciler<'_>, source: &Source) -> Result<Option<i64>> {
     if !state.missing.is_empty() || state.reread.is_some() || is_waiting {
         return Ok(None);
     }
-    let (github, revision, known) = (count.rows, state.revision, state.counted);
-    if known.is_some_and(|it| (it.github, it.revision) == (github, revision)) {
+    let (github, revision, stored_rows) = (count.rows, state.revision, state.rows);
+    let is_same =
+        |it: Counted| (it.github, it.revision, it.rows) == (github, revision, stored_rows);
+    if state.counted.is_some_and(is_same) {
         state.evidence = state.evidence.max(Evidence::Counted);
         return Ok(None);
     }
@@ -138,7 +140,8 @@ fn difference(it: &mut Reconciler<'_>, source: &Source) -> Result<Option<i64>> {
     }
     // The same count would not do for a later row, so the next run must compare again.
     state.revision += u64::from(stored.has_later);
-    (state.counted, state.suspected) = (Some(Counted { github, revision, offset }), None);
+    (state.counted, state.suspected) =
+        (Some(Counted { github, revision, rows: stored_rows, offset }), None);
     state.evidence = state.evidence.max(Evidence::Counted);
     Ok(None)
 }

@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use pz_github_core::Parents;
+
 use super::Reconciler;
 use crate::Result;
 use crate::keys::Key;
@@ -15,30 +17,35 @@ type Orphans = BTreeMap<i64, Vec<(Key, Option<i64>)>>;
 const GONE: Proof = Proof::Confirmed(Reason::ParentGone);
 
 pub(super) fn find(it: &mut Reconciler<'_>, parents: &[&Store]) -> Result<()> {
-    let (Some(declared), Some(set)) = (it.feed.store.parents.clone(), it.set) else {
+    let (Some(mut declared), Some(set)) = (it.feed.store.parents.clone(), it.set) else {
         return Ok(());
     };
     let has_start = |parent: &&Store| {
         it.feed.run.config.options.read_options(parent.kind, |_| true).start().is_some()
     };
-    if !it.is_trusted() || parents.len() < declared.kinds.len() || parents.iter().any(has_start) {
+    declared.kind_column.take_if(|name| !it.feed.store.has_column(name));
+    let can_tell = parents.len() == declared.kinds.len() || declared.kind_column.is_some();
+    if !it.is_trusted() || parents.is_empty() || !can_tell || parents.iter().any(has_start) {
         return Ok(());
     }
+    let by_id = it.has_ids() && !it.feed.store.kind.needs_credential();
     let (mut suspects, mut doubted) = (Vec::new(), BTreeMap::new());
     for source in it.sources() {
+        // Where GitHub can be asked, the parents' table need only be worth the question.
         let is_checked = |parent: &&Store| {
-            let state = parent.state.sources.get(&source);
-            state.is_some_and(|it| {
-                it.synced_at >= Some(set.time()) && it.evidence() >= Some(Evidence::Counted)
+            parent.state.sources.get(&source).is_some_and(|it| {
+                it.synced_at >= Some(set.time())
+                    && (by_id || declared.can_be_chosen || it.evidence() >= Some(Evidence::Counted))
             })
         };
-        if !it.feed.store.state.source(&source).has_new_children || !parents.iter().all(is_checked)
-        {
+        let state = it.feed.store.state.source(&source);
+        let rows = Some(state.rows);
+        if state.rows == 0 || state.rows_with_parents == rows || !parents.iter().all(is_checked) {
             continue;
         }
-        let orphans = orphans(it.feed.store, &source, declared.column, parents)?;
+        let orphans = orphans(it.feed.store, &source, &declared, parents)?;
         let keys = || orphans.values().flatten().map(|(key, _)| key.clone());
-        if it.has_ids() && !it.feed.store.kind.needs_credential() {
+        if by_id {
             suspects.extend(it.suspects(&source, &keys().collect())?);
         } else if declared.can_be_chosen {
             keys().for_each(|key| note(it, &source, key, Proof::None));
@@ -51,7 +58,7 @@ pub(super) fn find(it: &mut Reconciler<'_>, parents: &[&Store]) -> Result<()> {
             let old = orphans.values().flatten().filter(|(_, time)| *time < settled);
             old.for_each(|(key, _)| note(it, &source, key.clone(), GONE));
         }
-        it.feed.store.state.source(&source).has_new_children = !orphans.is_empty();
+        it.feed.store.state.source(&source).rows_with_parents = rows.filter(|_| orphans.is_empty());
     }
     it.confirm_by_id(&suspects);
     // Those that come again are no longer missing.
@@ -72,20 +79,28 @@ fn note(it: &mut Reconciler<'_>, source: &Source, key: Key, proof: Proof) {
     it.feed.store.state.source(source).note_missing(key, missing);
 }
 
-fn orphans(store: &Store, source: &Source, column: &str, parents: &[&Store]) -> Result<Orphans> {
+fn orphans(
+    store: &Store,
+    source: &Source,
+    declared: &Parents,
+    parents: &[&Store],
+) -> Result<Orphans> {
     let (mut known, mut orphans) = (HashSet::new(), Orphans::new());
     for (parent, name) in parents.iter().filter_map(|it| Some((it, it.number_column?))) {
         parent.scan_numbers(source, None, [name], |_, [number]| known.extend(number))?;
     }
-    store.scan_numbers(
-        source,
-        None,
-        [column, store.kind.cursor().unwrap_or(column)],
-        |key, [number, time]| {
-            if let Some(number) = number.filter(|number| !known.contains(number)) {
-                orphans.entry(number).or_default().push((key, time));
-            }
-        },
-    )?;
+    let synced =
+        Vec::from_iter(declared.kinds.iter().map(|kind| parents.iter().any(|it| it.kind == *kind)));
+    let is_synced = |kind: Option<i64>| {
+        !synced.contains(&false)
+            || kind.is_some_and(|it| synced.get(usize::from(it != 0)) == Some(&true))
+    };
+    let columns = [Some(declared.column), store.kind.cursor(), declared.kind_column];
+    let columns = columns.map(|name| name.unwrap_or(declared.column));
+    store.scan_numbers(source, None, columns, |key, [number, time, kind]| {
+        if let Some(number) = number.filter(|number| !known.contains(number) && is_synced(kind)) {
+            orphans.entry(number).or_default().push((key, time));
+        }
+    })?;
     Ok(orphans)
 }
