@@ -25,6 +25,11 @@ pub trait Destination: Display + Send + Sync {
     /// That of the last sync. None if it is new or empty, and an error if it holds something else.
     fn config(&self) -> Result<Option<SyncConfig>>;
 
+    /// Whether other machines can write to it. Such a one remembers no `url` and no local path.
+    fn is_shared(&self) -> bool {
+        false
+    }
+
     /// Makes this a writer, and may be called again. A second writer gets a
     /// [conflict](crate::Error::Conflict), here or when it commits. A killed one blocks nobody.
     fn lock(&self) -> Result<()>;
@@ -57,6 +62,11 @@ pub trait Table: Send {
     /// must have them read again.
     fn losses(&self) -> Vec<Loss> {
         Vec::new()
+    }
+
+    /// What has failed since it was opened, without harm to its rows.
+    fn warning(&self) -> Option<&str> {
+        None
     }
 
     /// These columns of the rows in the scope, in this order.

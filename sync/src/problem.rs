@@ -61,6 +61,8 @@ pub struct Problem {
 pub(crate) struct Advice<'a> {
     /// As a shell takes it.
     destination: String,
+    /// The one that this run was given, if the copy does not remember it.
+    url: Option<&'a str>,
     config: &'a SyncConfig,
 }
 
@@ -74,12 +76,15 @@ impl Problem {
 
 impl<'a> Advice<'a> {
     pub(crate) fn new(destination: &dyn Destination, config: &'a SyncConfig) -> Self {
-        Self { destination: quote(&destination.to_string()), config }
+        let url = config.options.connection.get("url").filter(|_| destination.is_shared());
+        Self { destination: quote(&destination.to_string()), url: url.map(String::as_str), config }
     }
 
     /// The command that syncs the copy, with these further arguments.
     pub(crate) fn sync(&self, arguments: &[&str]) -> String {
-        let more: String = arguments.iter().map(|it| format!(" {}", quote(it))).collect();
+        let url = self.url.into_iter().flat_map(|url| ["--url", url]);
+        let more: String =
+            url.chain(arguments.iter().copied()).map(|it| format!(" {}", quote(it))).collect();
         format!("pz-github sync --to {}{more}", self.destination)
     }
 

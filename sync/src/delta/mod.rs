@@ -50,6 +50,10 @@ impl Delta {
 }
 
 impl Destination for Delta {
+    fn is_shared(&self) -> bool {
+        true
+    }
+
     fn config(&self) -> Result<Option<SyncConfig>> {
         // Unlike a read, a listing tells a missing bucket from an empty one.
         let entries = self.bucket.entries()?;

@@ -32,6 +32,7 @@ pub(super) struct DeltaTable {
     last_read: Mutex<(String, Bytes)>,
     is_writer: bool,
     has_committed: bool,
+    warning: Option<String>,
 }
 
 impl DeltaTable {
@@ -73,6 +74,7 @@ impl DeltaTable {
             last_read,
             is_writer,
             has_committed: false,
+            warning: None,
         })
     }
 
@@ -157,7 +159,9 @@ impl DeltaTable {
         if is_due
             && let Err(error) = cleanup::run(&self.bucket, version, &self.snapshot, has_new_columns)
         {
-            tracing::warn!(%error, "not cleaned up");
+            self.warning = Some(format!(
+                "{error}; the rows are stored, and the next sync tries to clean up again"
+            ));
         }
         Ok(())
     }
@@ -170,6 +174,10 @@ impl Table for DeltaTable {
 
     fn state(&self) -> &TableState {
         &self.snapshot.state
+    }
+
+    fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
     }
 
     fn losses(&self) -> Vec<Loss> {

@@ -67,6 +67,10 @@ impl Postgres {
 }
 
 impl Destination for Postgres {
+    fn is_shared(&self) -> bool {
+        true
+    }
+
     fn config(&self) -> Result<Option<SyncConfig>> {
         let (mut session, states) = (self.0.read()?, self.0.qualified(STATE_TABLE));
         if !self.is_set_up(&mut session)? {

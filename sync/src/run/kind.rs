@@ -172,6 +172,9 @@ impl KindSync {
         if let Err(error) = self.conclude(run) {
             self.fail(run, error);
         }
+        if let Some(warning) = self.store.as_ref().ok().and_then(|it| it.table.warning()) {
+            run.observer.event(Event::Warning(warning));
+        }
         let problems = match &self.store {
             Ok(store) => store
                 .state

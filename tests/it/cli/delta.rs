@@ -131,6 +131,26 @@ fn a_replaced_file_stays_for_a_week_however_old_it_is() {
 }
 
 #[test]
+fn a_failed_clean_up_is_a_warning() {
+    let shell = Shell::with_rows(&[Kind::Issues], 3);
+    shell.ok(SYNC);
+    fs::create_dir_all(shell.path("delta/issues/_delta_log/_last_checkpoint/in-the-way")).unwrap();
+    shell.run(&format!("{SYNC} --synced-at")).exits(0).says("tries to clean up again");
+    assert_eq!(shell.parts().len(), 1);
+}
+
+#[test]
+fn a_remedy_repeats_the_address_that_shared_storage_does_not_keep() {
+    let shell = Shell::with_rows(&[Kind::Issues], 3);
+    shell.ok(SYNC);
+    shell.rig.server.state().repo(REPO).quirks.empty_lists.insert("issues");
+    let ran = shell.run(&format!("{SYNC} --full")).exits(3);
+    let ran = ran.says(&format!("--url {}", shell.rig.server.url()));
+    shell.rig.server.state().repo(REPO).quirks.empty_lists.clear();
+    shell.follow(&ran, "").exits(0);
+}
+
+#[test]
 fn a_lost_or_spoilt_file_is_read_again() {
     let harms: [fn(PathBuf); 3] = [
         |file| fs::remove_file(file).unwrap(),
