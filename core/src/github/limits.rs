@@ -1,11 +1,14 @@
 //! What the connection knows of its rate limits, so that nothing is sent while one applies.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use super::clock::Clock;
 use super::message::RateLimitHeaders;
+use super::pace::{self, Delay, Pace};
 use crate::error::{Cause, Result};
 use crate::time::{SECOND, Time};
 
@@ -23,6 +26,8 @@ pub(super) enum Hold {
     Until(Time, &'static str),
     /// The requests in flight may use up what is left.
     InFlight,
+    /// The last minute has had as much as GitHub allows.
+    Pace(Duration),
 }
 
 #[derive(Debug)]
@@ -38,6 +43,9 @@ struct State {
     /// A secondary limit, which covers every quota.
     paused_until: Option<Time>,
     budgets: HashMap<Quota, QuotaState>,
+    pace: Pace,
+    /// Whether the server has reported a budget that goes with secondary limits.
+    is_paced: bool,
 }
 
 #[derive(Debug, Default)]
@@ -48,12 +56,19 @@ struct QuotaState {
 }
 
 /// A request that counts against its quota until this is dropped.
-pub(super) struct InFlight<'a>(&'a Limits, Quota);
+pub(super) struct InFlight<'a> {
+    limits: &'a Limits,
+    clock: &'a Clock,
+    quota: Quota,
+    started: Duration,
+}
 
 impl Drop for InFlight<'_> {
     fn drop(&mut self) {
-        self.0.state.lock().budgets.entry(self.1).or_default().in_flight -= 1;
-        self.0.finished.notify_waiters();
+        let mut state = self.limits.state.lock();
+        state.budgets.entry(self.quota).or_default().in_flight -= 1;
+        state.pace.end(self.quota.is_graphql, self.started, self.clock.steady());
+        self.limits.finished.notify_waiters();
     }
 }
 
@@ -89,14 +104,27 @@ impl Limits {
         })
     }
 
-    pub(super) fn start(&self, quota: Quota) -> InFlight<'_> {
-        self.state.lock().budgets.entry(quota).or_default().in_flight += 1;
-        InFlight(self, quota)
+    pub(super) fn pace(&self, quota: Quota, clock: &Clock) -> Option<Hold> {
+        let mut state = self.state.lock();
+        state.is_paced.then(|| state.pace.delay(quota.is_graphql, clock.steady()))?.map(|delay| {
+            match delay {
+                Delay::Answer => Hold::InFlight,
+                Delay::Pause(pause) => Hold::Pace(pause),
+            }
+        })
+    }
+
+    pub(super) fn start<'a>(&'a self, quota: Quota, clock: &'a Clock) -> InFlight<'a> {
+        let mut state = self.state.lock();
+        state.budgets.entry(quota).or_default().in_flight += 1;
+        state.pace.start(quota.is_graphql);
+        InFlight { limits: self, clock, quota, started: clock.steady() }
     }
 
     /// Responses can overtake each other, so the lowest count of the newest window stands.
     pub(super) fn observe(&self, quota: Quota, reported: RateLimitHeaders) {
         let mut state = self.state.lock();
+        state.is_paced |= reported.limit.is_some_and(pace::suits);
         let known = &mut state.budgets.entry(quota).or_default().rate_limit;
         let lateness = |of: &RateLimitHeaders| (of.reset, std::cmp::Reverse(of.remaining));
         if known.is_none_or(|known| lateness(&reported) > lateness(&known)) {

@@ -22,6 +22,7 @@ use crate::{Error, Hooks, Level, Stats, Wait};
 const MAX_REDIRECTS: u32 = 5;
 /// From here on a wait is a warning, which is what pz prints.
 const LONG_WAIT: Duration = Duration::from_secs(10);
+pub(crate) const PACING: &str = "keeping under the secondary rate limits";
 
 /// What one read or check is about, and how patient it is.
 #[derive(Debug)]
@@ -43,6 +44,8 @@ pub(crate) struct Session {
     pub(crate) config: SessionConfig,
     pub(crate) stats: Mutex<Stats>,
     began: OnceLock<Time>,
+    /// The end of its last wait, in steady time. Requests that wait together count once.
+    waited_until: Mutex<Duration>,
 }
 
 /// Leave to send one request now.
@@ -74,7 +77,8 @@ enum Attempt<T> {
 
 impl Session {
     pub(crate) fn new(shared: Arc<Shared>, config: SessionConfig) -> Self {
-        Self { shared, config, stats: Mutex::default(), began: OnceLock::new() }
+        let (stats, began, waited_until) = Default::default();
+        Self { shared, config, stats, began, waited_until }
     }
 
     pub(crate) fn api(&self) -> &ApiUrl {
@@ -181,14 +185,16 @@ impl Session {
 
     /// Waits until no limit applies, a slot is free and the host agrees.
     async fn clear(&self, request: &Request) -> Result<Permit<'_>> {
-        let Shared { limits, slots, hooks, requests_begun, .. } = &*self.shared;
+        let Shared { limits, slots, hooks, requests_begun, clock, .. } = &*self.shared;
         loop {
             // Anew after every wait, which can outlast a token.
             let (quota, bearer) = self.sign(request).await?;
             let finished = limits.finished.notified();
+            let pace = || limits.pace(quota, clock).filter(|_| !request.is_optional);
             // If waiting is left to the host, its gate gets the chance to do it.
-            let mut hold =
-                limits.hold(quota, self.now())?.filter(|_| self.may_retry() || request.is_optional);
+            let mut hold = (limits.hold(quota, self.now())?)
+                .filter(|_| self.may_retry() || request.is_optional)
+                .or_else(pace);
             if hold.is_none() {
                 let _slot = slots.acquire().await.map_err(|_| Cause::Cancelled)?;
                 let id = requests_begun.fetch_add(1, Ordering::Relaxed);
@@ -196,22 +202,29 @@ impl Session {
                 if !hooks.before_request(id).await {
                     return Err(Cause::Cancelled);
                 }
-                hold = limits.hold(quota, self.now())?;
+                hold = limits.hold(quota, self.now())?.or_else(pace);
                 if hold.is_none() {
-                    let _in_flight = limits.start(quota);
+                    let _in_flight = limits.start(quota, clock);
                     return Ok(Permit { quota, bearer, announced, _in_flight, _slot });
                 }
             }
-            if let Some(Hold::Until(until, cause)) = hold {
-                let wait = until.since(self.now());
-                let error = Cause::Held { cause, until, wait };
-                if wait > self.config.max_wait + SECOND || !self.may_retry() || request.is_optional
-                {
-                    return Err(error);
+            match hold {
+                Some(Hold::Until(until, cause)) => {
+                    let wait = until.since(self.now());
+                    let error = Cause::Held { cause, until, wait };
+                    let is_too_long = wait > self.config.max_wait + SECOND || !self.may_retry();
+                    if is_too_long || request.is_optional {
+                        return Err(error);
+                    }
+                    self.wait_if_time_allows(wait, error).await?;
                 }
-                self.wait_if_time_allows(wait, error).await?;
-            } else {
-                finished.await;
+                // GitHub has refused nothing, so `max_wait` must not make this a failure.
+                Some(Hold::Pace(wait)) => {
+                    let error = Cause::Held { cause: PACING, until: self.now() + wait, wait };
+                    self.wait_if_time_allows(wait, error).await?;
+                }
+                // Time makes room too, while a request hangs.
+                Some(Hold::InFlight) | None => drop(tokio::time::timeout(SECOND, finished).await),
             }
         }
     }
@@ -330,17 +343,27 @@ impl Session {
 
     /// Every deliberate pause comes through here.
     pub(crate) async fn wait(&self, duration: Duration, cause: &str) -> Result<()> {
-        let until = self.now() + duration;
-        let level = if duration >= LONG_WAIT { Level::Warning } else { Level::Info };
-        self.log(level, format_args!("{cause}; waiting {} s, until {until}", duration.as_secs()));
+        let (until, start) = (self.now() + duration, self.shared.clock.steady());
+        let shared = {
+            let mut last = self.waited_until.lock();
+            let shared = last.saturating_sub(start).min(duration);
+            *last = (start + duration).max(*last);
+            shared
+        };
+        if shared.is_zero() || duration - shared > SECOND {
+            let is_notable = duration >= LONG_WAIT && cause != PACING;
+            let (level, seconds) =
+                (if is_notable { Level::Warning } else { Level::Info }, duration.as_secs());
+            self.log(level, format_args!("{cause}; waiting {seconds} s, until {until}"));
+        }
         let due = tokio::time::sleep(duration);
         match self.shared.hooks.wait(duration, &self.shared.secrets.scrub(cause)).await {
             Wait::Sleep => due.await,
             Wait::Over => {}
             Wait::Cancel => return Err(Cause::Cancelled),
         }
-        self.shared.clock.advance_to(until);
-        self.stats.lock().waited_ms += duration.as_millis() as u64;
+        self.shared.clock.advance_to(until, start + duration);
+        self.stats.lock().waited_ms += (duration - shared).as_millis() as u64;
         Ok(())
     }
 }

@@ -77,7 +77,7 @@ impl Shared {
             hooks,
             secrets,
             transport: Transport::new(&config)?,
-            clock: Clock::default(),
+            clock: Clock::start(),
             limits: Limits::new(config.reserve_requests),
             slots: Semaphore::new(config.concurrency),
             requests_begun: AtomicU64::new(0),

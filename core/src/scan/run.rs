@@ -6,7 +6,7 @@ use crate::Level;
 
 use super::{BatchSender, Partition, PriorRun, ReadContext, ReadPlan, Repositories, Scan};
 use crate::error::{Cause, Result};
-use crate::github::{Request, Session};
+use crate::github::{PACING, Request, Session};
 use crate::time::Time;
 
 /// The cutoff's two seconds of rounding, and three for a host whose clock is ahead.
@@ -26,7 +26,8 @@ pub(crate) async fn run(
         // An outage that leaves the feed where it was must not pass for a quiet run.
         Err(Cause::OutOfTime(cause)) if cause.is_limit() || context.has_advanced() => {
             let message = format_args!("{cause}; stopping, as waiting would pass the time limit");
-            session.log(Level::Warning, message);
+            let is_routine = matches!(*cause, Cause::Held { cause: PACING, .. });
+            session.log(if is_routine { Level::Info } else { Level::Warning }, message);
             Ok(false)
         }
         Err(error) => Err(error),

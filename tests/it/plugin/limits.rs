@@ -1,13 +1,16 @@
 //! Retries, pacing and waits.
 
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use fake_github::{Caller, Config, Fault, HOUR, Kind, Resource, Secondary, format_time};
+use fake_github::{
+    Caller, Clock, Config, Fault, HOUR, Kind, Resource, Secondary, SecondaryLimits, ServerTime,
+    format_time,
+};
 use pz_github_plugin::GitHub;
 use pz_github_tests::{NOW, Outcome, REPO, Rig, feed, spec};
 use pz_plugin_abi::client::Plugin;
-use pz_plugin_abi::{ErrorCode, Host, Resume, Ticket};
+use pz_plugin_abi::{ErrorCode, Host, ReadSpec, Resume, Ticket};
 
 use super::{assert_mentions, fill, filled};
 
@@ -235,6 +238,50 @@ fn readers_on_one_connection_share_its_slots_and_its_budget() {
     assert!(traffic.peak_concurrency <= 3 && traffic.while_limited == 0, "{traffic:?}");
 }
 
+/// Eight readers of 20 pages each, from a server that takes a second for one.
+fn read_in_a_hurry(budget: u64, kind: Kind) -> Rig {
+    let rig = Rig::new(Config {
+        budget: Some(budget),
+        latency: Duration::from_millis(50),
+        server_time: Some(ServerTime { request: Duration::from_secs(1), ..ServerTime::default() }),
+        secondary_limits: Some(SecondaryLimits::default()),
+        ..Config::default()
+    });
+    fill(&rig, kind, 20, 1);
+    rig.server.state().clock = Clock::skipping();
+    let connection = rig.connect().unwrap();
+    let read = || Outcome::drain(connection.open(&spec(kind).option("per_page", 1))).ok().rows();
+    std::thread::scope(|scope| {
+        let readers = [(); 8].map(|()| scope.spawn(read));
+        assert_eq!(readers.map(|it| it.join().unwrap()), [20; 8]);
+    });
+    rig
+}
+
+#[test]
+fn a_connection_keeps_under_the_limits_on_server_time() {
+    for kind in [Kind::Issues, Kind::Discussions] {
+        let rig = read_in_a_hurry(5000, kind);
+        let traffic = rig.traffic();
+        assert_eq!((traffic.secondary_refusals, rig.host.events().warnings()), (0, vec![]));
+        assert!(traffic.peak_concurrency > 2 && traffic.server_time.as_secs() >= 160);
+    }
+    // With such a budget nothing is paced, and the same work is refused.
+    assert!(read_in_a_hurry(1_000_000, Kind::Discussions).traffic().secondary_refusals > 0);
+}
+
+#[test]
+fn the_pause_after_900_requests_is_no_failure() {
+    let limits = Some(SecondaryLimits::default());
+    let rig = Rig::new(Config { secondary_limits: limits, ..Config::default() })
+        .with("max_wait_seconds", 0);
+    rig.server.state().generate_organization("wide", 92, &[Kind::Issues], 10);
+    rig.server.state().clock = Clock::real();
+    let outcome = rig.read(&ReadSpec::named("wide/*/issues").option("per_page", 1)).ok();
+    assert_eq!((outcome.rows(), rig.traffic().secondary_refusals), (920, 0));
+    assert_eq!(rig.host.events().warnings(), [""; 0]);
+}
+
 /// Hands each wait to the test, and lets the plugin's own timer run.
 struct Watcher(mpsc::Sender<Duration>);
 
@@ -266,4 +313,23 @@ fn a_limit_pauses_other_readers_too_and_the_wait_can_be_cancelled() {
         assert_eq!(reader.join().unwrap().failure().code, ErrorCode::Cancelled);
     }
     assert_eq!(rig.traffic().requests, 1);
+}
+
+#[test]
+fn requests_that_wait_together_count_once() {
+    let rig = Rig::default();
+    rig.server.state().generate_organization("wide", 8, &[Kind::Issues], 1);
+    let mut faults = [Fault::SecondaryLimit { status: 403, form: Secondary::RetryAfter(1) }]
+        .into_iter()
+        .cycle()
+        .take(8);
+    let is_list = |path: &str| path.ends_with("/issues");
+    rig.server.state().set_hook(move |_, it| is_list(it.path()).then(|| faults.next())?);
+    let (sender, waits) = mpsc::channel();
+    let host = Arc::new(Watcher(sender));
+    let connection = Plugin::linked::<GitHub>().configure_with_host(&rig.options, host).unwrap();
+    let began = Instant::now();
+    let stats = Outcome::drain(connection.open(&ReadSpec::named("wide/*/issues"))).ok().stats;
+    assert!(waits.try_iter().count() > 1);
+    assert!((2000..=began.elapsed().as_millis()).contains(&stats.waited_ms.into()), "{stats:?}");
 }

@@ -40,8 +40,9 @@ options! {
         max_wait_seconds: integer(0, 7 * DAY) = 3900,
         /// Requests of each hour's budget to leave for other users of the credential.
         reserve_requests: integer(0, LARGEST_EXACT) = 0,
-        /// Requests in flight on the connection. The pages of one list are always read in turn.
-        concurrency: integer(1, 16) = 2,
+        /// The most requests in flight on the connection. Fewer are sent when GitHub's secondary
+        /// limits are near. The pages of one list are always read in turn.
+        concurrency: integer(1, 16) = 8,
         /// The largest response body, after decompression.
         max_response_mb: integer(1, 2000) = 256,
         /// Where clones are kept. By default, `pz-github` in the user's cache folder.
