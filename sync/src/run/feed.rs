@@ -7,6 +7,7 @@ use pz_github_core::{Checkpoint, Outcome, ReadOptions, Reader, RepoOutcome, Repo
 
 use super::buffer::WriteBuffer;
 use super::plan::Read;
+use super::read_ahead::ReadAhead;
 use super::trust::Trust;
 use super::{Deadline, Run, reading};
 use crate::state::{Evidence, Removal, Source, Time};
@@ -243,8 +244,9 @@ impl FeedSync<'_> {
         buffer: &mut WriteBuffer,
         again: &mut BTreeSet<Source>,
     ) -> Result<()> {
+        let mut ahead = ReadAhead::new(reader);
         loop {
-            let (update, entity) = (reader.next_update(), &self.read.entity);
+            let (update, entity) = (ahead.next_update(), &self.read.entity);
             let is_last = !matches!(update, Ok(Some(_)));
             let (rows, repositories) = match &update {
                 Ok(Some(Update::Rows(rows))) => {
@@ -266,13 +268,14 @@ impl FeedSync<'_> {
                 _ => (0, 0),
             };
             self.run.observer.event(Event::Advanced { entity, rows, repositories });
-            if is_last || buffer.is_due() {
+            if is_last || (!ahead.is_ahead() && buffer.is_due()) {
                 let token = reader.checkpoint().as_ref().map(Checkpoint::to_string);
                 self.store.state.feed(entity.target()).token = token;
-                buffer.commit(self.store)?;
-            }
-            if is_last {
-                return Ok(update.map(drop)?);
+                if is_last {
+                    buffer.commit(self.store)?;
+                    return Ok(update.map(drop)?);
+                }
+                ahead.during(|| buffer.commit(self.store))?;
             }
         }
     }

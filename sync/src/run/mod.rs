@@ -7,6 +7,7 @@ mod feed;
 mod kind;
 mod listing;
 pub(crate) mod plan;
+mod read_ahead;
 mod reading;
 pub(crate) mod reconcile;
 mod schedule;
