@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use pz_github_tests::simulation::{SUBJECTS, Scenario, Subject, plugin, run, simulate};
-use pz_github_tests::sync_simulation;
+use pz_github_tests::{night_simulation, sync_simulation};
 
 /// Run the seeded simulation on all cores, and count its faults, changes and reads
 #[derive(Debug, Parser)]
@@ -22,12 +22,18 @@ struct Arguments {
     /// Simulate whole syncs into a folder, in place of single reads
     #[arg(long, conflicts_with = "kind")]
     syncs: bool,
+    /// Simulate an organisation's nights, in which signals of change lie
+    #[arg(long, conflicts_with_all = ["kind", "syncs"])]
+    nights: bool,
 }
 
 fn main() -> ExitCode {
-    let Arguments { seeds, first, kind, syncs } = Arguments::parse();
+    let Arguments { seeds, first, kind, syncs, nights } = Arguments::parse();
     if syncs {
         return whole_syncs(first, seeds);
+    }
+    if nights {
+        return skipping_nights(first, seeds);
     }
     let subjects = match kind.as_deref().map(|name| Subject::named(name).ok_or(name)) {
         None => SUBJECTS,
@@ -55,6 +61,18 @@ fn whole_syncs(first: u64, seeds: u64) -> ExitCode {
         sync_simulation::simulate(first..first.saturating_add(seeds), &sync_simulation::folder);
     summary.tally.iter().for_each(|(event, count)| println!("{count:>7}  {event}"));
     conclude(&summary.failures, seeds)
+}
+
+fn skipping_nights(first: u64, seeds: u64) -> ExitCode {
+    let reports = night_simulation::simulate(first..first.saturating_add(seeds), 0);
+    for event in night_simulation::events() {
+        let all = reports.iter().flat_map(|(_, report)| &report.events);
+        println!("{:>7}  {event}", all.filter(|it| **it == event).count());
+    }
+    let failures = reports
+        .iter()
+        .filter_map(|(seed, it)| Some(format!("seed {seed}: {}", it.breach.as_ref()?)));
+    conclude(&Vec::from_iter(failures), seeds)
 }
 
 fn conclude(failures: &[String], seeds: u64) -> ExitCode {

@@ -3,7 +3,7 @@
 use pz_github_core::Stats;
 use serde::Serialize;
 
-use crate::{Problem, ProblemKind};
+use crate::{Committed, Problem, ProblemKind};
 
 /// What a sync did, and how it left the copy.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -69,6 +69,14 @@ pub struct Requests {
     pub free: u64,
     /// What the GraphQL queries among them cost.
     pub points: u64,
+}
+
+impl KindReport {
+    pub(crate) fn count(&mut self, committed: &Committed) {
+        self.added += committed.added;
+        self.changed += committed.changed;
+        self.removed += committed.removed;
+    }
 }
 
 impl KindState {

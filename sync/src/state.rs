@@ -43,6 +43,9 @@ pub(crate) struct Feed {
     /// A run since then had a weaker one.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) was_weaker: bool,
+    /// A run has told of `recheck_days`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) was_advised: bool,
 }
 
 /// Whose rows.

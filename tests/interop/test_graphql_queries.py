@@ -151,6 +151,8 @@ def test_the_queries_of_a_sync_are_valid(schema, serve, cli, tmp_path):
     others = ["--generate-org", "acme=2"]
     sent, upstreams = {}, [serve(*others, "--generate", "acme/app=300")]
     kinds = "default,discussions,stargazers,labels,milestones,languages,branches,tags,commits"
+    kinds += ",actions/runs,collaborators,commits/comments,environments,discussions/categories"
+    kinds += ",rulesets,branches/protection"
     with relay(upstreams, sent) as url:
         command = [cli, "sync", "acme/*", "--to", tmp_path, "--kinds", kinds, "--url", url]
         command += ["--set", "recheck_days=7", "--allow-mass-delete"]
@@ -161,6 +163,8 @@ def test_the_queries_of_a_sync_are_valid(schema, serve, cli, tmp_path):
             subprocess.run(command + more, env=environment, check=True)
     for sign in [
         "pushedAt",
+        "... on Workflow{",
+        "children:reviewThreads",
         "$ids:[ID!]!,$first",
         "n1:issues(",
         "... on Issue{",

@@ -8,7 +8,7 @@ use fake_github::Config;
 use pz_github_tests::simulation::{
     Client, Credential, Promise, SUBJECTS, Scenario, plugin, run, simulate,
 };
-use pz_github_tests::sync_simulation;
+use pz_github_tests::{night_simulation, sync_simulation};
 
 const SEEDS: Range<u64> = 0..1750;
 
@@ -106,4 +106,20 @@ fn no_seed_of_whole_syncs_breaks_a_promise_and_every_trouble_occurs() {
     let summary = sync_simulation::simulate(0..120, &sync_simulation::folder);
     assert!(summary.failures.is_empty(), "{}", summary.failures.join("\n"));
     assert!(summary.tally.values().all(|count| *count > 0), "{:#?}", summary.tally);
+}
+
+#[test]
+fn skipping_repositories_delays_no_change_for_longer_than_recheck_days() {
+    let reports = night_simulation::simulate(0..40, 0);
+    let breaches = reports.iter().filter_map(|(seed, it)| Some((seed, it.breach.as_ref()?)));
+    assert_eq!(Vec::from_iter(breaches), []);
+    let happened = Vec::from_iter(reports.iter().flat_map(|(_, it)| &it.events));
+    let missing = night_simulation::events().filter(|it| !happened.contains(&it));
+    assert_eq!(Vec::from_iter(missing), [""; 0]);
+}
+
+#[test]
+fn more_recheck_days_than_were_promised_are_caught() {
+    let seed = (0..40).find(|seed| night_simulation::run(*seed, 10).breach.is_some());
+    assert_eq!(night_simulation::run(seed.expect("no seed has noticed"), 0).breach, None);
 }

@@ -6,6 +6,7 @@
 pub mod conformance;
 mod git_history;
 mod host;
+pub mod night_simulation;
 mod outcome;
 pub mod pz;
 mod rig;

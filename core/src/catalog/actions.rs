@@ -8,7 +8,8 @@ const RUN_LIST: List =
     List::rest("actions/runs", Method::Lookback { finished: Some(("status", &["completed"])) })
         .wrapped_in("workflow_runs")
         .capped_at(&[40_000])
-        .of_workflows();
+        .of_workflows()
+        .watched_by(Watch::Runs);
 const RUN_UPDATED_AT: Column = timestamp("run_updated_at", "updated_at").of_parent();
 
 pub(super) static RUNS: Kind = Kind {
@@ -17,7 +18,7 @@ pub(super) static RUNS: Kind = Kind {
     sets: &["check", "ci"],
     summary: "One row per workflow run, as of its latest attempt.",
     permission: "Actions",
-    list: RUN_LIST.watched_by(Watch::Activity),
+    list: RUN_LIST,
     cursor: Some("updated_at"),
     expires: true,
     is_inherited: true,
@@ -82,9 +83,7 @@ pub(super) static JOBS: Kind = Kind {
     sets: &["ci"],
     summary: "One row per job, in every attempt of a workflow run.",
     permission: "Actions",
-    list: RUN_LIST
-        .with(Children::Listed { name: "jobs", query: &[("filter", "all")] })
-        .watched_by(Watch::Activity),
+    list: RUN_LIST.with(Children::Listed { name: "jobs", query: &[("filter", "all")] }),
     cursor: Some("run_updated_at"),
     expires: true,
     columns: &[
@@ -120,9 +119,7 @@ pub(super) static ATTEMPTS: Kind = Kind {
     sets: &["ci"],
     summary: "One row per attempt of a workflow run, the latest too. `id` is the run's.",
     permission: "Actions",
-    list: RUN_LIST
-        .with(Children::Versions { name: "attempts", latest: "run_attempt" })
-        .watched_by(Watch::Activity),
+    list: RUN_LIST.with(Children::Versions { name: "attempts", latest: "run_attempt" }),
     key: &["id", "run_attempt"],
     cursor: Some("run_updated_at"),
     expires: true,
@@ -155,7 +152,8 @@ pub(super) static ARTIFACTS: Kind = Kind {
     summary: "One row per artifact of a run. Its file is gone after `expires_at`.",
     permission: "Actions",
     list: List::rest("actions/artifacts", Method::Lookback { finished: None })
-        .wrapped_in("artifacts"),
+        .wrapped_in("artifacts")
+        .watched_by(Watch::Runs),
     cursor: Some("updated_at"),
     expires: true,
     columns: &[

@@ -160,7 +160,7 @@ pub(super) static COMMENTS: Kind = Kind {
     name: "commits/comments",
     summary: "One row per comment on a commit, or on a line of one.",
     permission: "Metadata",
-    list: List::rest("comments", Method::Whole),
+    list: List::rest("comments", Method::Whole).watched_by(Watch::Hint(signals::COMMIT_COMMENTS)),
     columns: &[
         int64("id", "id"),
         text("node_id", "node_id"),

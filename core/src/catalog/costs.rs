@@ -39,6 +39,25 @@ pub(super) static SEATS: Kind = Kind {
     ..Kind::DEFAULT
 };
 
+/// The day, those of a report's own, and what both reports count.
+macro_rules! usage_columns {
+    ($($own:expr),* $(,)?) => {
+        &[
+            timestamp("day", "$day"),
+            $($own,)*
+            int64("interactions", "user_initiated_interaction_count"),
+            int64("generations", "code_generation_activity_count"),
+            int64("acceptances", "code_acceptance_activity_count"),
+            int64("lines_suggested", "loc_suggested_to_add_sum"),
+            int64("lines_added", "loc_added_sum"),
+            int64("lines_deleted", "loc_deleted_sum"),
+            json("by_feature", "totals_by_feature"),
+            json("by_ide", "totals_by_ide"),
+            json("by_language", "totals_by_language_feature"),
+        ]
+    };
+}
+
 pub(super) static METRICS: Kind = Kind {
     name: "-/copilot/metrics",
     anchor: Some("day"),
@@ -49,23 +68,13 @@ pub(super) static METRICS: Kind = Kind {
     key: &["owner", "day"],
     cursor: Some("day"),
     expires: true,
-    columns: &[
-        timestamp("day", "$day"),
+    columns: usage_columns!(
         int32("daily_active_users", "daily_active_users"),
         int32("weekly_active_users", "weekly_active_users"),
         int32("monthly_active_users", "monthly_active_users"),
         int32("monthly_active_chat_users", "monthly_active_chat_users"),
         int32("monthly_active_agent_users", "monthly_active_agent_users"),
-        int64("interactions", "user_initiated_interaction_count"),
-        int64("generations", "code_generation_activity_count"),
-        int64("acceptances", "code_acceptance_activity_count"),
-        int64("lines_suggested", "loc_suggested_to_add_sum"),
-        int64("lines_added", "loc_added_sum"),
-        int64("lines_deleted", "loc_deleted_sum"),
-        json("by_feature", "totals_by_feature"),
-        json("by_ide", "totals_by_ide"),
-        json("by_language", "totals_by_language_feature"),
-    ],
+    ),
     ..Kind::DEFAULT
 };
 
@@ -74,22 +83,12 @@ pub(super) static USERS: Kind = Kind {
     summary: "One row per day and person who used Copilot, for the last year.",
     list: daily("copilot/metrics/reports/users-1-day", Report::Copilot, "$day"),
     key: &["owner", "day", "user_id"],
-    columns: &[
-        timestamp("day", "$day"),
+    columns: usage_columns!(
         int64("user_id", "user_id"),
         text("login", "user_login"),
         boolean("used_chat", "used_chat"),
         boolean("used_agent", "used_agent"),
-        int64("interactions", "user_initiated_interaction_count"),
-        int64("generations", "code_generation_activity_count"),
-        int64("acceptances", "code_acceptance_activity_count"),
-        int64("lines_suggested", "loc_suggested_to_add_sum"),
-        int64("lines_added", "loc_added_sum"),
-        int64("lines_deleted", "loc_deleted_sum"),
-        json("by_feature", "totals_by_feature"),
-        json("by_ide", "totals_by_ide"),
-        json("by_language", "totals_by_language_feature"),
-    ],
+    ),
     ..METRICS
 };
 

@@ -75,7 +75,9 @@ pub(super) static ENVIRONMENTS: Kind = Kind {
     name: "environments",
     summary: "One row per environment that deployments go to, with the rules that protect it.",
     permission: "Actions",
-    list: List::rest("environments", Method::Whole).wrapped_in("environments"),
+    list: List::rest("environments", Method::Whole)
+        .wrapped_in("environments")
+        .watched_by(Watch::Hint(signals::ENVIRONMENTS)),
     columns: &[
         int64("id", "id"),
         text("node_id", "node_id"),

@@ -4,7 +4,7 @@ use super::Kind;
 use super::signals;
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Middle};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Middle, Watch};
 
 const DISCUSSION_LIST: Graph = Graph::new(
     Graph::REPOSITORY,
@@ -94,7 +94,7 @@ pub(super) static CATEGORIES: Kind = Kind {
     name: "discussions/categories",
     summary: "One row per category of discussions.",
     permission: "Discussions",
-    list: List::graphql(&CATEGORY_LIST),
+    list: List::graphql(&CATEGORY_LIST).watched_by(Watch::Hint(signals::CATEGORIES)),
     key: &["node_id"],
     columns: &[
         text("node_id", "id"),

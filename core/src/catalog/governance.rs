@@ -1,9 +1,9 @@
 //! The rules that repositories are held to, and the record of what was done in an organization.
 
-use super::Kind;
+use super::{Kind, signals};
 use crate::decode::rules::{FIRST, LOWER_CASE, LOWER_CASE_JSON};
 use crate::decode::{Column, boolean, int32, int64, json, text, timestamp};
-use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method, Rewrite};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method, Rewrite, Watch};
 
 /// A parameter of a ruleset's rule for pull requests, of which it has one at most.
 macro_rules! review {
@@ -58,7 +58,8 @@ pub(super) static RULESETS: Kind = Kind {
     sets: &["access"],
     summary: "One row per ruleset of the repository itself. Those that it inherits are in `-/rulesets`.",
     permission: "Metadata; for a private repository, a paid plan",
-    list: List::graphql(&Graph::new(Graph::REPOSITORY, RULESET_LIST, GraphOrder::Fixed)),
+    list: List::graphql(&Graph::new(Graph::REPOSITORY, RULESET_LIST, GraphOrder::Fixed))
+        .watched_by(Watch::Hint(signals::RULESETS)),
     columns: ruleset_columns!(),
     ..Kind::DEFAULT
 };
@@ -92,7 +93,7 @@ pub(super) static PROTECTION: Kind = Kind {
     sets: &["access"],
     summary: "One row per branch protection rule, with the first 100 branches that it covers. A ruleset can protect a branch too.",
     permission: "Administration",
-    list: List::graphql(&PROTECTION_LIST),
+    list: List::graphql(&PROTECTION_LIST).watched_by(Watch::Sign(signals::PROTECTION)),
     columns: &[
         int64("id", "databaseId"),
         text("node_id", "id"),

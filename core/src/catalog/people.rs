@@ -4,7 +4,7 @@ use super::Kind;
 use super::signals;
 use crate::decode::rules::LOWER_CASE;
 use crate::decode::{Column, ColumnSource, Type, boolean, int32, int64, text};
-use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method, Watch};
+use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method, Signal, Watch};
 
 pub(super) static TEAMS: Kind = Kind {
     name: "teams",
@@ -69,7 +69,8 @@ pub(super) static COLLABORATORS: Kind = Kind {
     sets: &["access"],
     summary: "One row per account that has access to the repository, in whatever way.",
     permission: "Metadata (scope `read:org`), and write access to the repository",
-    list: List::rest("collaborators", Method::Whole),
+    list: List::rest("collaborators", Method::Whole)
+        .watched_by(Watch::Sign(signals::COLLABORATORS)),
     key: &["repo_id", "id"],
     columns: &[
         int64("id", "id"),
@@ -101,7 +102,7 @@ pub(super) static STARGAZERS: Kind = Kind {
     count: Some((signals::STARS, "starred_at")),
     summary: "One row per account that has starred the repository.",
     permission: "Metadata, as an admin or collaborator",
-    list: List::graphql(&STAR_LIST).watched_by(Watch::Hint(signals::STARS)),
+    list: List::graphql(&STAR_LIST).watched_by(Watch::Sign(signals::STARS)),
     key: &["repo_id", "user_id"],
     cursor: Some("starred_at"),
     columns: &[
@@ -119,7 +120,9 @@ pub(super) static CONTRIBUTORS: Kind = Kind {
     name: "contributors",
     summary: "One row per author of the default branch, by login or else by address. GitHub's counts are hours old, and link only the first 500 addresses.",
     permission: "Metadata",
-    list: List::rest("contributors", Method::Whole).query(&[("anon", "1")]),
+    list: List::rest("contributors", Method::Whole)
+        .query(&[("anon", "1")])
+        .watched_by(Watch::Sign(Signal::Head)),
     key: &["repo_id", "contributor"],
     columns: &[
         text("contributor", "login | email"),

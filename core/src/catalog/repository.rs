@@ -21,7 +21,9 @@ pub(super) static PROPERTIES: Kind = Kind {
     name: "properties/values",
     summary: "One row per custom property that the repository has. `value` is a string or a list of strings.",
     permission: "Metadata",
-    list: List::rest("properties/values", Method::Whole).needs(Feature::Organization),
+    list: List::rest("properties/values", Method::Whole)
+        .needs(Feature::Organization)
+        .watched_by(Watch::OwnerRows),
     key: &["repo_id", "property_name"],
     columns: &[text("property_name", "property_name"), json("value", "value")],
     ..Kind::DEFAULT

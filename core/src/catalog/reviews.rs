@@ -44,7 +44,7 @@ pub(super) static COMMENTS: Kind = Kind {
     list: List::rest("pulls/comments", Method::Since)
         .capped_at(&[30_000])
         .needs(Feature::PullRequests)
-        .watched_by(Watch::Parents(&[signals::PULLS])),
+        .watched_by(Watch::Parent(signals::THREADS)),
     cursor: Some("updated_at"),
     columns: &[
         int64("id", "id"),

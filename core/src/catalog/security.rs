@@ -3,7 +3,7 @@
 use super::Kind;
 use crate::decode::rules::{FIRST, OWNER_AND_NAME, UNLESS_UNSCORED};
 use crate::decode::{ColumnSource, boolean, float64, int32, json, text, timestamp};
-use crate::scan::{Feature, List, Method, Rewrite};
+use crate::scan::{Feature, List, Method, Rewrite, Signal, Watch};
 
 pub(super) static DEPENDABOT: Kind = Kind {
     name: "dependabot/alerts",
@@ -11,7 +11,9 @@ pub(super) static DEPENDABOT: Kind = Kind {
     sets: &["security"],
     summary: "One row per Dependabot alert, in any state, with its advisory.",
     permission: "Dependabot alerts (scope `security_events`)",
-    list: List::rest("dependabot/alerts", Method::NewestFirst).needs(Feature::Unarchived),
+    list: List::rest("dependabot/alerts", Method::NewestFirst)
+        .needs(Feature::Unarchived)
+        .watched_by(Watch::OwnerAlerts),
     key: &["repo_id", "number"],
     cursor: Some("updated_at"),
     columns: &[
@@ -67,7 +69,9 @@ pub(super) static CODE_SCANNING: Kind = Kind {
     sets: &["security"],
     summary: "One row per code scanning alert of the default branch, in any state, with its latest location.",
     permission: "Code scanning alerts (scope `security_events`)",
-    list: List::rest("code-scanning/alerts", Method::NewestFirst).needs(Feature::Unarchived),
+    list: List::rest("code-scanning/alerts", Method::NewestFirst)
+        .needs(Feature::Unarchived)
+        .watched_by(Watch::OwnerAlerts),
     key: &["repo_id", "number"],
     cursor: Some("updated_at"),
     columns: &[
@@ -107,6 +111,7 @@ pub(super) static CODE_SCANNING: Kind = Kind {
 const SECRET_LIST: List = List::rest("secret-scanning/alerts", Method::Whole)
     .query(&[("hide_secret", "true"), ("sort", "created"), ("direction", "asc")])
     .needs(Feature::Unarchived)
+    .watched_by(Watch::OwnerAlerts)
     .of_secret_types()
     .rewritten(Rewrite::Without("secret"));
 
@@ -183,7 +188,7 @@ pub(super) static DEPENDENCIES: Kind = Kind {
     sets: &["security"],
     summary: "One row per package in the repository's software bill of materials, which includes the repository itself.",
     permission: "Contents, with the dependency graph on",
-    list: List::rest("dependency-graph/sbom", Method::Sbom),
+    list: List::rest("dependency-graph/sbom", Method::Sbom).watched_by(Watch::Sign(Signal::Head)),
     key: &["repo_id", "spdx_id"],
     columns: &[
         text("spdx_id", "SPDXID"),

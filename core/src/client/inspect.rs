@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Client, Entity, ReadOptions, Target, resolve};
 use crate::error::{Cause, Error};
 use crate::github::{Credential, FEW_RETRIES, Request, Response, Session};
-use crate::scan::{self, Count, Presence, RepoSet, Signal};
+use crate::scan::{self, Count, Interest, Presence, RepoSet, Signal};
 use crate::{Kind, Stats};
 
 /// Asks about one target without reading its rows.
@@ -42,23 +42,27 @@ impl Client {
 
 impl Inspector {
     /// Adds to the set the counts and signs of change that these reads of it can use, at a query
-    /// for 25 to 100 repositories. What GitHub refuses or fails to give is left out.
+    /// for 25 to 100 repositories, and the organization's own lists. The reads then also share
+    /// first pages that several of them need. What GitHub refuses or fails to give is left out.
     pub fn fingerprint<'r>(
         &self,
         set: &RepoSet,
         reads: impl IntoIterator<Item = (&'r Entity, &'r ReadOptions)>,
     ) -> Result<RepoSet, Error> {
-        let (mut signals, mut ids) = (BTreeSet::new(), BTreeSet::new());
+        let (mut interests, mut counts, mut ids) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
         for (entity, options) in reads.into_iter().filter(|_| !self.client.is_anonymous()) {
-            if entity.target.is_wildcard() {
-                signals.extend(entity.kind.list.signals(options.recheck_days_of(entity.kind) > 0));
-            }
-            signals.extend(entity.kind.count.map(|(signal, _)| signal));
+            interests.extend(entity.target.is_wildcard().then(|| Interest {
+                kind: entity.kind.name,
+                list: resolve::list(entity.kind, options),
+                recheck_days: options.recheck_days_of(entity.kind),
+                settle: options.feed_settle(),
+            }));
+            counts.extend(entity.kind.count.map(|(signal, _)| signal));
             ids.extend(set.chosen_by(entity, options));
         }
         let set = set.clone();
         self.client.block_on(self.session.clone(), |session| {
-            set.with_signals(signals, ids, session).boxed()
+            set.surveyed(interests, counts, ids, session).boxed()
         })
     }
 

@@ -10,12 +10,11 @@ use crate::decode::{Column, Decoder, Projections};
 use crate::error::{Error, ErrorKind};
 use crate::github::{SessionConfig, Shared};
 use crate::scan::{
-    Filter, Mode, ReadPlan, RepoSet, Repositories, ScanFields, SecretTypes, Wildcard,
+    Filter, List, Mode, ReadPlan, RepoSet, Repositories, ScanFields, SecretTypes, Watch, Wildcard,
 };
 use crate::text::quoted;
 
 const WATERMARK_SETTLE: u64 = 30;
-const FEED_SETTLE: u64 = 3600;
 /// GitHub lists these only when they are named. MySQL's has had two names.
 const GENERIC_SECRETS: [&str; 12] = [
     "ec_private_key",
@@ -84,7 +83,10 @@ impl Read {
             problems.push(format!("this read of {} cannot choose its parents", kind.name));
         }
         let is_on = |flag: Option<bool>| flag == Some(true);
-        let settle = if is_on(options.feed) { FEED_SETTLE } else { WATERMARK_SETTLE };
+        let settle = match is_on(options.feed) {
+            true => options.feed_settle(),
+            false => Duration::from_secs(options.settle_seconds.unwrap_or(WATERMARK_SETTLE)),
+        };
         let wildcard = || Wildcard {
             listing: listing(),
             filter: filter(&options),
@@ -100,7 +102,8 @@ impl Read {
             per_page: options.per_page.unwrap_or_default() as usize,
             git_ref: options.git_ref.clone().filter(|name| !name.is_empty()),
             start_date: options.start().map(Into::into),
-            settle: Duration::from_secs(options.settle_seconds.unwrap_or(settle)),
+            settle,
+            list: list(kind, &options),
             lookback: Duration::from_secs(
                 options.lookback_days.unwrap_or_default().saturating_mul(86_400),
             ),
@@ -143,6 +146,7 @@ fn full_read(kind: &Kind, columns: &[Column]) -> ReadPlan {
         fields: ScanFields::new(&mut projections, &kind.list, key, kind.cursor.and_then(source)),
         decoder: Decoder::new(columns, &mut projections),
         projections,
+        kind: kind.name,
         list: kind.list,
         target: Repositories::Named,
         set: None,
@@ -161,6 +165,14 @@ fn full_read(kind: &Kind, columns: &[Column]) -> ReadPlan {
         secret_types: SecretTypes { default: true, named: Vec::new() },
         skip_unreadable: false,
         permission: kind.permission,
+    }
+}
+
+/// The organization's list is asked only for the default types of secrets.
+pub(super) fn list(kind: &Kind, options: &ReadOptions) -> List {
+    match secret_types(options).named.is_empty() {
+        true => kind.list,
+        false => kind.list.watched_by(Watch::Nothing),
     }
 }
 

@@ -178,6 +178,11 @@ impl Session {
         }
     }
 
+    /// Whether `max_seconds` is reached.
+    pub(crate) fn is_out_of_time(&self) -> bool {
+        self.config.max_duration.is_some_and(|most| self.elapsed() >= most)
+    }
+
     /// False if retrying is left to the host.
     pub(crate) fn may_retry(&self) -> bool {
         !self.config.max_wait.is_zero()

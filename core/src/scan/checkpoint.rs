@@ -79,6 +79,12 @@ pub(crate) struct RepoCheckpoint {
     /// That of the list's signal before that visit, if the visit was complete.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) digest: Option<u64>,
+    /// That visit found the feature switched off.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_off: bool,
+    /// The node ids of the repository's workflows, as of the last visit that brought rows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) watched: Vec<String>,
 }
 
 /// The request that shows whether anything has changed. Its URL stays while it has an ETag.

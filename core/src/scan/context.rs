@@ -37,8 +37,7 @@ impl<'a> ReadContext<'a> {
     /// Whether `max_requests` or `max_seconds` is reached.
     pub(super) fn is_spent(&self) -> bool {
         let requests = self.session.stats.lock().charged_requests;
-        self.plan.max_requests.is_some_and(|most| requests >= most)
-            || self.session.config.max_duration.is_some_and(|most| self.session.elapsed() >= most)
+        self.plan.max_requests.is_some_and(|most| requests >= most) || self.session.is_out_of_time()
     }
 
     /// Whether the feed has moved on in any repository.

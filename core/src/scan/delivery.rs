@@ -65,18 +65,17 @@ impl Scan<'_> {
         self.context.sender.send(Delivery { checkpoint, coverage, ..self.delivery(batch) }).await
     }
 
-    /// Sends the last position that was safe to keep, with the time and the outcome of the visit.
-    pub(super) async fn save_visit(&self, has_failed: bool, digest: Option<u64>) -> Result<()> {
+    /// Sends the last position that was safe to keep, with the time of the visit and what `note`
+    /// says of it.
+    pub(super) async fn save_visit(&self, note: impl FnOnce(&mut RepoCheckpoint)) -> Result<()> {
         let (last, visited) = (self.gaps.lock().sent.take(), Some(self.cutoff()));
-        if !self.plan.is_feed() || (last.is_some() && !has_failed && digest.is_none()) {
+        let mut checkpoint =
+            RepoCheckpoint { visited, ..last.as_ref().unwrap_or(&self.start).clone() };
+        note(&mut checkpoint);
+        let checkpoint = Some(checkpoint);
+        if !self.plan.is_feed() || checkpoint == last {
             return Ok(());
         }
-        let checkpoint = Some(RepoCheckpoint {
-            visited,
-            has_failed,
-            digest,
-            ..last.unwrap_or(self.start.clone())
-        });
         let batch = RecordBatch::new_empty(self.plan.decoder.schema.clone());
         self.context.sender.send(Delivery { checkpoint, ..self.delivery(batch) }).await
     }

@@ -4,7 +4,7 @@
 use crate::ErrorKind;
 use serde::{Deserialize, Serialize};
 
-use super::Scan;
+use super::{List, Scan};
 use crate::error::{Cause, QueryFault, RefusalKind, Remedy, Result, SWITCH_ON};
 use crate::github::{FEW_RETRIES, Request};
 
@@ -83,8 +83,14 @@ impl Feature {
 }
 
 impl Features {
-    fn is_of_a_person(&self) -> bool {
+    pub(super) fn is_of_a_person(&self) -> bool {
         self.owner.as_ref().is_some_and(|owner| owner.r#type == "User")
+    }
+}
+
+impl List {
+    pub(super) fn is_switched_off(&self, features: &Features) -> bool {
+        self.feature.is_some_and(|it| it.check(features, None).is_err())
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::owner_lists::Share;
 use crate::Level;
 use crate::error::{Cause, QueryFault, Result};
 use crate::github::{Answer, Request, Response, Session};
@@ -20,14 +21,19 @@ const FIRST_SIZE: usize = 25;
 const GOOD_DURATION: Duration = Duration::from_secs(5);
 /// The order by update does not hold, so the newest need not come first.
 const ROWS: usize = 5;
+const LATEST_FIRST: &str = "orderBy:{field:UPDATED_AT,direction:DESC}";
 /// Failures in a row after which the rest is not asked about.
 const MAX_FAILURES: u32 = 3;
+/// Few enough for any JSON reader, and for a small token.
+pub(super) const DIGEST_BITS: usize = 48;
 
 /// A field of `Repository` that tells of a list without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Signal {
     /// A connection's count, and its latest updates.
     Updates(&'static str),
+    /// As `Updates`, and empty also if all its nodes are seen and none has any in this connection.
+    Children(&'static str, &'static str),
     /// A field that is a count itself.
     Number(&'static str),
     /// A connection's count, and these fields of its first edges with these arguments. Only a hash of
@@ -49,13 +55,28 @@ pub(super) struct Observed {
     pub(super) newest_update: Option<Time>,
     /// Every row that counts was seen. If not, a newer one may be out of place.
     pub(super) is_exact: bool,
+    /// A list has shown that. A count alone can be wrong.
     pub(super) is_empty: bool,
     /// The same in every build, since it is stored.
     pub(super) digest: u64,
 }
 
 /// The signals that GitHub has given for one repository.
-pub(super) type Fingerprint = BTreeMap<Signal, Observed>;
+type Signals = BTreeMap<Signal, Observed>;
+
+/// What is known of a repository without a visit.
+#[derive(Debug, Default)]
+pub(super) struct Fingerprint {
+    pub(super) signals: Signals,
+    /// By the path of the organization's list.
+    pub(super) shares: BTreeMap<&'static str, Share>,
+}
+
+impl Fingerprint {
+    pub(super) fn get(&self, signal: Signal) -> Option<&Observed> {
+        self.signals.get(&signal)
+    }
+}
 
 #[derive(Deserialize)]
 struct Data {
@@ -66,6 +87,7 @@ impl Signal {
     pub(crate) fn field(self) -> &'static str {
         match self {
             Self::Updates(field) | Self::Number(field) | Self::Digest { field, .. } => field,
+            Self::Children(_, children) => children,
             Self::Push => "pushedAt",
             Self::Head => "defaultBranchRef",
         }
@@ -91,8 +113,12 @@ impl Signal {
         let filter = filter.map(|it| format!(r#"filterBy:{{since:"{it}"}}"#)).unwrap_or_default();
         match self {
             Self::Updates(field) => format!(
-                "{field}(first:{ROWS} {filter} orderBy:{{field:UPDATED_AT,direction:DESC}})\
+                "{field}(first:{ROWS} {filter} {LATEST_FIRST})\
                  {{totalCount pageInfo{{hasNextPage}} nodes{{updatedAt}}}}"
+            ),
+            Self::Children(field, children) => format!(
+                "{children}:{field}(first:{ROWS} {LATEST_FIRST}){{totalCount pageInfo{{hasNextPage}} \
+                 nodes{{updatedAt children:{children}(first:1){{nodes{{id}}}}}}}}"
             ),
             Self::Digest { field, arguments, of_edge } => format!(
                 "{}:{field}({arguments}){{totalCount pageInfo{{hasNextPage}} edges{{{of_edge}}}}}",
@@ -112,12 +138,18 @@ impl Signal {
         let times = rows.and_then(|it| it.iter().map(updated).collect());
         let newest_update = times.map(|it: Vec<_>| it.into_iter().max().unwrap_or(Time::EPOCH));
         let count = value.as_u64().or(value["totalCount"].as_u64());
+        // GitHub has ended lists early and said that they were whole, so the count must agree.
+        let is_exact = value["pageInfo"]["hasNextPage"] == false
+            && rows.is_some_and(|rows| count == Some(rows.len() as u64));
+        let is_childless =
+            |it: &Value| it["children"]["nodes"].as_array().is_some_and(Vec::is_empty);
+        let is_empty = is_exact && rows.into_iter().flatten().all(is_childless);
         Observed {
             time,
             count,
             newest_update: newest_update.or_else(|| updated(value)),
-            is_exact: value["pageInfo"]["hasNextPage"] == false,
-            is_empty: count == Some(0) && rows.is_none_or(Vec::is_empty),
+            is_exact,
+            is_empty,
             digest: value["target"]["oid"]
                 .as_str()
                 .map_or_else(|| digest(&value.to_string()), digest),
@@ -127,8 +159,7 @@ impl Signal {
 
 pub(super) fn digest(text: &str) -> u64 {
     let hash = ring::digest::digest(&ring::digest::SHA256, text.as_bytes());
-    // Few enough bits for any JSON reader, and for a small token.
-    hash.as_ref().iter().take(6).fold(0, |sum, byte| sum << 8 | u64::from(*byte))
+    hash.as_ref().iter().take(DIGEST_BITS / 8).fold(0, |sum, byte| sum << 8 | u64::from(*byte))
 }
 
 /// One for each node id. Rows up to `since` may be left out of it.
@@ -137,8 +168,8 @@ pub(super) async fn take(
     signals: BTreeSet<Signal>,
     since: Option<Time>,
     ids: &[&str],
-) -> Result<Vec<Fingerprint>> {
-    let mut found = vec![Fingerprint::new(); ids.len()];
+) -> Result<Vec<Signals>> {
+    let mut found = vec![Signals::new(); ids.len()];
     let (mut size, mut most) = (if signals.len() > 1 { FIRST_SIZE } else { MAX_IDS }, MAX_IDS);
     // A refused field nulls its whole repository, which is then asked about without it.
     let mut waiting = BTreeMap::from([(signals, Vec::from_iter(0..ids.len()))]);
@@ -148,7 +179,7 @@ pub(super) async fn take(
         if signals.is_empty() || indexes.is_empty() {
             continue;
         }
-        if session.config.max_duration.is_some_and(|most| session.elapsed() > most) {
+        if session.is_out_of_time() {
             break;
         }
         let asked = Vec::from_iter(indexes.iter().take(size).map(|index| ids[*index]));
@@ -205,7 +236,7 @@ async fn ask(
     signals: &BTreeSet<Signal>,
     since: Option<Time>,
     ids: &[&str],
-) -> Result<Vec<(Fingerprint, BTreeSet<Signal>)>> {
+) -> Result<Vec<(Signals, BTreeSet<Signal>)>> {
     let fields = Vec::from_iter(signals.iter().map(|it| it.selection(since))).join(" ");
     let query = format!(
         "query($ids:[ID!]!){{nodes(ids:$ids){{... on Repository{{{fields}}}}} rateLimit{{cost}}}}"

@@ -1,6 +1,6 @@
 //! The declaration of a list.
 
-use super::{ClassicToken, Feature, GitRows, Graph, GraphOrder, Rewrite, Signal};
+use super::{ClassicToken, Feature, GitRows, Graph, GraphOrder, Rewrite, Signal, rest};
 use crate::decode::Wrapper;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,12 +39,22 @@ pub(crate) enum Watch {
     Rows(Signal),
     /// The list is empty if the signal is. Most changes show in it.
     Hint(Signal),
+    /// Most changes show in the signal, but that it is empty proves nothing.
+    Sign(Signal),
     /// The rows hang on what these signals list. Most changes move one of those.
     Parents(&'static [Signal]),
+    /// The same for one signal, which is empty if the list is.
+    Parent(Signal),
     /// Most changes come with a push or a change to a pull request.
     Activity,
     /// The rows are those of a commit's history.
     History,
+    /// As `Activity`, or with a run of a workflow that has run before.
+    Runs,
+    /// The organization has a list with the same path, which shows whose alerts have changed.
+    OwnerAlerts,
+    /// The organization has a list with the same path, which holds each repository's rows.
+    OwnerRows,
 }
 
 /// Where the children of a REST list's item are.
@@ -211,6 +221,17 @@ impl List {
         };
         assert!(is_supported, "this method does not read such children");
         Self { children: Some(children), ..self }
+    }
+
+    /// The paths of the REST lists that a read may start with, and that of another kind too.
+    pub(super) fn first_requests(
+        &self,
+        can_put_off: bool,
+    ) -> impl Iterator<Item = &'static str> + use<> {
+        let own = self.source.rest().map(|_| self.path);
+        let changes = self.probe.filter(|it| *it != "discussions").map(|_| rest::ISSUES);
+        let workflows = (can_put_off && self.watch == Watch::Runs).then_some(rest::WORKFLOWS);
+        [own, changes, workflows].into_iter().flatten()
     }
 
     /// What an undisturbed full read costs, for the reference page.

@@ -16,6 +16,7 @@ mod graphql;
 mod identity;
 mod list;
 mod lookup;
+mod owner_lists;
 mod page_size;
 mod plan;
 mod repo_set;
@@ -24,9 +25,11 @@ mod rest;
 mod run;
 mod sender;
 mod skip;
+mod survey;
 mod sweep;
 mod visits;
 mod wildcard;
+mod workflow_runs;
 
 pub(crate) use checkpoint::{PriorRun, RepoCheckpoint};
 pub(crate) use features::{ClassicToken, Feature};
@@ -42,6 +45,7 @@ pub use repo_set::{Count, RepoSet};
 pub(crate) use rest::Rewrite;
 pub(crate) use run::{partitions, run};
 pub(crate) use sender::{BatchSender, Delivery, Message};
+pub(crate) use survey::Interest;
 pub use wildcard::Partition;
 pub(crate) use wildcard::{Filter, Wildcard};
 

@@ -10,6 +10,8 @@ use crate::time::Time;
 
 #[derive(Debug)]
 pub(crate) struct ReadPlan {
+    /// The kind's name.
+    pub(crate) kind: &'static str,
     pub(crate) list: List,
     pub(crate) target: Repositories,
     /// Takes the place of the listing, or of the lookup.

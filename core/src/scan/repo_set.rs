@@ -1,7 +1,7 @@
 //! A target's repositories at one time, which several reads can share.
 
 use std::borrow::Borrow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -14,16 +14,13 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 
 use super::features::{Features, Owner};
-use super::fingerprint::{self, Fingerprint, Signal};
-use super::{BatchSender, List, Message, ReadContext, ReadPlan, Scan, skip};
+use super::survey::{Interest, Survey};
+use super::{BatchSender, List, Message, ReadContext, ReadPlan, Scan, Signal, skip};
 use crate::Stats;
 use crate::decode::{Column, RepoRef, boolean, int64, text};
 use crate::error::Result;
 use crate::github::Session;
 use crate::time::Time;
-
-/// How long GitHub may take to show a change in a list that is read whole.
-const SETTLE: std::time::Duration = std::time::Duration::from_hours(1);
 
 /// The repositories that a target stood for at one time. Cloning it is cheap.
 #[derive(Clone, Debug)]
@@ -31,8 +28,7 @@ pub struct RepoSet {
     pub(super) listed: Arc<Vec<Listed>>,
     /// All reads of the set share one cutoff.
     pub(super) began: Time,
-    /// By repository id.
-    pub(super) fingerprints: Option<Arc<HashMap<u64, Fingerprint>>>,
+    pub(super) survey: Option<Arc<Survey>>,
     stats: Stats,
     is_used: Arc<AtomicBool>,
 }
@@ -100,13 +96,14 @@ impl RepoSet {
     }
 
     pub(crate) fn counted(&self, id: u64, signal: Signal) -> Option<Count> {
-        let observed = self.fingerprints.as_ref()?.get(&id)?.get(&signal)?;
+        let observed = *self.survey.as_ref()?.fingerprint(id).get(signal)?;
         let newest_update = observed.newest_update.map(Into::into);
         Some(Count { rows: observed.count?, time: observed.time.into(), newest_update })
     }
 
     pub(crate) fn digest_of(&self, list: &List, id: u64) -> Option<u64> {
-        list.digest_in(self.fingerprints.as_ref()?.get(&id)?, self.began - SETTLE)
+        let survey = self.survey.as_ref()?;
+        list.digest_in(&survey.fingerprint(id), self.began - survey.settle)
     }
 
     /// Whether a list shows no sign of change since a visit, and the next is not due yet.
@@ -117,20 +114,20 @@ impl RepoSet {
         (visited, digest): (Time, Option<u64>),
         days: u64,
     ) -> bool {
-        let (none, taken) =
-            (Fingerprint::new(), self.fingerprints.as_ref().and_then(|it| it.get(&id)));
+        let Some(survey) = &self.survey else { return false };
         !skip::is_due(id, visited, self.began, days)
-            && list.seems_unchanged(taken.unwrap_or(&none), visited - SETTLE, digest)
+            && list.seems_unchanged(&survey.fingerprint(id), visited - survey.settle, digest)
     }
 
     pub(crate) fn chosen(&self, filter: &super::Filter) -> Vec<u64> {
         self.listed.iter().filter(|it| filter.chooses(it)).map(|it| it.repo.id).collect()
     }
 
-    /// The same set, with these signals of the repositories with these ids.
-    pub(crate) async fn with_signals(
+    /// The same set, with what these reads want to know of the repositories with these ids.
+    pub(crate) async fn surveyed(
         self,
-        signals: BTreeSet<Signal>,
+        reads: Vec<Interest>,
+        counts: BTreeSet<Signal>,
         ids: BTreeSet<u64>,
         session: &Session,
     ) -> Result<Self> {
@@ -140,10 +137,8 @@ impl RepoSet {
             let first = self.began.seconds().unsigned_abs() as usize % asked.len();
             asked.rotate_left(first);
         }
-        let node_ids = Vec::from_iter(asked.iter().map(|it| it.node_id.as_str()));
-        let taken = fingerprint::take(session, signals, None, &node_ids).await?;
-        let fingerprints = asked.iter().map(|it| it.repo.id).zip(taken).collect();
-        Ok(Self { fingerprints: Some(Arc::new(fingerprints)), ..self })
+        let survey = Survey::take(session, &asked, &reads, counts, None).await?;
+        Ok(Self { survey: Some(Arc::new(survey)), ..self })
     }
 
     /// What holds for the whole set is said by one read only.
@@ -179,7 +174,7 @@ impl RepoSet {
         Ok(Self {
             listed: Arc::new(listed),
             began,
-            fingerprints: None,
+            survey: None,
             stats: session.stats.lock().clone(),
             is_used: Arc::default(),
         })

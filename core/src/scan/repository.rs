@@ -41,6 +41,8 @@ pub(super) struct Scan<'a> {
     /// Kept between pages whose rows come from a clone.
     pub(super) origin: Option<git::Origin>,
     pub(super) first_page: Mutex<Option<graphql::FirstPage>>,
+    /// All its rows, if the organization's list had them.
+    pub(super) given_rows: Option<std::sync::Arc<str>>,
 }
 
 impl<'a> Scan<'a> {
@@ -85,6 +87,7 @@ impl<'a> Scan<'a> {
             seen,
             origin: None,
             first_page: Mutex::default(),
+            given_rows: None,
         }
     }
 

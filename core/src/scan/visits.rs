@@ -1,25 +1,29 @@
 //! One scan for each repository of a wildcard. One that fails costs only itself.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use crate::{Level, Outcome};
+use crate::{ErrorKind, Level, Outcome};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use serde_json::json;
 
-use super::fingerprint::{self, Fingerprint};
+use super::fingerprint::Fingerprint;
 use super::gaps::MAX_FAILURES_IN_A_ROW;
 use super::graphql::{self, FirstPage};
+use super::owner_lists::Share;
 use super::repo_set::Listed;
 use super::repository::outcome_of;
-use super::{PriorRun, ReadContext, RepoCheckpoint, Scan, Wildcard, skip};
-use crate::error::{Cause, RefusalKind, Result};
+use super::survey::{Interest, Survey};
+use super::{PriorRun, ReadContext, ReadPlan, RepoCheckpoint, Scan, Watch, Wildcard, rest, skip};
+use crate::error::{Cause, RefusalKind, Result, SWITCH_ON};
 use crate::github::{Answer, FEW_RETRIES, Request, Response, Session};
 
 struct Due {
     listed: Listed,
     checkpoint: RepoCheckpoint,
-    fingerprint: Fingerprint,
+    fingerprint: Arc<Fingerprint>,
     /// The first page of its list, if that came with those of others.
     first_page: Option<FirstPage>,
 }
@@ -56,8 +60,8 @@ pub(super) async fn run(
     let (listed, excluded) = wildcard.list(context.plan.set.as_ref(), session).await?;
     excluded.iter().for_each(|it| context.sender.send_outcome(&it.repo, Outcome::Excluded));
     let count = listed.len();
-    let mut due = due(context, listed, resume.unwrap_or_default()).await?;
     let (mut visits, mut progress) = (FuturesUnordered::new(), Progress::default());
+    let mut due = due(context, listed, resume.unwrap_or_default(), &mut progress).await?;
     loop {
         progress.is_stopped |= !due.is_empty() && context.is_spent() && context.has_advanced();
         let room = session.shared.config.concurrency - visits.len();
@@ -144,6 +148,7 @@ async fn due(
     context: &ReadContext<'_>,
     listed: Vec<Listed>,
     mut resume: PriorRun,
+    progress: &mut Progress,
 ) -> Result<VecDeque<Due>> {
     let plan = context.plan;
     let is_known = |listed: &Listed| resume.checkpoints.contains_key(&listed.repo.id);
@@ -152,16 +157,27 @@ async fn due(
     {
         return Err(Cause::BadToken(format!("was made for {entity}")));
     }
-    let (fingerprints, mut due) = (fingerprints(context, &listed).await?, Vec::new());
-    for (listed, fingerprint) in listed.into_iter().zip(fingerprints) {
+    let (survey, mut due) = (survey(context, &listed).await?, Vec::new());
+    if plan.recheck_days > 0 {
+        let known = listed.iter().filter_map(|it| resume.checkpoints.get(&it.repo.id));
+        let watched = known.flat_map(|it| &it.watched).map(String::as_str).collect();
+        survey.latest_runs.ask(context.session, watched).await?;
+    }
+    for listed in listed {
         let checkpoint = resume.checkpoints.remove(&listed.repo.id).unwrap_or_default();
-        let may_skip = !plan.refresh_open && plan.parents.is_none();
-        if may_skip && skip::can_skip(plan, &listed, &checkpoint, &fingerprint, context.cutoff()) {
-            context.sender.send_outcome(&listed.repo, Outcome::Unchanged);
-            context.refuse_the_future(&checkpoint)?;
-        } else {
+        let fingerprint = survey.fingerprint(listed.repo.id);
+        let (latest_run, cutoff) = (survey.latest_runs.of(&checkpoint.watched), context.cutoff());
+        let is_skipped = !plan.refresh_open
+            && plan.parents.is_none()
+            && skip::can_skip(plan, &listed, &checkpoint, &fingerprint, latest_run, cutoff);
+        if !is_skipped {
             context.sender.send_outcome(&listed.repo, Outcome::Unfinished);
             due.push(Due { listed, checkpoint, fingerprint, first_page: None });
+        } else if checkpoint.is_off {
+            progress.add(context, still_off(context, listed))?;
+        } else {
+            context.sender.send_outcome(&listed.repo, Outcome::Unchanged);
+            context.refuse_the_future(&checkpoint)?;
         }
     }
     // Small ones lie together, so that they can share queries.
@@ -170,29 +186,44 @@ async fn due(
     Ok(due.into())
 }
 
-/// One for each repository. It is empty where only a visit can tell.
-async fn fingerprints(context: &ReadContext<'_>, listed: &[Listed]) -> Result<Vec<Fingerprint>> {
+/// That of the read's set, or else its own.
+async fn survey(context: &ReadContext<'_>, listed: &[Listed]) -> Result<Arc<Survey>> {
     let ReadContext { plan, session, .. } = context;
-    if let Some(taken) = plan.set.as_ref().and_then(|set| set.fingerprints.as_ref()) {
-        return Ok(listed
-            .iter()
-            .map(|it| taken.get(&it.repo.id).cloned().unwrap_or_default())
-            .collect());
+    if let Some(taken) = plan.set.as_ref().and_then(|set| set.survey.clone()) {
+        return Ok(taken);
     }
     let is_of_use = listed.len() > 1
         && !plan.refresh_open
-        && (plan.is_feed() || plan.list.probe.is_some())
+        && (plan.is_feed() || plan.list.probe.is_some() || plan.list.watch == Watch::OwnerRows)
         && !session.shared.config.credential.is_anonymous();
-    let signals = if is_of_use { plan.list.signals(plan.recheck_days > 0) } else { [].into() };
-    let ids: Vec<_> = listed.iter().map(|listed| listed.node_id.as_str()).collect();
+    if !is_of_use {
+        return Ok(Arc::default());
+    }
+    let ReadPlan { kind, list, recheck_days, settle, .. } = **plan;
+    let (reads, listed) = ([Interest { kind, list, recheck_days, settle }], Vec::from_iter(listed));
     let lower_bound = plan.lower_bound(&RepoCheckpoint::default());
-    fingerprint::take(session, signals, lower_bound, &ids).await
+    Survey::take(session, &listed, &reads, [].into(), lower_bound).await.map(Arc::new)
 }
 
-/// How many nodes the list has, if it is read from its start and they are few.
+/// For a repository whose last visit found the feature off, and that has shown no row since.
+fn still_off(context: &ReadContext<'_>, Listed { repo, .. }: Listed) -> Visit {
+    let reason = "this was switched off at the last visit, and shows no alert".to_owned();
+    context.sender.send_explained(&repo, Outcome::SwitchedOff, Some(reason.clone()), 0);
+    context.session.stats.lock().skipped += 1;
+    let cause = Box::new(Cause::SwitchedOff { reason, fix: SWITCH_ON, code: ErrorKind::Forbidden });
+    Visit::Skipped(Outcome::SwitchedOff, Cause::InRepository { repository: repo.full_name, cause })
+}
+
+/// How many nodes the list has, if they are few and the visit starts with its first page.
 fn shares_first_page(context: &ReadContext<'_>, due: &Due) -> Option<u64> {
-    let is_new = due.checkpoint == RepoCheckpoint::default();
-    graphql::shared_size(context.plan, &due.fingerprint).filter(|_| is_new)
+    let (list, checkpoint) = (&context.plan.list, &due.checkpoint);
+    // One that has a probe is read from its start only once.
+    let starts_there = match list.probe {
+        Some(_) => *checkpoint == RepoCheckpoint::default(),
+        None => checkpoint.sweep.is_none(),
+    };
+    let is_of_use = starts_there && !list.is_switched_off(&due.listed.features);
+    graphql::shared_size(context.plan, &due.fingerprint).filter(|_| is_of_use)
 }
 
 /// For the next few repositories. Each of them gets its page, or is left to ask by itself.
@@ -209,32 +240,22 @@ async fn fetch_first_pages(context: &ReadContext<'_>, due: &mut VecDeque<Due>) -
 async fn visit(context: &ReadContext<'_>, due: Due, is_wary: bool) -> Result<Visit> {
     let Due { listed: Listed { repo, features, .. }, mut checkpoint, fingerprint, first_page } =
         due;
-    let (plan, digest) = (context.plan, checkpoint.digest.take());
-    let (repository, has_failed) =
-        (repo.full_name.clone(), std::mem::take(&mut checkpoint.has_failed));
+    let (plan, repository) = (context.plan, repo.full_name.clone());
+    let has_failed = std::mem::take(&mut checkpoint.has_failed);
+    let had_note = checkpoint.digest.take().is_some() | std::mem::take(&mut checkpoint.is_off);
     let mut scan = Scan::listed(context, repo, features, checkpoint);
     *scan.first_page.get_mut() = first_page;
+    if let Some(Share::Rows(rows)) = fingerprint.shares.get(plan.list.path) {
+        scan.given_rows = Some(rows.clone());
+    }
     if has_failed || is_wary {
         scan.retries = FEW_RETRIES;
     }
     let error = match scan.run().await {
         Ok(()) => {
-            let is_useful =
-                plan.recheck_days > 0 || matches!(plan.list.watch, super::Watch::Rows(_));
-            let is_whole = scan.gaps.lock().reason.is_none();
-            let new = plan
-                .list
-                .digest_in(&fingerprint, context.cutoff())
-                .filter(|_| is_useful && is_whole);
-            // A 304 sends nothing, and the visit must count all the same.
-            if plan.list.probe.is_some()
-                || plan.recheck_days > 0
-                || has_failed
-                || new.or(digest).is_some()
-            {
-                scan.save_visit(false, new).await?;
-            }
-            return Ok(Visit::Done);
+            return conclude(&scan, &fingerprint, has_failed || had_note)
+                .await
+                .map(|()| Visit::Done);
         }
         Err(Cause::Stopped) => return Ok(Visit::Stopped),
         Err(error) => error,
@@ -248,7 +269,7 @@ async fn visit(context: &ReadContext<'_>, due: Due, is_wary: bool) -> Result<Vis
         }
         if matches!(error, Cause::OutOfTime(_)) {
             scan.log(Level::Warning, format_args!("{error}; no time is left to ask again"));
-            return scan.save_visit(true, None).await.map(|()| Visit::PutOff);
+            return scan.save_visit(|it| it.has_failed = true).await.map(|()| Visit::PutOff);
         }
     }
     match outcome {
@@ -258,16 +279,48 @@ async fn visit(context: &ReadContext<'_>, due: Due, is_wary: bool) -> Result<Vis
             Ok(Visit::Done)
         }
         Outcome::Refused | Outcome::SwitchedOff => {
+            // Most repositories may have a scanner off, and the organization's list does not say.
+            if outcome == Outcome::SwitchedOff && fingerprint.shares.contains_key(plan.list.path) {
+                let digest = plan.list.digest_in(&fingerprint, context.cutoff());
+                scan.save_visit(|it| (it.is_off, it.digest) = (true, digest)).await?;
+            }
             context.session.stats.lock().skipped += 1;
             let error = if let Cause::OutOfTime(cause) = error { *cause } else { error };
             Ok(Visit::Skipped(outcome, named(error)))
         }
         Outcome::Failed => {
-            scan.save_visit(true, None).await?;
+            scan.save_visit(|it| it.has_failed = true).await?;
             Ok(Visit::Failed(repository, error, has_failed))
         }
         _ if matches!(error, Cause::OutOfTime(_) | Cause::Cancelled) => Err(error),
         _ => Err(named(error)),
+    }
+}
+
+/// Remembers what lets a later run skip the repository. `is_outdated` says that the stored
+/// checkpoint has notes of the visit before.
+async fn conclude(scan: &Scan<'_>, fingerprint: &Fingerprint, is_outdated: bool) -> Result<()> {
+    let (plan, list) = (scan.plan, &scan.plan.list);
+    let can_put_off = plan.recheck_days > 0 && list.probe.is_none();
+    let is_useful = can_put_off
+        || matches!(list.watch, Watch::Rows(_))
+        || fingerprint.shares.contains_key(list.path);
+    let is_whole = scan.gaps.lock().reason.is_none();
+    let digest = list.digest_in(fingerprint, scan.cutoff()).filter(|_| is_useful && is_whole);
+    // Only a run can have come from a workflow that is not watched yet.
+    let has_news = scan.rows_sent.load(Ordering::Relaxed) > 0 && !fingerprint.signals.is_empty();
+    let watched = match can_put_off && has_news && list.watch == Watch::Runs {
+        true => rest::workflow_ids(scan).await.ok(),
+        false => None,
+    };
+    let note = |checkpoint: &mut RepoCheckpoint| {
+        checkpoint.digest = digest;
+        watched.into_iter().for_each(|ids| checkpoint.watched = ids);
+    };
+    // A 304 sends nothing, and the visit must count all the same.
+    match list.probe.is_some() || can_put_off || is_outdated || digest.is_some() {
+        true => scan.save_visit(note).await,
+        false => Ok(()),
     }
 }
 

@@ -38,6 +38,10 @@ pub(crate) struct Progress {
     /// The first refusal, and whether any repository was not refused.
     refusal: Option<String>,
     has_read_any: bool,
+    /// Those in which a feed has brought rows.
+    active: BTreeSet<Source>,
+    /// How many were visited although they had been read before, and showed no activity.
+    pub(super) idle_visits: u64,
 }
 
 impl Progress {
@@ -251,6 +255,9 @@ impl FeedSync<'_> {
             let (rows, repositories) = match &update {
                 Ok(Some(Update::Rows(rows))) => {
                     let source = self.source(rows.repository_id);
+                    if rows.batch.num_rows() > 0 && self.store.kind.cursor().is_some() {
+                        self.progress.active.insert(source.clone());
+                    }
                     buffer.add(self.store, source, rows)?;
                     (rows.batch.num_rows() as u64, 0)
                 }
@@ -322,6 +329,10 @@ impl FeedSync<'_> {
         };
         match outcome.outcome {
             Outcome::Complete | Outcome::Unchanged | Outcome::Partial => {
+                let is_idle = outcome.outcome == Outcome::Complete
+                    && state.synced_at.is_some()
+                    && !self.progress.active.contains(&source);
+                self.progress.idle_visits += u64::from(is_idle);
                 state.synced_at = state.synced_at.max(Some(time));
                 self.progress.has_read_any = true;
                 if outcome.outcome == Outcome::Partial {

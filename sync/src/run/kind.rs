@@ -7,7 +7,7 @@ use pz_github_core::{ErrorKind, Parents, Remedy};
 
 use super::feed::{FeedSync, Progress};
 use super::listing::is_missing;
-use super::plan::KindPlan;
+use super::plan::{KindPlan, Read};
 use super::trust::Trust;
 use super::{Deadline, Run, columns, reading, reconcile};
 use crate::problem::Advice;
@@ -58,6 +58,17 @@ impl KindSync {
     pub(super) fn size(&self, run: &Run<'_>) -> u64 {
         let sets = self.plan.reads.iter().map(|read| run.listings.of(read.entity.target()));
         sets.map(|set| set.map_or(1, |set| set.map_or(0, |set| set.iter().len() as u64))).sum()
+    }
+
+    /// About how many of its requests went to visits that `recheck_days` would put off.
+    pub(super) fn idle_requests(&self) -> u64 {
+        let can_put_off = |read: &Read| {
+            read.entity.target().is_wildcard()
+                && !self.plan.kind.is_of_owner()
+                && read.options.recheck_days.is_none()
+        };
+        let reads = self.plan.reads.iter().zip(&self.progress).filter(|(it, _)| can_put_off(it));
+        reads.map(|(_, it)| it.idle_visits).sum::<u64>().min(self.report.requests.total())
     }
 
     /// Its reads that have work to do, each with when it last had time.
@@ -161,9 +172,7 @@ impl KindSync {
 
     fn replace_store(&mut self, store: Result<Store>) {
         if let Ok(Store { committed, .. }) = std::mem::replace(&mut self.store, store) {
-            self.report.added += committed.added;
-            self.report.changed += committed.changed;
-            self.report.removed += committed.removed;
+            self.report.count(&committed);
         }
     }
 
@@ -183,9 +192,7 @@ impl KindSync {
         };
         let mut report = KindReport { state: KindState::of(&problems), ..self.report.clone() };
         if let Ok(Store { committed, .. }) = &self.store {
-            report.added += committed.added;
-            report.changed += committed.changed;
-            report.removed += committed.removed;
+            report.count(committed);
         }
         (report, problems)
     }

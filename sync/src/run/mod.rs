@@ -1,5 +1,6 @@
 //! One sync: plan the reads, list the targets, and let the kinds take turns.
 
+mod advice;
 mod buffer;
 mod columns;
 mod deadline;
@@ -118,6 +119,7 @@ pub fn sync(
     observer.event(Event::Planned { repositories: kinds.iter().map(|it| it.size(&run)).sum() });
     // Reconciling can ask for a repository to be read again, once.
     while schedule::run(&run, &mut kinds) && kind::reconcile_all(&run, &mut kinds) {}
+    advice::suggest_recheck_days(&run, &mut kinds);
 
     let mut report = SyncReport { requests: run.listings.requests, ..SyncReport::default() };
     for (kind, problems) in kinds.iter_mut().map(|kind| kind.finish(&run)) {

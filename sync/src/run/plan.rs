@@ -31,7 +31,7 @@ pub(crate) struct Read {
 impl Read {
     /// How long GitHub may take to list a change.
     pub(crate) fn settle(&self) -> TimeDelta {
-        TimeDelta::seconds(self.options.settle_seconds.unwrap_or(3600).cast_signed())
+        TimeDelta::seconds(self.options.feed_settle().as_secs().cast_signed())
     }
 
     /// For the columns that the table has and may still be given.

@@ -167,6 +167,11 @@ impl ReadOptions {
         self.start_date.or(self.since)
     }
 
+    /// How long a feed allows GitHub to list a change.
+    pub fn feed_settle(&self) -> std::time::Duration {
+        std::time::Duration::from_secs(self.settle_seconds.unwrap_or(3600))
+    }
+
     /// What GitHub expires is read within half the shortest time that it is kept.
     pub(crate) fn recheck_days_of(&self, kind: &Kind) -> u64 {
         self.recheck_days.unwrap_or(0).min(if kind.expires { 7 } else { 365 })

@@ -45,13 +45,13 @@ pub(in crate::scan) fn shared_size(plan: &ReadPlan, fingerprint: &Fingerprint) -
         .graph()
         .filter(|it| it.grandchildren.is_none() && it.list.via.is_empty())?;
     let signal = match plan.list.watch {
-        Watch::Hint(signal @ Signal::Digest { .. }) => signal,
+        Watch::Hint(signal) | Watch::Sign(signal) => signal,
         _ => Signal::Updates(plan.list.probe?),
     };
     let is_whole = plan.start_date.is_none() && plan.bounds().is_none() && plan.parents.is_none();
     // A read that stops after a few requests would leave most pages unused.
     let is_whole = is_whole && plan.max_requests.is_none();
-    let size = fingerprint.get(&signal)?.count?;
+    let size = fingerprint.get(signal)?.count?;
     (is_whole && size <= graph.list.size.min(plan.per_page) as u64 / 2).then_some(size)
 }
 
@@ -61,6 +61,7 @@ pub(in crate::scan) async fn first_pages<'i>(
     candidates: impl Iterator<Item = (&'i str, u64)>,
 ) -> Result<Vec<FirstPage>> {
     let (plan, mut ids, mut first) = (context.plan, Vec::new(), SMALLEST_PAGE);
+    let mut sizes = Vec::new();
     let Some(graph) = plan.list.source.graph() else { return Ok(vec![FirstPage::default()]) };
     for (id, size) in candidates.take(MAX_REPOSITORIES) {
         let most = first.max(size as usize);
@@ -69,6 +70,7 @@ pub(in crate::scan) async fn first_pages<'i>(
         }
         first = most;
         ids.push(id);
+        sizes.push(size);
     }
     let build = |queries: &Queries, _| {
         let mut variables = json!({"ids": ids, "first": first});
@@ -83,7 +85,7 @@ pub(in crate::scan) async fn first_pages<'i>(
             let node = nodes.get(index).copied().flatten().filter(|_| !reply.answer.is_filtered)?;
             let Holder { list } = serde_json::from_str(node.get()).ok()?;
             let is_flawless = reply.answer.problem_at(&["nodes".into(), index.into()]).is_none()
-                && !list.edges.is_empty();
+                && (!list.edges.is_empty() || sizes[index] == 0);
             is_flawless.then(|| (format!(r#"{{"root":{node}}}"#), reply.missing.to_vec()))
         };
         Ok(Vec::from_iter((0..ids.len()).map(|index| FirstPage(page(index)))))

@@ -10,10 +10,7 @@ use super::{Connection, Graph, GraphOrder, Guard, Middle};
 use crate::decode::path::Step;
 use crate::decode::{Projection, Projections};
 
-const REPOSITORY: &str =
-    "root:repository(owner:$owner,name:$name){id:databaseId full_name:nameWithOwner";
 const IDENTITY: &str = "id:databaseId full_name:nameWithOwner";
-const OWNER: &str = "root:repositoryOwner(login:$owner){full_name:login";
 
 /// The variables with the sizes of the children's and the grandchildren's first pages.
 pub(super) const SIZES: [&str; 2] = ["children", "grandchildren"];
@@ -164,9 +161,14 @@ impl Queries {
     }
 
     fn query(&self, variables: &str, of_root: &str, rest: &str, fragment: &str) -> String {
-        let is_repository = self.graph.holder == Graph::REPOSITORY;
-        let (root, name) = if is_repository { (REPOSITORY, ",$name:String!") } else { (OWNER, "") };
-        let body = format!("{{{root}{of_root}}} {rest}rateLimit{{cost}}}}{fragment}");
+        let (root, identity, name) = match self.graph.holder {
+            Graph::REPOSITORY => {
+                ("repository(owner:$owner,name:$name)", IDENTITY, ",$name:String!")
+            }
+            _ => ("repositoryOwner(login:$owner)", "full_name:login", ""),
+        };
+        let body =
+            format!("{{root:{root}{{{identity}{of_root}}} {rest}rateLimit{{cost}}}}{fragment}");
         // GitHub refuses a variable that is declared and not used.
         let sizes = SIZES.iter().filter(|size| body.contains(&format!("${size}")));
         let sizes: String = sizes.map(|size| format!(",${size}:Int!")).collect();

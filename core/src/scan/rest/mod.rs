@@ -14,6 +14,7 @@ mod pulls;
 mod repositories;
 mod rewrite;
 mod sbom;
+mod shared_pages;
 mod since;
 mod walk;
 mod whole;
@@ -21,8 +22,11 @@ mod workflows;
 
 pub(super) use children::deliver_within;
 pub(super) use commit_graph::OLD_COMMITS_IN_A_ROW;
+pub(super) use newest_first::BY_UPDATE;
 pub(crate) use rewrite::Rewrite;
+pub(super) use shared_pages::SharedPages;
 pub(super) use since::Since;
+pub(super) use workflows::{WORKFLOWS, workflow_ids};
 
 use url::Url;
 
@@ -32,9 +36,15 @@ use super::{Method, Scan};
 use crate::decode::Page;
 use crate::error::Result;
 
+pub(super) const ISSUES: &str = "issues";
+
 pub(super) async fn read(scan: &mut Scan<'_>, method: Method) -> Result<()> {
     if let Some(numbers) = scan.chosen_parents() {
         return of_parents::read(scan, numbers).await;
+    }
+    if let Some(rows) = scan.given_rows.take() {
+        let page = Page::parse(rows.to_string(), scan.plan.listed_projection(), None)?;
+        return scan.deliver(&page).await;
     }
     match method {
         Method::Since => since::read(scan).await,
@@ -75,7 +85,7 @@ pub(super) async fn open_issues(
 }
 
 fn issues<'a>(scan: &Scan<'_>, entry: &'a Entry, query: &str) -> (Url, Items<'a>) {
-    let mut url = scan.url(["issues"]);
+    let mut url = scan.url([ISSUES]);
     url.set_query(Some(query));
     let items = Items {
         projection: &entry.projection,

@@ -9,7 +9,8 @@ use crate::scan::checkpoint::ResumePoint;
 use crate::scan::{Method, Scan};
 use crate::time::Time;
 
-pub(super) const BY_UPDATE: [(&str, &str); 2] = [("sort", "updated"), ("direction", "desc")];
+pub(in crate::scan) const BY_UPDATE: [(&str, &str); 2] =
+    [("sort", "updated"), ("direction", "desc")];
 pub(super) const BY_CREATION: [(&str, &str); 2] = [("sort", "created"), ("direction", "asc")];
 
 /// The first page of a list that has the newest update first.
@@ -52,6 +53,9 @@ pub(super) async fn sweeps(scan: &mut Scan<'_>, order: Order) -> Result<()> {
     for begun in scan.sweeps().await? {
         let unfinished = scan.begin_sweep();
         let mut pager = scan.pager(if order == Order::Descending { &BY_UPDATE } else { &[] });
+        if begun.is_none() {
+            pager = pager.shared(scan, scan.plan.list.path);
+        }
         let mut first = None;
         if begun.is_none() && scan.plan.is_feed() && order != Order::Creation {
             first = head(scan, &mut pager).await?;

@@ -6,9 +6,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use url::Url;
 
 use super::Rewrite;
+use super::shared_pages::Sharing;
 use crate::decode::{FieldIndex, Page, Projection, Wrapper};
 use crate::error::{Cause, Result};
-use crate::github::{RETRIES, Request, Response, Session};
+use crate::github::{ApiUrl, RETRIES, Request, Response, Session};
 use crate::scan::Scan;
 use crate::scan::page_size::PageSize;
 use crate::time::Time;
@@ -25,6 +26,29 @@ pub(super) enum At {
     Joining(usize),
     /// A `next` link that is a position in the list, so that rows cannot slip past it.
     Cursor(Url),
+}
+
+/// What counts of a response.
+#[derive(Clone, Debug)]
+pub(super) struct RawPage {
+    /// Where it came from, after redirects.
+    pub(super) source: Url,
+    pub(super) status: u16,
+    pub(super) body: String,
+    pub(super) date: Time,
+    pub(super) etag: Option<String>,
+    pub(super) next: Option<Url>,
+    pub(super) last: Option<Url>,
+}
+
+impl RawPage {
+    fn of(response: Response, api: &ApiUrl) -> Result<Self> {
+        let link = |name| if response.status == 304 { Ok(None) } else { response.link(api, name) };
+        let (next, last) = (link("next")?, link("last")?);
+        let etag = response.header("etag").map(str::to_owned);
+        let Response { url: source, status, body, date, .. } = response;
+        Ok(Self { source, status, body, date, etag, next, last })
+    }
 }
 
 #[derive(Debug)]
@@ -87,6 +111,8 @@ pub(super) struct Pager<'a> {
     /// The offsets of rows that fail every page that they are on.
     pub(super) unreadable: Vec<usize>,
     loops: LoopGuard,
+    /// For the next page only.
+    sharing: Option<Sharing<'a>>,
 }
 
 impl<'a> Pager<'a> {
@@ -102,6 +128,7 @@ impl<'a> Pager<'a> {
             follows_cursors: true,
             unreadable: Vec::new(),
             loops: LoopGuard::default(),
+            sharing: None,
         }
     }
 
@@ -112,6 +139,12 @@ impl<'a> Pager<'a> {
 
     pub(super) fn retrying(self, retries: u32) -> Self {
         Self { retries: retries.min(self.retries), ..self }
+    }
+
+    /// Its first page may be one that another kind has fetched. `path` is that of its list.
+    pub(super) fn shared(self, scan: &Scan<'a>, path: &str) -> Self {
+        let survey = scan.plan.set.as_ref().and_then(|set| set.survey.as_ref());
+        Self { sharing: survey.and_then(|it| it.pages.of(path, scan.plan.kind)), ..self }
     }
 
     /// Goes by page numbers from now on. False unless `at` is a cursor of a list that has them too.
@@ -171,6 +204,7 @@ impl<'a> Pager<'a> {
         at: At,
         etag: Option<&String>,
     ) -> Result<Option<Fetched>> {
+        let (sharing, first_url) = (self.sharing.take(), self.locate(&at, self.size()).0);
         // One failure may be chance; from the second on, each halves the page.
         let size_at = |shrink_level: u32| self.size.halved(shrink_level.saturating_sub(1));
         let build = |shrink_level| {
@@ -179,16 +213,27 @@ impl<'a> Pager<'a> {
                 .known(self.has_answered)
                 .retries(self.retries)
         };
-        let decode = |response: Response, shrink_level| {
+        let decode = |page: RawPage, shrink_level| {
             let (_, start, size) = self.locate(&at, size_at(shrink_level));
-            let source = response.url.clone();
-            let fetched = match response.status {
-                304 => None,
-                _ => Some(self.decode(session, response, start, size)?),
-            };
-            Ok((fetched, source, shrink_level))
+            let source = page.source.clone();
+            let fetched = (page.status != 304).then(|| self.decode(page, start, size));
+            Ok::<_, Cause>((fetched.transpose()?, source, shrink_level))
         };
-        let (fetched, source, shrink_level) = session.send(build, decode).await?;
+        let decode_and_keep = |response, shrink_level| {
+            let page = RawPage::of(response, session.api())?;
+            let is_of_use = page.status == 200 && size_at(shrink_level) == self.size();
+            let packed = sharing.filter(|_| is_of_use).and_then(|it| it.pack(&page));
+            let decoded = decode(page, shrink_level)?;
+            if let Some(sharing) = sharing {
+                sharing.keep(first_url.clone(), packed);
+            }
+            Ok(decoded)
+        };
+        let (fetched, source, shrink_level) = match sharing.and_then(|it| it.take(&first_url)) {
+            Some(page) if etag.is_some() && page.etag.as_ref() == etag => (None, page.source, 0),
+            Some(page) => decode(page, 0)?,
+            None => session.send(build, decode_and_keep).await?,
+        };
         self.has_answered = true;
         self.size.worked_after(shrink_level.saturating_sub(1));
         let Some((fetched, next)) = fetched else { return Ok(None) };
@@ -223,12 +268,11 @@ impl<'a> Pager<'a> {
 
     fn decode(
         &self,
-        session: &Session,
-        response: Response,
+        response: RawPage,
         start: usize,
         size: usize,
     ) -> Result<(Fetched, Option<Url>)> {
-        let link = response.link(session.api(), "next")?;
+        let link = response.next;
         let next = match link.as_ref().map(|url| (url, page_number(url))) {
             None => None,
             Some((_, Some(number))) if number <= start / size + 1 => return Err(Cause::LinkLoop),
@@ -236,9 +280,8 @@ impl<'a> Pager<'a> {
             Some((_, None)) if !self.follows_cursors => Some(At::Offset(start + size)),
             Some((url, None)) => Some(At::Cursor(url.clone())),
         };
-        let last = response.link(session.api(), "last")?.as_ref().and_then(page_number);
+        let last = response.last.as_ref().and_then(page_number);
         let last = last.map(|number| number.saturating_sub(1) * size);
-        let etag = response.header("etag").map(str::to_owned);
         let body = match self.items.rewrite {
             // The contributors of an empty repository.
             _ if response.status == 204 => "[]".to_owned(),
@@ -246,7 +289,7 @@ impl<'a> Pager<'a> {
             None => response.body,
         };
         let page = Page::parse(body, self.items.projection, self.items.wrapper)?;
-        Ok((Fetched { page, start, size, next, last, etag }, link))
+        Ok((Fetched { page, start, size, next, last, etag: response.etag }, link))
     }
 }
 

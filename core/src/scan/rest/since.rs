@@ -127,6 +127,10 @@ impl<'a> Since<'a> {
         let stored = scan.checkpoint.changes.clone().filter(|it| it.since <= lower_bound(scan));
         let query = stored.unwrap_or(ChangeQuery { since: lower_bound(scan), etag: None });
         let mut pager = self.pager(scan, "desc", query.since).retrying(FEW_RETRIES);
+        // The GraphQL kinds ask this list what has changed, but not in their first read.
+        if query.since.is_some() && self.url.path().ends_with(super::ISSUES) {
+            pager = pager.shared(scan, super::ISSUES);
+        }
         let head = match scan.try_fetch(&mut pager, At::Offset(0), query.etag.as_ref()).await {
             Ok(None) => {
                 self.step = Step::Unchanged;

@@ -37,8 +37,8 @@ pub(super) async fn read(scan: &mut Scan<'_>) -> Result<()> {
     let types = &scan.plan.secret_types;
     if types.default {
         let etags = (scan.checkpoint.etags.clone(), scan.checkpoint.ends_full);
-        let pages =
-            read_if_changed(scan, scan.pager(&[]).by_name(), etags, |it| it.etags.clear()).await?;
+        let pager = scan.pager(&[]).by_name().shared(scan, scan.plan.list.path);
+        let pages = read_if_changed(scan, pager, etags, |it| it.etags.clear()).await?;
         let is_capped = match &pages {
             Some((pages, _)) => pages.last().is_some_and(|page| page.is_at_cap),
             None => scan.checkpoint.beyond_cap.is_some(),

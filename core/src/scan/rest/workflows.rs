@@ -1,12 +1,16 @@
-//! The `workflow` option: from what a person typed to a repository's workflow ids.
+//! A repository's workflows: those that the `workflow` option names, and those to watch for runs.
 
 use std::collections::HashSet;
 
 use serde::Deserialize;
 
+use super::pager::{At, Items, Pager};
+use crate::decode::{Projection, Wrapper};
 use crate::error::{Cause, Result};
 use crate::github::{Request, Response};
 use crate::scan::Scan;
+
+pub(in crate::scan) const WORKFLOWS: &str = "actions/workflows";
 
 #[derive(Deserialize)]
 struct Listing {
@@ -55,8 +59,26 @@ pub(super) async fn choose(scan: &Scan<'_>) -> Result<Vec<i64>> {
     }
 }
 
+/// The node ids of the first hundred.
+pub(in crate::scan) async fn workflow_ids(scan: &Scan<'_>) -> Result<Vec<String>> {
+    let mut projection = Projection::default();
+    let key = [projection.field(["node_id"])];
+    let items = Items {
+        projection: &projection,
+        key: &key,
+        sort: None,
+        wrapper: Some(Wrapper { list: "workflows", total: "total_count" }),
+        rewrite: None,
+        caps: &[],
+    };
+    let pager = Pager::new(scan.url(WORKFLOWS.split('/')), items, 100).retrying(0);
+    let fetched = pager.shared(scan, WORKFLOWS).fetch(scan.session, At::Offset(0), None).await?;
+    let rows = fetched.iter().flat_map(|it| it.page.rows());
+    Ok(rows.filter_map(|row| Some(row.text(key[0])?.into_owned())).collect())
+}
+
 async fn list(scan: &Scan<'_>) -> Result<Vec<Workflow>> {
-    let mut first = scan.url(["actions", "workflows"]);
+    let mut first = scan.url(WORKFLOWS.split('/'));
     first.set_query(Some("per_page=100"));
     let (mut next, mut visited, mut all) = (Some(first), HashSet::new(), Vec::new());
     while let Some(url) = next {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::InRepo;
+use super::{InRepo, accounts};
 use crate::graphql::connection::{Connection, by_number};
 use crate::graphql::value::{Field, Value, object, time};
 use crate::store::node_id;
@@ -20,6 +20,7 @@ pub(super) fn release<'a>(at: InRepo<'a>, release: &'a Release) -> Value<'a> {
     object("Release", move |field| match field.name {
         "id" => node_id("RE", release.id).into(),
         "databaseId" => release.id.into(),
+        "author" => release.author.clone().map(|it| accounts::account(at.cx, it)).into(),
         "createdAt" => time(release.created_at),
         "updatedAt" => time(release.updated_at.unwrap_or(release.created_at)),
         "releaseAssets" => Connection::in_order(&release.assets, asset).serve(at.cx, field),

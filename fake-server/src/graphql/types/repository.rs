@@ -4,7 +4,6 @@ use super::{
     InRepo, accounts, deployments, discussions, git, inventory, items, people, releases, stored,
 };
 use crate::graphql::Context;
-use crate::graphql::connection::Connection;
 use crate::graphql::value::{Failure, Field, Value, object, time};
 use crate::store::{Fields, node_id};
 use crate::{Caller, Fault, Kind, Permission, Reply, Repo, WEB};
@@ -154,7 +153,6 @@ fn content<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
     let InRepo { cx, repo } = at;
     cx.work.borrow_mut().repo_ids.insert(repo.id);
     let rows = |kind| stored::connection(cx, repo.lists.of(kind), field);
-    let count = |kind| Connection::counted(repo.lists.of(kind).len()).serve(cx, field);
     match field.name {
         "defaultBranchRef" => git::branch(at, &repo.default_branch),
         "ref" => git::branch(at, field.arguments.text("qualifiedName").unwrap_or_default()),
@@ -173,8 +171,8 @@ fn content<'a>(at: InRepo<'a>, field: &Field) -> Value<'a> {
         "labels" => inventory::labels(at, field),
         "milestones" => inventory::milestones(at, field),
         "languages" => inventory::languages(at, field),
-        "commitComments" => count(Kind::CommitComments),
-        "environments" => cx.if_permitted(Permission::Actions, || count(Kind::Environments)),
+        "commitComments" => rows(Kind::CommitComments),
+        "environments" => cx.if_permitted(Permission::Actions, || rows(Kind::Environments)),
         "rulesets" => rows(Kind::Rulesets),
         // Only an admin is shown any.
         "branchProtectionRules" if repo.settings.is_read_only => stored::connection(cx, &[], field),

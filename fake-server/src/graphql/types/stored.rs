@@ -23,7 +23,12 @@ fn value<'a>(cx: &'a Context, json: &'a Json, type_name: &str) -> Value<'a> {
         }
         (Json::Object(_), _) => {
             let type_name = json["__typename"].as_str().unwrap_or(type_name).to_owned();
-            object(type_name, move |field| match &json[field.name] {
+            // A row that REST serves too is kept as REST spells it.
+            let member = move |name: &str| match name {
+                "updatedAt" => json.get(name).unwrap_or(&json["updated_at"]),
+                _ => &json[name],
+            };
+            object(type_name, move |field| match member(field.name) {
                 Json::Array(rows) if field.returns.ends_with("Connection") => {
                     connection(cx, rows, field)
                 }
