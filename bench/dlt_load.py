@@ -3,6 +3,7 @@
     python bench/dlt_load.py target/release/fake-github [PULLS...]
 
 It needs the wheel with its extra, and duckdb. Each load is a whole process, from start to exit.
+`cargo xtask bench --sync ROWS --to postgres://... --dlt PYTHON` has it load issues instead.
 """
 
 import json
@@ -59,6 +60,37 @@ def load(source: str, url: str) -> None:
     print(*(rows[0][0] for rows in counts), sep=" | ")
 
 
+def issue(item: Any) -> Any:
+    """Only the values that a sync stores."""
+    plain = "id number title state body comments created_at updated_at closed_at html_url"
+    return {name: item[name] for name in plain.split()} | {
+        "author": (item["user"] or {}).get("login"),
+        "milestone": (item["milestone"] or {}).get("title"),
+        "labels": [label["name"] for label in item["labels"]],
+        "assignees": [user["login"] for user in item["assignees"]],
+    }
+
+
+def load_issues(repository: str, url: str, database: str) -> None:
+    os.environ["RUNTIME__DLTHUB_TELEMETRY"] = "false"
+    import dlt
+    from dlt.sources.rest_api import rest_api_source
+
+    endpoint = {"path": f"repos/{repository}/issues", "params": {"state": "all", "per_page": 100}}
+    config: Any = {
+        "client": {"base_url": url, "auth": {"token": TOKEN}, "paginator": "header_link"},
+        "resource_defaults": {"primary_key": "id", "write_disposition": "merge"},
+        "resources": [
+            {"name": "issues", "endpoint": endpoint, "processing_steps": [{"map": issue}]}
+        ],
+    }
+    credentials = database.replace("@", f":{os.environ['PGPASSWORD']}@", 1)
+    destination = dlt.destinations.postgres(credentials)
+    pipeline = dlt.pipeline("bench", pipelines_dir="work", destination=destination)
+    # As CSV it goes by COPY, which is dlt's fastest way.
+    pipeline.run(rest_api_source(config, max_table_nesting=0), loader_file_format="csv")
+
+
 def spent(url: str) -> int:
     """REST requests and GraphQL points. A query costs a point or more."""
     request = Request(f"{url}/rate_limit", headers={"Authorization": f"Bearer {TOKEN}"})
@@ -96,6 +128,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["--load", source, url]:
             load(source, url)
+        case ["--issues", repository, url, database]:
+            load_issues(repository, url, database)
         case [server, *sizes]:
             main(server, *sizes)
         case _:

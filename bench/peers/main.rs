@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Parser;
 
-use tools::Tools;
+use tools::{Tool, Tools};
 
 #[derive(Debug, Parser)]
 struct Arguments {
@@ -24,6 +24,8 @@ struct Arguments {
     rows: Vec<u64>,
     #[arg(long, value_delimiter = ',')]
     work: Vec<Work>,
+    #[arg(long, value_delimiter = ',')]
+    tools: Vec<Tool>,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -35,8 +37,8 @@ enum Work {
 }
 
 fn main() -> Result<()> {
-    let Arguments { cli, floor, environments, rows, work } = Arguments::parse();
-    let tools = Tools::install(cli, floor, environments)?;
+    let Arguments { cli, floor, environments, rows, work, tools } = Arguments::parse();
+    let tools = Tools::install(tools, cli, floor, environments)?;
     work.into_iter().try_for_each(|work| match work {
         Work::Cost => work::cost(&tools, &rows),
         Work::Latency => work::latency(&tools),

@@ -20,9 +20,7 @@ use crate::tools::{Stream, Task};
 pub(crate) fn read(cli: &Path, task: &Task<'_>, home: &Path) -> Result<Run> {
     let stream = task.streams[0];
     let entity = format!("{}/{}", task.repositories, stream.kind());
-    let mut arguments = vec!["read", &entity, "--format", "arrow", "--url", task.url];
-    let setting = task.concurrency.map(|slots| format!("concurrency={slots}"));
-    arguments.extend(setting.iter().flat_map(|setting| ["--set", setting]));
+    let arguments = ["read", &entity, "--format", "arrow", "--url", task.url];
     measure(cli, arguments, home, |output, rows| {
         for batch in StreamReader::try_new(output, None)? {
             keys(stream, &batch?)?.into_iter().for_each(|key| rows.push(stream, key));

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use wait4::Wait4;
 
 use crate::tools::Stream;
 
@@ -52,7 +53,7 @@ pub(crate) fn measure(
 ) -> Result<Run> {
     let (usage, log) = (home.join("usage"), home.join("log"));
     let mut command = Command::new("time");
-    command.args(["--format=%U %S %M", "--output"]).args([&usage, program]).args(arguments);
+    command.args(["--format=%M", "--output"]).args([&usage, program]).args(arguments);
     command.env_clear().envs(ENVIRONMENT).envs(env::var_os("PATH").map(|path| ("PATH", path)));
     command.env("HOME", home).current_dir(home);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(fs::File::create(&log)?);
@@ -61,14 +62,13 @@ pub(crate) fn measure(
     let mut child = command.spawn().context("cannot start GNU time; install the package `time`")?;
     let output = child.stdout.take().context("no output")?;
     let reading = read(BufReader::with_capacity(1 << 20, output), &mut rows);
-    let (status, wall) = (child.wait()?, rows.started.elapsed());
+    let (ended, wall) = (child.wait4()?, rows.started.elapsed());
     let said = fs::read_to_string(log)?;
-    ensure!(status.success(), "{} failed ({reading:?}):\n{said}", program.display());
+    ensure!(ended.status.success(), "{} failed ({reading:?}):\n{said}", program.display());
     reading?;
 
-    let usage = fs::read_to_string(usage)?;
-    let usage: Vec<f64> = usage.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
-    let [user, system, kibibytes] = usage.try_into().ok().context("not GNU time's output")?;
-    let (cpu, peak_bytes) = (Duration::from_secs_f64(user + system), kibibytes as u64 * 1024);
+    let kibibytes: u64 = fs::read_to_string(usage)?.trim().parse()?;
+    // GNU time would round it to 10 ms. Its own share is about one.
+    let (cpu, peak_bytes) = (ended.rusage.utime + ended.rusage.stime, kibibytes * 1024);
     Ok(Run { wall, cpu, peak_bytes, ..rows.run })
 }

@@ -13,17 +13,17 @@ use serde_json::{Value, json};
 use crate::ours;
 use crate::process::{Run, measure};
 
-const PACKAGES: [(&str, &str); 3] = [
-    ("meltano", "meltanolabs-tap-github==1.30.1"),
-    ("airbyte", "airbyte-source-github==2.7.1"),
-    ("dlt", "dlt==1.31.0"),
+const PACKAGES: [(Tool, &str, &str); 3] = [
+    (Tool::Meltano, "meltano", "meltanolabs-tap-github==1.30.1"),
+    (Tool::Airbyte, "airbyte", "airbyte-source-github==2.7.1"),
+    (Tool::Dlt, "dlt", "dlt==1.31.0"),
 ];
 const DLT_SOURCE: &str = include_str!("dlt_source.py");
 const STATE: &str = "state.json";
 /// Its default.
 const AIRBYTE_WORKERS: u8 = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Tool {
     Ours,
     Meltano,
@@ -50,13 +50,12 @@ pub(crate) struct Task<'a> {
     /// How many `owner/*` stands for. They are named `repo-1` and so on.
     pub(crate) count: u64,
     pub(crate) streams: &'a [Stream],
-    /// For pz-github, in place of its default. The peers keep their own settings.
-    pub(crate) concurrency: Option<u8>,
     /// Go on from the last run in the same folder.
     pub(crate) is_incremental: bool,
 }
 
 pub(crate) struct Tools {
+    pub(crate) chosen: Vec<Tool>,
     cli: PathBuf,
     floor: PathBuf,
     environments: PathBuf,
@@ -82,8 +81,6 @@ struct Record {
 }
 
 impl Tool {
-    pub(crate) const ALL: [Self; 4] = [Self::Ours, Self::Meltano, Self::Airbyte, Self::Dlt];
-
     pub(crate) fn name(self) -> &'static str {
         ["pz-github", "Meltano", "Airbyte", "dlt"][self as usize]
     }
@@ -100,18 +97,23 @@ impl Stream {
 }
 
 impl Tools {
-    pub(crate) fn install(cli: PathBuf, floor: PathBuf, environments: PathBuf) -> Result<Self> {
+    pub(crate) fn install(
+        chosen: Vec<Tool>,
+        cli: PathBuf,
+        floor: PathBuf,
+        environments: PathBuf,
+    ) -> Result<Self> {
         let run = |command: &mut Command| {
             ensure!(command.status()?.success(), "{command:?} failed");
             Ok(())
         };
-        for (name, package) in PACKAGES {
+        for (_, name, package) in PACKAGES.into_iter().filter(|it| chosen.contains(&it.0)) {
             let folder = environments.join(name);
             run(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
             let install = ["install", "--quiet", "--disable-pip-version-check", package];
             run(Command::new(folder.join("bin/pip")).args(install))?;
         }
-        Ok(Self { cli, floor, environments })
+        Ok(Self { chosen, cli, floor, environments })
     }
 
     /// `home` holds the tool's settings, and its state between runs.

@@ -13,8 +13,6 @@ use crate::tools::{Stream, Task, Tool, Tools};
 const REPOSITORY: &str = "bench/repo";
 const LISTS: [(Stream, Kind); 2] = [(Stream::Pulls, Kind::Pulls), (Stream::Issues, Kind::Issues)];
 const LATENCY: Duration = Duration::from_millis(100);
-/// Above the default, which is low because of GitHub's secondary limits.
-const RAISED_CONCURRENCY: u8 = 8;
 const MOST_RUNS: usize = 5;
 /// No further run is started once a tool's runs have taken this long.
 const PATIENCE: Duration = Duration::from_secs(25);
@@ -49,7 +47,7 @@ pub(crate) fn cost(tools: &Tools, sizes: &[u64]) -> Result<()> {
         };
         report("The floor", &floors, String::new());
         let truth = truth(&server, REPOSITORY, &streams);
-        for tool in Tool::ALL {
+        for &tool in &tools.chosen {
             let runs = repeat(|home| whole(tools.run(tool, &task, home.path())?, tool, &truth))?;
             let first_row = median(&runs, |run| run.first_row).as_secs_f64() * 1e3;
             report(tool.name(), &runs, format!("{first_row:.0} ms"));
@@ -67,6 +65,8 @@ pub(crate) fn latency(tools: &Tools) -> Result<()> {
         (Stream::Pulls, Kind::Pulls, 50, 150),
     ] {
         let server = start(LATENCY)?;
+        // As on github.com, which is where a connection paces itself.
+        server.state().config.budget = Some(15_000);
         server.state().generate_organization("bench", count, &[kind], size);
         let (url, streams) = (server.url(), [stream]);
         let names = (1..=count).map(|n| format!("bench/repo-{n}"));
@@ -75,17 +75,13 @@ pub(crate) fn latency(tools: &Tools) -> Result<()> {
             1 => ("bench/repo-1", format!("{size} {}", stream.kind())),
             _ => ("bench/*", format!("{count} × {size} {}", stream.kind())),
         };
-        let ours: &[_] = if count == 1 { &[Some(1)] } else { &[None, Some(RAISED_CONCURRENCY)] };
-        let ours = ours.iter().map(|&concurrency| (Tool::Ours, concurrency));
-        for (tool, concurrency) in ours.chain(Tool::ALL[1..].iter().map(|&peer| (peer, None))) {
-            let task = Task { count, concurrency, ..task(&url, repositories, &streams) };
+        for &tool in &tools.chosen {
+            let task = Task { count, ..task(&url, repositories, &streams) };
             let runs = repeat(|home| whole(tools.run(tool, &task, home.path())?, tool, &truth))?;
             let (requests, wall) =
                 (take_requests(&server) / runs.len() as u32, median(&runs, |run| run.wall));
             let ratio = format!("{:.2}", wall.div_duration_f64(LATENCY * requests));
-            let setting = concurrency.map(|slots| format!(", `concurrency: {slots}`"));
-            let name = tool.name().to_owned() + &setting.unwrap_or_default();
-            row![read, name, runs.len(), requests, seconds(wall), ratio];
+            row![read, tool.name(), runs.len(), requests, seconds(wall), ratio];
         }
     }
     Ok(())
@@ -100,7 +96,7 @@ pub(crate) fn requests(tools: &Tools) -> Result<()> {
     server.state().clock.advance(HOUR);
     let (url, streams) = (server.url(), [Stream::Pulls, Stream::Reviews, Stream::Commits]);
     let task = Task { is_incremental: true, ..task(&url, REPOSITORY, &streams) };
-    for tool in Tool::ALL {
+    for &tool in &tools.chosen {
         let home = TempDir::new()?;
         whole(tools.run(tool, &task, home.path())?, tool, &truth(&server, REPOSITORY, &streams))?;
         let first = take_requests(&server);
@@ -114,7 +110,8 @@ pub(crate) fn requests(tools: &Tools) -> Result<()> {
 pub(crate) fn losses(tools: &Tools) -> Result<()> {
     const ROWS: u64 = 2000;
     header(&["Read", "Tool", "Missing after the run", "After the next run too"]);
-    let ways = [&[(Tool::Ours, false)][..], &Tool::ALL.map(|tool| (tool, true))].concat();
+    let incremental = tools.chosen.iter().map(|&tool| (tool, true));
+    let ways = Vec::from_iter([(Tool::Ours, false)].into_iter().chain(incremental));
     let cases = LISTS.into_iter().flat_map(|list| ways.iter().map(move |way| (list, *way)));
     for ((stream, kind), (tool, is_incremental)) in cases {
         let (server, home) = (start(Duration::ZERO)?, TempDir::new()?);
@@ -153,7 +150,7 @@ fn start(latency: Duration) -> Result<Server> {
 }
 
 fn task<'a>(url: &'a str, repositories: &'a str, streams: &'a [Stream]) -> Task<'a> {
-    Task { url, repositories, count: 1, streams, concurrency: None, is_incremental: false }
+    Task { url, repositories, count: 1, streams, is_incremental: false }
 }
 
 fn truth(server: &Server, repository: &str, streams: &[Stream]) -> Keys {
@@ -202,5 +199,5 @@ fn header(names: &[&str]) {
 }
 
 fn seconds(time: Duration) -> String {
-    format!("{:.2} s", time.as_secs_f64())
+    format!("{:.3} s", time.as_secs_f64())
 }

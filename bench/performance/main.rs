@@ -4,11 +4,11 @@
 
 mod git;
 mod hosts;
-mod nights;
 mod reads;
 mod sync;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
@@ -27,16 +27,22 @@ struct Arguments {
     /// Measure only `pz-github sync`, with this many issues
     #[arg(long, value_name = "ROWS", group = "only")]
     sync: Option<u64>,
-    /// Count only the requests of nightly syncs, for an organisation of this size
+    /// Measure only the nightly syncs of organisations of these sizes, such as 300,3000
     #[arg(long, value_name = "REPOSITORIES", group = "only")]
-    nights: Option<u64>,
+    nights: Option<String>,
     /// For --sync: an empty bucket or schema, with its credential in the environment
     #[arg(long, value_name = "DEST", requires = "sync")]
     to: Option<String>,
+    /// For --to with PostgreSQL: a Python with `dlt[postgres]`, which loads the same rows
+    #[arg(long, value_name = "PYTHON", requires = "to")]
+    dlt: Option<PathBuf>,
     /// Only run beside Meltano, Airbyte and dlt: any of cost, latency, requests and losses
     #[arg(long, value_name = "WORK", group = "only")]
     #[arg(num_args = 0..=1, default_missing_value = ALL_WORK)]
     peers: Option<String>,
+    /// For --peers: which to run
+    #[arg(long, default_value = "ours,meltano,airbyte,dlt")]
+    tools: String,
     /// The number of pulls in each read
     #[arg(long, value_delimiter = ',', default_value = "5000,50000")]
     pulls: Vec<u32>,
@@ -55,31 +61,43 @@ struct Arguments {
 }
 
 fn main() -> Result<()> {
-    let Arguments { profile, sync, nights, to, peers, pulls, repositories, git, starts, host } =
-        Arguments::parse();
+    let Arguments {
+        profile,
+        sync,
+        nights,
+        to,
+        dlt,
+        peers,
+        tools,
+        pulls,
+        repositories,
+        git,
+        starts,
+        host,
+    } = Arguments::parse();
     if let Some(job) = host {
         hosts::serve(&serde_json::from_str(&job)?);
         return Ok(());
     }
     let artifacts = xtask::build(profile)?;
     if let Some(rows) = sync {
-        println!("{}", sync::measure(artifacts, rows, to));
+        println!("{}", sync::measure(artifacts, rows, to, dlt.as_deref()));
     } else if let Some(repositories) = nights {
-        println!("{}", nights::measure(artifacts, repositories));
+        xtask::run(Command::new(artifacts.named("nights")?).arg(repositories))?;
     } else if !git.is_empty() {
         println!("{}", git::file_changes(artifacts, &git));
     } else if let Some(work) = peers {
-        beside_peers(artifacts, &pulls, &work)?;
+        beside_peers(artifacts, &pulls, &work, &tools)?;
     } else {
         reads::print(artifacts, &pulls, &repositories, starts.get());
-        beside_peers(artifacts, &pulls, ALL_WORK)?;
+        beside_peers(artifacts, &pulls, ALL_WORK, &tools)?;
     }
     Ok(())
 }
 
-fn beside_peers(artifacts: &Artifacts, sizes: &[u32], work: &str) -> Result<()> {
+fn beside_peers(artifacts: &Artifacts, sizes: &[u32], work: &str, tools: &str) -> Result<()> {
     let mut peers = Command::new(artifacts.named("peers")?);
     peers.args([&artifacts.cli, artifacts.named("floor")?, &artifacts.target_dir.join("peers")]);
     peers.args(sizes.iter().map(|rows| format!("--rows={rows}")));
-    xtask::run(peers.args(["--work", work]))
+    xtask::run(peers.args(["--work", work, "--tools", tools]))
 }
