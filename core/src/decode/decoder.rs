@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use arrow_array::builder::StringBuilder;
 use arrow_array::{
     ArrayRef, BooleanArray, Float64Array, Int32Array, Int64Array, RecordBatch, StringArray,
     TimestampMicrosecondArray,
@@ -87,18 +88,19 @@ impl Decoder {
         repo: Option<&RepoRef>,
         mut odd: impl FnMut(&Column, Row<'a>),
     ) -> Result<RecordBatch> {
+        let repo = repo.map(|it| [leaf::quote(&it.full_name), it.id.to_string()]);
         let arrays = self.columns.iter().map(|plan| -> ArrayRef {
-            let mut cells = Cells { plan, repo, rows, odd: &mut odd };
+            let mut cells = Cells { plan, repo: repo.as_ref(), rows, odd: &mut odd };
             match plan.column.data_type {
                 Type::Int32 => Arc::new(cells.collect::<Int32Array, i32>(|c| leaf::integer(&c))),
                 Type::Int64 => Arc::new(cells.collect::<Int64Array, i64>(|c| leaf::integer(&c))),
                 Type::Float64 => Arc::new(cells.collect::<Float64Array, f64>(|c| c.parse().ok())),
                 Type::Boolean => Arc::new(cells.collect::<BooleanArray, bool>(|c| c.parse().ok())),
-                Type::Json => Arc::new(cells.collect::<StringArray, _>(Some)),
-                Type::Text => Arc::new(cells.collect::<StringArray, _>(|cell| match cell {
+                Type::Json => Arc::new(texts(cells.collect(Some))),
+                Type::Text => Arc::new(texts(cells.collect(|cell| match cell {
                     Cow::Borrowed(json) => leaf::text(json),
                     Cow::Owned(json) => leaf::text(&json).map(|text| text.into_owned().into()),
-                })),
+                }))),
                 Type::Timestamp => {
                     let micros = |cell: Cow<'_, str>| leaf::time(&cell).map(|time| time.micros());
                     Arc::new(
@@ -111,18 +113,27 @@ impl Decoder {
     }
 }
 
+/// In a buffer of the right size, which neither moves as it grows nor wastes memory.
+fn texts(values: Vec<Option<Cow<'_, str>>>) -> StringArray {
+    let bytes = values.iter().flatten().map(|text| text.len()).sum();
+    let mut builder = StringBuilder::with_capacity(values.len(), bytes);
+    builder.extend(values);
+    builder.finish()
+}
+
 /// One column's values in some rows.
 struct Cells<'a, 'b> {
     plan: &'b Plan,
-    repo: Option<&'b RepoRef>,
+    /// The JSON of its name and of its id.
+    repo: Option<&'b [String; 2]>,
     rows: &'b [Row<'a>],
     odd: &'b mut dyn FnMut(&Column, Row<'a>),
 }
 
-impl<'a> Cells<'a, '_> {
+impl<'a, 'b> Cells<'a, 'b> {
     fn collect<A: FromIterator<Option<T>>, T>(
         &mut self,
-        convert: impl Fn(Cow<'a, str>) -> Option<T>,
+        convert: impl Fn(Cow<'b, str>) -> Option<T>,
     ) -> A {
         let rows = self.rows.iter();
         rows.map(|row| {
@@ -139,14 +150,16 @@ impl<'a> Cells<'a, '_> {
     }
 
     /// None if the value is odd.
-    fn json(&self, row: Row<'a>) -> Option<Cow<'a, str>> {
+    fn json(&self, row: Row<'a>) -> Option<Cow<'b, str>> {
         let Plan { column, places, companions } = self.plan;
         let json = match column.source {
-            ColumnSource::RepoName => self.repo.map(|it| leaf::quote(&it.full_name).into()),
-            ColumnSource::RepoId => self.repo.map(|it| it.id.to_string().into()),
+            ColumnSource::RepoName => self.repo.map(|[name, _]| name.into()),
+            ColumnSource::RepoId => self.repo.map(|[_, id]| id.into()),
             ColumnSource::Position => Some(row.position.to_string().into()),
             _ => match first(places, row) {
-                Some((list, Some(element))) if list != NULL => Some(pluck(list, element)?.into()),
+                Some((list, Some(element))) if !matches!(list, NULL | "[]") => {
+                    Some(pluck(list, element)?.into())
+                }
                 found => found.map(|(json, _)| Cow::Borrowed(json)),
             },
         };
@@ -176,7 +189,9 @@ fn pluck(list: &str, element: &Projection) -> Option<String> {
             *field = if item.get().starts_with('{') { NULL } else { item.get() };
         }
     }
-    let mut compact = String::from("[");
+    let mut compact =
+        String::with_capacity(fields.iter().map(|it| it.len() + 1).sum::<usize>() + 2);
+    compact.push('[');
     for (index, field) in fields.into_iter().enumerate() {
         compact.push_str(if index == 0 { "" } else { "," });
         match leaf::text(field) {

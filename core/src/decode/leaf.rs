@@ -1,10 +1,10 @@
 //! Single values, from their JSON text. None means that the value is of another type.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::iter;
 use std::str::FromStr;
 
-use serde::de::{Deserializer, Visitor};
+use memchr::memchr;
 use serde_json::value::RawValue;
 
 use crate::time::Time;
@@ -13,13 +13,41 @@ pub(super) const NULL: &str = "null";
 
 pub(super) fn text(json: &str) -> Option<Cow<'_, str>> {
     let inner = json.strip_prefix('"')?.strip_suffix('"')?;
-    if !inner.contains('\\') {
-        return Some(Cow::Borrowed(inner));
+    match memchr(b'\\', inner.as_bytes()) {
+        None => Some(Cow::Borrowed(inner)),
+        Some(_) => unescape(inner).map(Cow::Owned),
     }
-    // As a string, serde_json refuses a lone surrogate. As bytes, which is slower, it encodes one
-    // like any other character.
-    let as_bytes = |_| serde_json::Deserializer::from_str(json).deserialize_bytes(Unescaped);
-    serde_json::from_str(json).or_else(as_bytes).ok().map(Cow::Owned)
+}
+
+/// serde_json would refuse a lone surrogate, and copy the text twice.
+fn unescape(mut rest: &str) -> Option<String> {
+    let mut text = String::with_capacity(rest.len());
+    while let Some(at) = memchr(b'\\', rest.as_bytes()) {
+        text.push_str(&rest[..at]);
+        rest = &rest[at..];
+        if let Some(first) = take_code_unit(&mut rest) {
+            let units = iter::once(first).chain(iter::from_fn(|| take_code_unit(&mut rest)));
+            let characters = char::decode_utf16(units);
+            text.extend(characters.map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER)));
+            continue;
+        }
+        text.push(match *rest.as_bytes().get(1)? {
+            b'n' => '\n',
+            b'r' => '\r',
+            b't' => '\t',
+            b'b' => '\u{8}',
+            b'f' => '\u{c}',
+            itself @ (b'"' | b'\\' | b'/') => itself.into(),
+            _ => return None,
+        });
+        rest = &rest[2..];
+    }
+    Some(text + rest)
+}
+
+fn take_code_unit(text: &mut &str) -> Option<u16> {
+    let (digits, rest) = text.strip_prefix("\\u")?.split_at_checked(4)?;
+    u16::from_str_radix(digits, 16).ok().inspect(|_| *text = rest)
 }
 
 /// GitHub quotes some ids.
@@ -39,29 +67,6 @@ pub(super) fn quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-struct Unescaped;
-
-impl Visitor<'_> for Unescaped {
-    type Value = String;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        /// A surrogate is three invalid bytes, of which only the first has this value.
-        const SURROGATE_START: u8 = 0xED;
-        let mut text = String::with_capacity(bytes.len());
-        for delivery in bytes.utf8_chunks() {
-            text.push_str(delivery.valid());
-            if delivery.invalid().first() == Some(&SURROGATE_START) {
-                text.push(char::REPLACEMENT_CHARACTER);
-            }
-        }
-        Ok(text)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::text;
@@ -78,5 +83,19 @@ mod tests {
             assert_eq!(text(json).unwrap(), expected);
         }
         assert_eq!(text("12"), None);
+    }
+
+    #[test]
+    fn any_three_pieces_are_read_as_serde_json_reads_them() {
+        let pieces = r#"é u 00 \" \\ \/ \b \f \n \r \t \u00e9 \u005C \uD83D\udc1b \x \u1 \"#;
+        let longer = |start: String| pieces.split(' ').map(move |piece| start.clone() + piece);
+        for inner in longer(String::new()).flat_map(longer).flat_map(longer) {
+            let json = format!("\"{inner}\"");
+            match serde_json::from_str::<String>(&json) {
+                Ok(expected) => assert_eq!(text(&json).unwrap(), expected),
+                // The page's parser lets no such text through.
+                Err(_) => drop(text(&json)),
+            }
+        }
     }
 }

@@ -80,7 +80,8 @@ impl Transport {
             Response { url: request.url.clone(), status, body: String::new(), headers, date };
         on_head(&head);
 
-        let mut body = Vec::new();
+        let claimed = response.content_length().unwrap_or_default();
+        let mut body = Vec::with_capacity(claimed.min(MAX_ON_TRUST as u64) as usize);
         while let Some(chunk) = response.chunk().await.map_err(|error| self.failed(error))? {
             self.check_size(body.len() + chunk.len())?;
             body.extend_from_slice(&chunk);

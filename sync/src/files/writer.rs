@@ -11,6 +11,8 @@ use parquet::file::properties::WriterProperties;
 
 /// A row group is held in memory until it is written.
 const ROW_GROUP_BYTES: usize = 32 << 20;
+/// A column that fills this has values that seldom repeat, and hashing more of them gains nothing.
+const DICTIONARY_BYTES: usize = 32 << 10;
 
 /// Writes Parquet with Snappy, in bounded memory.
 #[derive(Debug)]
@@ -19,7 +21,10 @@ pub struct ParquetWriter<W: Write + Send>(ArrowWriter<W>);
 impl<W: Write + Send> ParquetWriter<W> {
     /// A file with these columns.
     pub fn new(sink: W, schema: SchemaRef) -> Result<Self> {
-        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .set_dictionary_page_size_limit(DICTIONARY_BYTES)
+            .build();
         Ok(Self(ArrowWriter::try_new(sink, schema, Some(properties))?))
     }
 
