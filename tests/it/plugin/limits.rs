@@ -200,7 +200,7 @@ fn no_wait_starts_that_would_pass_max_seconds() {
         (first.rows(), first.state.caught_up, rig.host.events().waits.len()),
         (20, false, 0)
     );
-    assert_mentions(&rig.host.events().warnings()[0], &["max_seconds"]);
+    assert_mentions(&rig.host.events().warnings()[0], &["the time limit"]);
     rig.advance(HOUR);
     rig.server.state().config.budget = Some(100);
     let second = rig.read(&spec(Some(&first))).ok();
