@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 PROJECT = Path(__file__).resolve().parents[1] / "examples/dbt"
+KINDS = (PROJECT / "kinds.txt").read_text().strip().replace("/", "_").split(",")
 # A copy's rows get keys of their own, and bodies as long as real ones, which do not compress away.
 SHIFTS = {
     **dict.fromkeys(["id", "deployment_id"], "{} + copy * 10000000000000"),
@@ -55,7 +56,7 @@ def write_lake(sample: Path, copies: int, lake: Path) -> None:
     """Many small repositories, with as many files as a sync would give them."""
     with duckdb.connect() as database:
         database.execute(NO_PROGRESS_BAR)
-        for schema in sample.glob("*/schema.parquet"):
+        for schema in (sample / kind / "schema.parquet" for kind in KINDS):
             folder = lake / schema.parent.name
             folder.mkdir(parents=True)
             rows = database.sql(copies_of(database, schema.parent, copies, spread=True))
@@ -68,7 +69,7 @@ def write_warehouse(sample: Path, copies: int, warehouse: Path) -> None:
     """A few large repositories, in which a join that grows with a product would show."""
     with duckdb.connect(warehouse) as database:
         database.execute(NO_PROGRESS_BAR)
-        for schema in sample.glob("*/schema.parquet"):
+        for schema in (sample / kind / "schema.parquet" for kind in KINDS):
             rows = database.sql(copies_of(database, schema.parent, copies, spread=False))
             rows.select("* exclude (file)").to_table(schema.parent.name.replace("-", "_"))
         database.execute("drop view original")

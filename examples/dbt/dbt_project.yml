@@ -8,6 +8,7 @@ flags:
   version_check: false
 
 on-run-start: "{{ create_snapshot_log() }}"
+on-run-end: "{{ drop_tables_without_kinds(results) }}"
 
 models:
   pz_github:

@@ -1,6 +1,7 @@
 """`examples/dbt`, run in this process: starting dbt and parsing cost more than a small build."""
 
 import json
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
@@ -27,18 +28,23 @@ class DbtProject:
         """Runs a command on the database in `folder`. A warning fails it too."""
         folder.mkdir(exist_ok=True)
         variables["database"] = folder / DATABASE
-        outcome = self.runner.invoke(
-            [
-                *command.split(),
-                *("--vars", json.dumps(variables, default=str)),
-                *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)),
-                *("--target-path", str(self.home / "target"), "--log-path", str(self.home)),
-                *("--log-level", "none", "--log-level-file", "none"),
-                *("--warn-error", "--no-write-json"),
-            ]
-        )
+        # It also undoes any change of folder that dbt makes.
+        with chdir(self.home):
+            outcome = self.runner.invoke(
+                [
+                    *command.split(),
+                    *("--vars", json.dumps(variables, default=str)),
+                    *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)),
+                    *("--target-path", str(self.home / "target"), "--log-path", str(self.home)),
+                    *("--log-level", "none", "--log-level-file", "none"),
+                    *("--warn-error", "--no-write-json"),
+                ]
+            )
         DuckDBConnectionManager.close_all_connections()
         if not outcome.success:
-            failed = [it for it in outcome.result or [] if it.status in ("error", "fail")]
-            raise DbtError(outcome.exception or "\n".join(str(it.message) for it in failed))
+            results = getattr(outcome.result, "results", [])
+            failed = [it for it in results if it.status in ("error", "fail")]
+            raise DbtError(
+                outcome.exception or "\n".join(f"{it.node.name}: {it.message}" for it in failed)
+            )
         return outcome.result

@@ -3,31 +3,34 @@
 The days are those that `fake-github --play-days` plays.
 """
 
-import os
+import json
 import shutil
-import subprocess
 import time
-from collections import Counter
-from contextlib import chdir
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
-import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from dbt_project import DATABASE, PROJECT, DbtError, DbtProject
+from dbt_project import PROJECT, DbtError
 from fake_server import TOKEN
-from paths import ROOT
+from organisation import (
+    BUILD,
+    FIRST_DAY,
+    FORMAT_1_DAY,
+    KINDS,
+    SNAPSHOT,
+    SNAPSHOT_TABLES,
+    assert_same_rows,
+    contents,
+    evening,
+    query,
+    with_format_1,
+)
 from pz_project import PzProject
 
-KINDS = (PROJECT / "kinds.txt").read_text().strip()
-FORMAT_1 = ROOT / "tests/snapshots/1.sql"
-FORMAT_1_DAY = date(2026, 1, 2)
-# The last day of two weeks of history.
-FIRST_DAY = date(2026, 1, 18)
-SNAPSHOT = "run --select +daily_snapshot"
-BUILD = "build --exclude-resource-type unit_test"
+# pz's tables do not say how old they are, and stored days of format 1 lack the columns.
+AGES = ["synced_at", "is_stale"]
 
 INTEGER, STRING, TIMESTAMP = pa.int64(), pa.string(), pa.timestamp("us", "UTC")
 GITHUB_ETL_SHARED = dict(
@@ -52,61 +55,10 @@ GITHUB_ETL = {
     "comments": GITHUB_ETL_AUTHORED
     | dict(comment_id=INTEGER, character_count=INTEGER, status=STRING),
 }
-SNAPSHOT_TABLES = [f"snapshot_{name}" for name in [*GITHUB_ETL, "log"]]
-
-
-def query(folder, sql):
-    with duckdb.connect(folder / DATABASE) as database:
-        return database.sql(sql).fetchall()
-
-
-def row_text(row):
-    # A sum's last digits depend on the order of its terms.
-    return repr([round(it, 9) if isinstance(it, float) else it for it in row])
-
-
-def contents(folder, tables, where="true"):
-    with duckdb.connect(folder / DATABASE) as database:
-        found = {it: database.sql(f"from {it} where {where}").fetchall() for it in tables}
-    return {table: Counter(map(row_text, rows)) for table, rows in found.items()}
 
 
 def snapshot(folder, day):
-    return contents(folder, SNAPSHOT_TABLES, f"snapshot_date = '{day}'")
-
-
-def evening(day):
-    return f"{day} 23:00:00"
-
-
-def with_format_1(folder):
-    folder.mkdir()
-    with duckdb.connect(folder / DATABASE) as database:
-        database.execute(FORMAT_1.read_text())
-    return folder
-
-
-class Organisation:
-    """`acme` on a fake server whose days pass when it is told."""
-
-    def __init__(self, start_server, cli, home):
-        history = ["--lifelike", home / "git", "--weeks", "2", "--play-days"]
-        self.server, self.url = start_server(*history)
-        self.cli, self.clones = cli, home / "clones"
-
-    def sync(self, lake, kinds=KINDS):
-        command = [self.cli, "sync", "acme/*", "--to", lake, "--kinds", kinds]
-        command += ["--url", self.url, "--set", f"cache_dir={self.clones}"]
-        if "pulls/commits/files" in kinds:
-            command += ["--set", "pulls/commits/files:merges=true"]
-        environment = {"GH_ENTERPRISE_TOKEN": TOKEN, "PATH": os.environ["PATH"]}
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return lake
-
-    def play_next_day(self):
-        print(file=self.server.stdin, flush=True)
-        return datetime.fromisoformat(self.server.stdout.readline().strip()).date()
+    return contents(folder, SNAPSHOT_TABLES, f"snapshot_date = '{day}'", without=AGES)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -116,26 +68,6 @@ def zone_in_which_it_is_another_day_than_in_utc():
         time.tzset()
         yield
     time.tzset()
-
-
-@pytest.fixture(scope="module")
-def dbt(tmp_path_factory):
-    home = tmp_path_factory.mktemp("dbt")
-    # It also undoes any change of folder that dbt makes.
-    with chdir(home):
-        yield DbtProject(home)
-
-
-@pytest.fixture
-def home(tmp_path):
-    home = tmp_path / "it's [a] café"
-    home.mkdir()
-    return home
-
-
-@pytest.fixture
-def acme(start_server, cli, home):
-    return Organisation(start_server, cli, home)
 
 
 def test_each_day_equals_a_new_sync_and_earlier_days_stay(pzhost, shim, dbt, acme, home):
@@ -185,7 +117,7 @@ def test_each_day_equals_a_new_sync_and_earlier_days_stay(pzhost, shim, dbt, acm
 def test_a_stored_day_survives_mistakes(dbt, acme, home):
     lake = {"lake": acme.sync(home / "lake", "pulls")}
     folder = with_format_1(home / "tables")
-    stored = contents(folder, SNAPSHOT_TABLES)
+    stored = contents(folder, SNAPSHOT_TABLES, without=AGES)
     mistakes = [
         ({}, "Name one source"),
         ({"lake": home}, "has no pz-github.json"),
@@ -193,12 +125,16 @@ def test_a_stored_day_survives_mistakes(dbt, acme, home):
         (lake | {"snapshot_date": "2026-02-30"}, "must be a date"),
         (lake | {"snapshot_date": FORMAT_1_DAY - timedelta(1)}, "is before the stored day"),
         (lake | {"snapshot_date": FORMAT_1_DAY}, "is stored, and is over"),
+        (
+            lake | {"now": evening(FIRST_DAY + timedelta(2))},
+            "Nothing has been synced since 2026-01-18",
+        ),
     ]
     for variables, message in mistakes:
         with pytest.raises(DbtError, match=message):
-            dbt.invoke(SNAPSHOT, folder, now=evening(FIRST_DAY), **variables)
+            dbt.invoke(SNAPSHOT, folder, **{"now": evening(FIRST_DAY)} | variables)
     dbt.invoke(f"{SNAPSHOT} --empty", folder, **lake, now=evening(FORMAT_1_DAY))
-    assert contents(folder, SNAPSHOT_TABLES) == stored
+    assert contents(folder, SNAPSHOT_TABLES, without=AGES) == stored
 
     dbt.invoke("run-operation export_snapshot", folder, snapshot_date=FORMAT_1_DAY)
     assert_exported(folder, FORMAT_1_DAY)
@@ -209,6 +145,9 @@ def test_missing_and_empty_kinds_give_nulls_and_no_rows(dbt, acme, home):
     for kind in ["pulls_conversation", "deployments"]:
         for repository in (lake / kind).glob("*/"):
             shutil.rmtree(repository)
+    # As in a folder that 0.1.0 synced.
+    for table in ["_status", "_deletions"]:
+        shutil.rmtree(lake / table)
     folder = home / "tables"
     before = datetime.now(UTC).date()
     dbt.invoke(BUILD, folder, lake=lake)
@@ -221,6 +160,45 @@ def test_missing_and_empty_kinds_give_nulls_and_no_rows(dbt, acme, home):
     log = query(folder, "select snapshot_date, row_count from snapshot_log order by row_count")
     assert [count for _, count in log] == [0, 0, 0, pulls]
     assert {day for day, _ in log} in [{before}, {datetime.now(UTC).date()}]
+    assert query(folder, "select distinct is_stale from snapshot_pull_requests") == [(None,)]
+
+    tables = {it for (it,) in query(folder, "show tables")}
+    assert not tables & {"alert_facts", "weekly_alerts", "ci_runs", "repository_controls"}
+    states = dict(query(folder, "select kind, state from freshness"))
+    assert (states["pulls"], states["dependabot/alerts"]) == ("undated", "not_synced")
+    dbt.invoke("test --select weekly_ci weekly_alerts", folder, lake=lake)
+
+
+def test_what_deletions_lists_is_left_out(dbt, acme, home):
+    lake, folder = (
+        acme.sync(home / "lake", "repos,members,branches,issues,copilot/seats"),
+        home / "tables",
+    )
+    [issue, *_] = pq.read_table(pa.py_buffer(min(lake.glob("issues/*/*")).read_bytes())).to_pylist()
+    [seat, *_] = pq.read_table(
+        pa.py_buffer(max(lake.glob("copilot_seats/[!s]*")).read_bytes())
+    ).to_pylist()
+    api, day = issue["repo_id"], seat["day"].isoformat().replace("+00:00", "Z")
+    gone = [
+        ("issues", api, {"id": issue["id"]}),
+        ("branches", api, {"repo_id": api, "name": "main"}),
+        ("-/repos", None, {"id": api}),
+        ("-/members", None, {"owner": "acme", "id": seat["user_id"]}),
+        ("-/copilot/seats", None, {"owner": "acme", "day": day, "user_id": seat["user_id"]}),
+    ]
+    tables = [f"stg_{kind.removeprefix('-/').replace('/', '_')}" for kind, *_ in gone]
+
+    def counts():
+        dbt.invoke(f"run --select +{' +'.join(tables)}", folder, lake=lake)
+        return [query(folder, f"select count(*) from main_staging.{it}")[0][0] for it in tables]
+
+    before = counts()
+    with (lake / "_deletions/schema.parquet").open("rb") as file:
+        schema = pq.read_schema(file)
+    rows = [dict(kind=kind, repo_id=repo_id, key=json.dumps(key)) for kind, repo_id, key in gone]
+    with (lake / "_deletions/all.parquet").open("wb") as file:
+        pq.write_table(pa.Table.from_pylist(rows, schema), file)
+    assert counts() == [count - 1 for count in before]
 
 
 def assert_shows_the_script(folder):
@@ -257,18 +235,12 @@ def assert_shows_the_script(folder):
 def assert_same_tables(folder, new):
     columns = "select table_name, column_name, data_type from duckdb_columns() where not internal"
     assert sorted(query(folder, columns)) == sorted(query(new, columns))
-    tables = {it for (it,) in query(new, "show tables")} - set(SNAPSHOT_TABLES)
-    # A deleted comment stays in `issues/comments` until a full read.
-    compared = sorted(tables - {"pull_comments"})
+    tables = {it for (it,) in query(new, "show tables")} - {*SNAPSHOT_TABLES, "freshness"}
+    # Under pz, a deleted comment stays in `issues/comments` until a full read.
+    compared = sorted(tables - {"pull_comments"} if folder.name == "from pz" else tables)
     expected = contents(new, compared)
     assert [table for table, rows in expected.items() if not rows] == []
     assert_same_rows(contents(folder, compared), expected, folder.name)
-
-
-def assert_same_rows(found, expected, label):
-    for table, rows in expected.items():
-        extra, missing = list(found[table] - rows), list(rows - found[table])
-        assert (extra, missing) == ([], []), f"{table}, {label}"
 
 
 def assert_exported(folder, day):

@@ -14,7 +14,7 @@ use xtask::{Build, Platform};
 enum Task {
     /// Read from a fake GitHub through the shared library and the command line, and sync a folder
     Demo,
-    /// Sync a fake organisation, build the tables of examples/dbt, and chart its weeks
+    /// Sync a fake organisation, build the tables of examples/dbt, and write their report
     Models,
     /// Measure memory, speed and start-up, and print the figures as Markdown
     Bench(Passed),

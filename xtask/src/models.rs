@@ -1,4 +1,4 @@
-//! `cargo xtask models`: from a fake organisation to the tables of `examples/dbt` and their chart.
+//! `cargo xtask models`: from a fake organisation to the tables of `examples/dbt` and their report.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::{Artifacts, FakeServer, Profile, build, workspace_root};
 /// Where the fake organisation's clock stands.
 const NOW: &str = "2026-07-05 23:00:00";
 
-/// Leaves a synced folder, the database, the exports and the chart in `target/models/`.
+/// Leaves a synced folder, the database, the exports and the report in `target/models/`.
 pub fn models() -> Result<()> {
     let artifacts = build(Profile::Debug)?;
     let project = workspace_root().join("examples/dbt");
@@ -24,9 +24,9 @@ pub fn models() -> Result<()> {
         fs::remove_dir_all(&home)?;
     }
     fs::create_dir(&home)?;
-    sync(artifacts, &project, &home)?;
+    sync(artifacts, &home)?;
 
-    let (database, chart) = (home.join("github.duckdb"), home.join("weekly.png"));
+    let (database, report) = (home.join("github.duckdb"), home.join("report.html"));
     let variables = json!({"lake": home.join("lake"), "database": database, "now": NOW});
     let mut dbt = Command::new(programs.join("dbt"));
     dbt.args(["build", "--warn-error", "--vars", &variables.to_string()]);
@@ -35,10 +35,10 @@ pub fn models() -> Result<()> {
     run("Building and testing the tables", &mut dbt)?;
 
     let mut python = Command::new(programs.join("python"));
-    python.arg(project.join("chart.py")).args([&database, &chart]);
-    run("Drawing the chart", python.args(["--title", "acme (sample data)"]))?;
+    python.arg(project.join("report.py")).arg(&database).arg("--output").arg(&report);
+    run("Writing the report", &mut python)?;
 
-    println!("\nChart:   {}", chart.display());
+    println!("\nReport:  {}", report.display());
     println!("Tables:  {}", database.display());
     println!("Exports: {}", home.join("export").display());
     Ok(())
@@ -55,13 +55,13 @@ fn install(venv: &Path, project: &Path) -> Result<PathBuf> {
     Ok(programs)
 }
 
-fn sync(artifacts: &Artifacts, project: &Path, home: &Path) -> Result<()> {
+fn sync(artifacts: &Artifacts, home: &Path) -> Result<()> {
     let server =
         FakeServer::start(artifacts, &["--lifelike", &home.join("git").to_string_lossy()])?;
-    let kinds = fs::read_to_string(project.join("kinds.txt"))?;
     let mut sync = Command::new(&artifacts.cli);
-    sync.args(["sync", "acme/*", "--to", "lake", "--kinds", kinds.trim(), "--url", &server.url]);
+    sync.args(["sync", "acme/*", "--to", "lake", "--kinds", "models", "--url", &server.url]);
     sync.args(["--set", "pulls/commits/files:merges=true", "--set", "cache_dir=clones"]);
+    sync.args(["--set", "pulls/stats:extra_columns=all,author_email"]);
     sync.current_dir(home).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
     run("Syncing acme from a fake GitHub", sync.env("GH_ENTERPRISE_TOKEN", FakeServer::TOKEN))
 }

@@ -6,7 +6,7 @@ use crate::scan::{Connection, Feature, Graph, GraphOrder, Guard, List, Method, R
 
 pub(super) static PROFILE: Kind = Kind {
     name: "-/profile",
-    sets: &["access"],
+    sets: &["access", "models"],
     summary: "One row for the organization. Its settings are null unless an owner asks.",
     permission: "Metadata; for the settings, organization Administration (scope `admin:org`)",
     list: List::rest("", Method::Whole).rewritten(Rewrite::OneItem).needs(Feature::Organization),

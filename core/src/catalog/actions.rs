@@ -15,7 +15,7 @@ const RUN_UPDATED_AT: Column = timestamp("run_updated_at", "updated_at").of_pare
 pub(super) static RUNS: Kind = Kind {
     name: "actions/runs",
     anchor: Some("created_at"),
-    sets: &["check", "ci"],
+    sets: &["check", "ci", "models"],
     summary: "One row per workflow run, as of its latest attempt.",
     permission: "Actions",
     list: RUN_LIST,
@@ -80,7 +80,7 @@ pub(super) static WORKFLOWS: Kind = Kind {
 pub(super) static JOBS: Kind = Kind {
     name: "actions/jobs",
     anchor: Some("created_at"),
-    sets: &["ci"],
+    sets: &["ci", "models"],
     summary: "One row per job, in every attempt of a workflow run.",
     permission: "Actions",
     list: RUN_LIST.with(Children::Listed { name: "jobs", query: &[("filter", "all")] }),

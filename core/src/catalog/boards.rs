@@ -58,7 +58,7 @@ const ITEM_LIST: Connection = Connection {
 
 pub(super) static ITEMS: Kind = Kind {
     name: "-/projects/items",
-    sets: &["boards"],
+    sets: &["boards", "models"],
     summary: "One row per item of a project, archived ones too. One whose content the credential cannot see has the type `redacted`.",
     permission: "Projects (scope `read:project`)",
     list: of_projects(&PROJECT_LIST.with(25, ITEM_LIST)),

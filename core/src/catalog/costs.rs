@@ -15,7 +15,7 @@ const fn daily(path: &'static str, report: Report, day: &'static str) -> List {
 pub(super) static SEATS: Kind = Kind {
     name: "-/copilot/seats",
     anchor: Some("day"),
-    sets: &["copilot"],
+    sets: &["copilot", "models"],
     summary: "One row per Copilot seat, on the day of reading. GitHub keeps no history, so read daily and merge by key.",
     permission: "GitHub Copilot Business (scope `read:org`), as an owner with Copilot Business or Enterprise",
     list: List::rest("copilot/billing/seats", Method::Whole)
@@ -80,6 +80,7 @@ pub(super) static METRICS: Kind = Kind {
 
 pub(super) static USERS: Kind = Kind {
     name: "-/copilot/users",
+    sets: &["copilot", "models"],
     summary: "One row per day and person who used Copilot, for the last year.",
     list: daily("copilot/metrics/reports/users-1-day", Report::Copilot, "$day"),
     key: &["owner", "day", "user_id"],
@@ -95,7 +96,7 @@ pub(super) static USERS: Kind = Kind {
 pub(super) static USAGE: Kind = Kind {
     name: "-/billing/usage",
     anchor: Some("day"),
-    sets: &["copilot"],
+    sets: &["copilot", "models"],
     summary: "One row per day, product, SKU and repository that was billed, for the last year. Amounts are in US dollars.",
     permission: "Organization Administration (scope `admin:org`), on the enhanced billing platform",
     list: daily("settings/billing/usage", Report::Billing, "$date"),

@@ -55,7 +55,7 @@ const RULESET_LIST: Connection = Connection::new("rulesets", "RepositoryRuleset"
 
 pub(super) static RULESETS: Kind = Kind {
     name: "rulesets",
-    sets: &["access"],
+    sets: &["access", "models"],
     summary: "One row per ruleset of the repository itself. Those that it inherits are in `-/rulesets`.",
     permission: "Metadata; for a private repository, a paid plan",
     list: List::graphql(&Graph::new(Graph::REPOSITORY, RULESET_LIST, GraphOrder::Fixed))
@@ -66,7 +66,7 @@ pub(super) static RULESETS: Kind = Kind {
 
 pub(super) static ORGANIZATION_RULESETS: Kind = Kind {
     name: "-/rulesets",
-    sets: &["access"],
+    sets: &["access", "models"],
     summary: "One row per ruleset of an organization. It chooses repositories by name, by id or by property.",
     permission: "Organization Administration (scope `admin:org`), with a Team or Enterprise plan",
     list: List::graphql(&Graph::new("Organization", RULESET_LIST, GraphOrder::Fixed))
@@ -90,7 +90,7 @@ const PROTECTION_LIST: Graph = Graph::new(
 
 pub(super) static PROTECTION: Kind = Kind {
     name: "branches/protection",
-    sets: &["access"],
+    sets: &["access", "models"],
     summary: "One row per branch protection rule, with the first 100 branches that it covers. A ruleset can protect a branch too.",
     permission: "Administration",
     list: List::graphql(&PROTECTION_LIST).watched_by(Watch::Sign(signals::PROTECTION)),

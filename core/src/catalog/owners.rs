@@ -85,7 +85,7 @@ pub(super) const fn of_projects(graph: &'static Graph) -> List {
 
 pub(super) static PROJECTS: Kind = Kind {
     name: "-/projects",
-    sets: &["check", "boards"],
+    sets: &["check", "boards", "models"],
     summary: "One row per project.",
     permission: "Projects (scope `read:project`)",
     list: of_projects(&PROJECT_LIST),

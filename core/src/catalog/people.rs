@@ -48,7 +48,7 @@ const MEMBER_LIST: Graph = Graph::new(
 
 pub(super) static TEAM_MEMBERS: Kind = Kind {
     name: "-/teams/members",
-    sets: &["access", "copilot"],
+    sets: &["access", "copilot", "models"],
     summary: "One row per member of a team, also through a team below it.",
     permission: "Members (scope `read:org`)",
     list: List::graphql(&MEMBER_LIST),
@@ -66,7 +66,7 @@ pub(super) static TEAM_MEMBERS: Kind = Kind {
 
 pub(super) static COLLABORATORS: Kind = Kind {
     name: "collaborators",
-    sets: &["access"],
+    sets: &["access", "models"],
     summary: "One row per account that has access to the repository, in whatever way.",
     permission: "Metadata (scope `read:org`), and write access to the repository",
     list: List::rest("collaborators", Method::Whole)

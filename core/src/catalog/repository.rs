@@ -19,6 +19,7 @@ pub(super) static LANGUAGES: Kind = Kind {
 
 pub(super) static PROPERTIES: Kind = Kind {
     name: "properties/values",
+    sets: &["models"],
     summary: "One row per custom property that the repository has. `value` is a string or a list of strings.",
     permission: "Metadata",
     list: List::rest("properties/values", Method::Whole)

@@ -8,7 +8,7 @@ use crate::scan::{Feature, List, Method, Rewrite, Signal, Watch};
 pub(super) static DEPENDABOT: Kind = Kind {
     name: "dependabot/alerts",
     anchor: Some("number"),
-    sets: &["security"],
+    sets: &["security", "models"],
     summary: "One row per Dependabot alert, in any state, with its advisory.",
     permission: "Dependabot alerts (scope `security_events`)",
     list: List::rest("dependabot/alerts", Method::NewestFirst)
@@ -66,7 +66,7 @@ pub(super) static DEPENDABOT: Kind = Kind {
 pub(super) static CODE_SCANNING: Kind = Kind {
     name: "code-scanning/alerts",
     anchor: Some("number"),
-    sets: &["security"],
+    sets: &["security", "models"],
     summary: "One row per code scanning alert of the default branch, in any state, with its latest location.",
     permission: "Code scanning alerts (scope `security_events`)",
     list: List::rest("code-scanning/alerts", Method::NewestFirst)
@@ -117,7 +117,7 @@ const SECRET_LIST: List = List::rest("secret-scanning/alerts", Method::Whole)
 
 pub(super) static SECRET_SCANNING: Kind = Kind {
     name: "secret-scanning/alerts",
-    sets: &["security"],
+    sets: &["security", "models"],
     summary: "One row per secret scanning alert, open or resolved: those of the default patterns, or of `secret_types`. The secret itself is in no column, not even `raw`.",
     permission: "Secret scanning alerts, as an admin of the repository",
     list: SECRET_LIST,

@@ -7,6 +7,28 @@
     {{ adapter.quote(target.schema) }}.snapshot_log
 {%- endmacro %}
 
+{# With the days that only the history has. #}
+{% macro whole_log() %}
+    {% set file = run_query('select history_log()')[0][0] if var('history', none) %}
+    {% if not file %}
+        {{ return(snapshot_log()) }}
+    {% endif %}
+    (
+        select snapshot_date, table_name, max(taken_on) as taken_on
+        from (from {{ snapshot_log() }} union all by name from {{ parquet(without_wildcards(file)) }})
+        group by all
+    )
+{% endmacro %}
+
+{# For `dbt run-operation`: brings the days that the database lacks from the history. #}
+{% macro fetch_history() %}
+    {% if not var('history', none) %}
+        {% do exceptions.raise_compiler_error("Set the variable history to the bucket or folder that has it.") %}
+    {% endif %}
+    {% do run_query(create_snapshot_log()) %}
+    {% do log('Fetched ' ~ run_query('select history_fetch()')[0][0] ~ ' days.', info=true) %}
+{% endmacro %}
+
 {% macro create_snapshot_log() %}
     create schema if not exists {{ adapter.quote(target.schema) }};
     create table if not exists {{ snapshot_log() }} (
@@ -23,11 +45,14 @@
     {% set day, name = snapshot_date(), quoted(table.identifier) %}
     {% set is_dry_run = invocation_args_dict.get('empty') %}
     {% do refuse_closed_day(day) %}
+    {% do refuse_stale_copy() if not is_dry_run %}
 
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
     {% call statement('main') %}
         create table if not exists {{ table }} as from ({{ sql }}) limit 0;
+        alter table {{ table }} add column if not exists synced_at timestamp;
+        alter table {{ table }} add column if not exists is_stale boolean;
         {% if not is_dry_run %}
         delete from {{ table }} where snapshot_date = {{ day }};
         insert into {{ table }} by name from ({{ sql }}) order by all;
@@ -43,6 +68,7 @@
 
     {# After the commit, so that a bad folder does not cost the day. #}
     {% if not is_dry_run %}
+        {% do run_query('select history_save(' ~ name ~ ', ' ~ day ~ ')') if var('history', none) %}
         {% do export_day(table, day) %}
     {% endif %}
     {{ run_hooks(post_hooks, inside_transaction=false) }}
@@ -62,7 +88,7 @@
                 max(snapshot_date) as newest,
                 count(*) filter (snapshot_date = day) >= {{ snapshot_tables() | length }} as is_whole,
                 max(taken_on) filter (snapshot_date = day) as taken_on
-            from {{ snapshot_log() }}, run
+            from {{ whole_log() }}, run
         )
 
         select case
@@ -78,4 +104,20 @@
             "The snapshot_date " ~ refusal ~ ". No snapshot was changed. Use a later date, "
             ~ "or --exclude daily_snapshot to build the other tables.") %}
     {% endif %}
+{% endmacro %}
+
+{# A skipped day cannot be filled in, so old rows of some repositories are stored, and marked. #}
+{% macro refuse_stale_copy() %}
+    {% set query %}
+        select coalesce('since ' || date_trunc('second', max(synced_at)) || ' UTC', 'to its end')
+        from {{ ref('freshness') }}
+        where repo is not null
+        having count(*) > 0 and coalesce(max(synced_at) < {{ utc_now() }} - interval {{ max_age_hours() }} hours, true)
+    {% endset %}
+    {% for (since,) in run_query(query) %}
+        {% do exceptions.raise_compiler_error(
+            "Nothing has been synced " ~ since ~ ", and a snapshot needs a sync in the last " ~ max_age_hours()
+            ~ " hours. No snapshot was changed. Run pz-github sync, or use --exclude daily_snapshot to build "
+            ~ "the other tables.") %}
+    {% endfor %}
 {% endmacro %}

@@ -10,7 +10,7 @@
     {% endfor %}
 {% endmacro %}
 
-{# In github-etl's schema, which lacks our two ids. BigQuery's TIMESTAMP needs a zone. #}
+{# In github-etl's schema, which lacks our ids and marks. BigQuery's TIMESTAMP needs a zone. #}
 {% macro export_day(table, day) %}
     {% set root = var('export_dir', modules.re.sub('[^/\\\\]*$', '', target.path) ~ 'export') %}
     {% set folder = root ~ '/' ~ table.identifier | replace('snapshot_', '') %}
@@ -24,7 +24,7 @@
         {% endfor %}
         copy (
             select
-            {%- for column in columns if column.name not in ['repo_id', 'review_id'] %}
+            {%- for column in columns if column.name not in ['repo_id', 'review_id', 'synced_at', 'is_stale'] %}
                 {%- if column.dtype == 'TIMESTAMP' %}
                 make_timestamptz(epoch_us({{ column.name }})) as
                 {%- endif %}

@@ -1,26 +1,55 @@
-{# The two sources. A kind goes by its folder's name, which is also its table's name under pz. #}
+{# The sources. A kind goes by the name of its table: that of its folder, with `_` for `-`. #}
 
 {% macro is_warehouse() %}
     {{ return(var('warehouse', none) is not none) }}
 {% endmacro %}
 
-{# Checks the source, and returns the SQL that reads each kind in it. #}
-{% macro source_tables() %}
-    {% if not execute %}
-        {{ return({}) }}
-    {% endif %}
+{# Table to kind, for all that the models read. #}
+{% macro declared_kinds(only_optional=false) %}
+    {% set kinds = {} %}
+    {% for source in (graph.sources.values() if execute else [])
+        if source.source_name == 'github' and source.meta.get('optional' if only_optional else 'kind') %}
+        {% do kinds.update({source.name: source.meta.kind}) %}
+    {% endfor %}
+    {{ return(kinds) }}
+{% endmacro %}
+
+{# Checks the source, and returns the SQL that reads each table in it. None stands for Delta and PostgreSQL. #}
+{% macro direct_tables() %}
     {% if (var('lake', none) is not none) == is_warehouse() %}
         {% do exceptions.raise_compiler_error(
-            "Name one source: --vars '{lake: DIR}' for a folder of pz-github sync, "
+            "Name one source: --vars '{lake: DEST}' for what pz-github sync wrote to, "
             ~ "or --vars '{warehouse: FILE}' for the DuckDB file of a pz project.") %}
     {% endif %}
-    {{ return(warehouse_tables(var('warehouse')) if is_warehouse() else lake_tables(var('lake'))) }}
+    {{ return(warehouse_tables(var('warehouse')) if is_warehouse() else lake_tables(var('lake') | string)) }}
+{% endmacro %}
+
+{% macro source_names() %}
+    {% set tables = direct_tables() if execute else {} %}
+    {% if tables is none %}
+        {% set wanted = declared_kinds() | map('string') | join(',') %}
+        {% set tables = run_query('select unnest(mirror_tables(' ~ quoted(wanted) ~ '))').columns[0].values() %}
+    {% endif %}
+    {{ return(tables | reject('in', ['_status', '_deletions']) | list) }}
+{% endmacro %}
+
+{# The SQL that reads a table, or none if the source lacks it. #}
+{% macro source_table(name) %}
+    {% set tables = direct_tables() if execute else {} %}
+    {% if tables is not none %}
+        {{ return(tables.get(name)) }}
+    {% endif %}
+    {% set file = run_query('select mirror_file(' ~ quoted(name) ~ ')')[0][0] %}
+    {{ return(parquet(without_wildcards(file)) if file else none) }}
 {% endmacro %}
 
 {% macro lake_tables(lake) %}
+    {% if '://' in lake %}
+        {{ return(none) }}
+    {% endif %}
     {% set folder = without_wildcards(lake) %}
-    {% set formats = run_query(
-        "select content ->> 'format' from read_text(" ~ quoted(folder ~ '/pz-github.json') ~ ")") %}
+    {% set formats = run_query("select content ->> 'format', filename like '%-delta.json' from read_text(["
+        ~ quoted(folder ~ '/pz-github.json') ~ ", " ~ quoted(folder ~ '/pz-github-delta.json') ~ "])") %}
     {% if not lake or formats | length == 0 %}
         {% do exceptions.raise_compiler_error(
             "The lake '" ~ lake ~ "' has no pz-github.json. Name a folder that pz-github sync "
@@ -29,13 +58,13 @@
         {% do exceptions.raise_compiler_error(
             "The lake '" ~ lake ~ "' has format " ~ formats[0][0] ~ ", and these models read "
             ~ "format 1. Use the models of the release that synced it.") %}
+    {% elif formats[0][1] %}
+        {{ return(none) }}
     {% endif %}
     {% set tables = {} %}
     {% for (name,) in run_query(
         "select parse_path(file)[-2] from glob(" ~ quoted(folder ~ '/*/schema.parquet') ~ ")") %}
-        {% set files = quoted(folder ~ '/' ~ name ~ '/**/*.parquet') %}
-        {% do tables.update({
-            name | replace('-', '_'): 'read_parquet(' ~ files ~ ', hive_partitioning = false)'}) %}
+        {% do tables.update({name | replace('-', '_'): parquet(folder ~ '/' ~ name ~ '/**/*.parquet')}) %}
     {% endfor %}
     {{ return(tables) }}
 {% endmacro %}
@@ -47,12 +76,19 @@
             ~ "a relative path starts at the working directory.") %}
     {% endif %}
     {% do run_query('attach if not exists ' ~ quoted(file) ~ ' as pz_source (read_only)') %}
-    {% set tables = {} %}
-    {% for (name,) in run_query("select table_name from information_schema.tables"
-        ~ " where table_catalog = 'pz_source' and table_schema = 'main'") %}
+    {% set tables, optional = {}, declared_kinds(only_optional=true) %}
+    {# Such a table may have been landed for another purpose, without the columns that place its rows. #}
+    {% for name, is_placed in run_query(
+        "select table_name, bool_or(column_name in ('repo_id', 'owner')) from duckdb_columns()"
+        ~ " where database_name = 'pz_source' and schema_name = 'main' group by all")
+        if is_placed or name not in optional %}
         {% do tables.update({name: 'pz_source.main.' ~ adapter.quote(name)}) %}
     {% endfor %}
     {{ return(tables) }}
+{% endmacro %}
+
+{% macro parquet(files) %}
+    {{ return('read_parquet(' ~ quoted(files) ~ ', hive_partitioning = false)') }}
 {% endmacro %}
 
 {% macro without_wildcards(path) %}

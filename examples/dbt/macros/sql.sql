@@ -2,6 +2,10 @@
     '{{ text | string | replace("'", "''") }}'
 {%- endmacro %}
 
+{% macro text_list(texts) -%}
+    [{% for text in texts %}{{ quoted(text) }}, {% endfor %}]::text[]
+{%- endmacro %}
+
 {# Null if either time is unknown, or if the end comes first. #}
 {% macro hours_between(start, end) -%}
     case when {{ end }} >= {{ start }} then epoch({{ end }} - {{ start }}) / 3600 end
@@ -20,3 +24,27 @@ select * replace (
 )
 from {{ rows }}
 {% endmacro %}
+
+{% macro week_of(time) -%}
+    cast(date_trunc('week', {{ time }}) as date)
+{%- endmacro %}
+
+{# Null for a deleted account. #}
+{% macro is_bot(item) -%}
+    ({{ item }}.author like '%[bot]' or ({{ item }}.author is not null and {{ item }}.author_type is not distinct from 'Bot'))
+{%- endmacro %}
+
+{# As GitHub's rules match names: `*` stops at a slash, and `**/` stands for any folders. #}
+{% macro fnmatch(name, pattern) -%}
+    coalesce(try(regexp_full_match({{ name }}, regexp_replace({{ pattern }}, '[.+(){}|$\\]', '\\\0', 'g')
+        .replace('[!', '[^').replace('?', '[^/]').replace('**/', chr(1)).replace('*', '[^/]*')
+        .replace(chr(1), '(.*/)?'))), false)
+{%- endmacro %}
+
+{# A cancelled or skipped run or job has neither failed nor passed. #}
+{% macro is_failed(conclusion) -%}
+    case
+        when {{ conclusion }} in ('failure', 'timed_out', 'startup_failure') then true
+        when {{ conclusion }} = 'success' then false
+    end
+{%- endmacro %}

@@ -5,8 +5,13 @@
 {% macro read_kind(kind, key, columns, cursor=none) %}
     {#- A bad source then fails one model, and not each of them. #}
     {%- do ref('stg_kinds') %}
-    {%- set table = source_tables().get(kind) %}
-    {%- set present = run_query('describe from ' ~ table).columns[0].values() if table else [] %}
+    {%- do source('github', kind) %}
+    {%- set deletions = ref('stg_deletions') if kind != '_status' %}
+    {%- set table = source_table(kind) %}
+    {%- set present = {} %}
+    {%- for column in (run_query('describe from ' ~ table) if table else []) %}
+        {%- do present.update({column[0]: column[1]}) %}
+    {%- endfor %}
     {%- for name in key if table and name not in present %}
         {%- do exceptions.raise_compiler_error(
             "The table " ~ kind ~ " has no column " ~ name ~ ". Drop it, and land it again with "
@@ -19,12 +24,27 @@
     {%- if not table %}
     where false
     {%- else %}
-    from {{ table }}
+    from {{ table }} as stored
+    {{ without_deleted(kind, present, deletions) if deletions }}
     {%- if is_warehouse() %}
     qualify row_number() over (
         partition by {{ key | join(', ') }} {{ 'order by ' ~ cursor ~ ' desc' if cursor }}
     ) = 1
     {%- endif %}
+    {%- endif %}
+{% endmacro %}
+
+{# `_deletions` has a row's key as a JSON object. Its columns need not be those of `read_kind`'s key. #}
+{% macro without_deleted(table, types, deletions) %}
+    {%- set listed = deletions ~ ' where kind = ' ~ quoted(declared_kinds()[table]) %}
+    {%- set key = run_query('select distinct unnest(json_keys(key)) from ' ~ listed).columns[0].values() %}
+    {%- if key %}
+    anti join (from {{ listed }}) as gone
+        on {{ 'gone.repo_id = stored.repo_id' if 'repo_id' in types else 'true' }}
+        {%- for name in key %}
+        and stored.{{ adapter.quote(name) }}
+            is not distinct from cast(gone.key ->> {{ quoted(name) }} as {{ types[name] }})
+        {%- endfor %}
     {%- endif %}
 {% endmacro %}
 
@@ -36,6 +56,8 @@
     {%- elif type == 'timestamp' -%}
         {#- A folder's times have a zone and pz's have none. A cast would use the session's. -#}
         make_timestamp(epoch_us({{ column }}))
+    {%- elif type == 'date' -%}
+        cast({{ typed(column, 'timestamp') }} as date)
     {%- else -%}
         cast({{ column }} as {{ type }})
     {%- endif -%}
@@ -76,4 +98,13 @@ with landed as (
 )
 
 {{ current_children('landed', 'number', cursor) }}
+{% endmacro %}
+
+{# A repository's rulesets and an organisation's have the same rules. #}
+{% macro rulesets(kind, scope) %}
+{{ read_kind(kind, key=['id'], columns=dict(scope, **{
+    'id': 'bigint', 'name': 'text', 'target': 'text', 'enforcement': 'text', 'include_refs': 'list',
+    'exclude_refs': 'list', 'rules': 'list', 'required_approvals': 'integer',
+    'requires_code_owner_review': 'boolean', 'bypass_actors': 'integer'
+})) }}
 {% endmacro %}

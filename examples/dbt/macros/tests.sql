@@ -7,12 +7,21 @@
     {%- endif -%}
 {%- endmacro %}
 
-{# No two rows share `columns`, and none has a null in them. #}
-{% test key(model, columns) %}
-select {{ columns | join(', ') }}
+{# These are absent after a run in which their kinds were not synced. #}
+{% macro tables_with_needs() %}
+    {{ return(graph.nodes.values() | selectattr('config.meta.needs') | map(attribute='name') | list) }}
+{% endmacro %}
+
+{# No two rows share `columns` and `nullable`, and none has a null in `columns`. #}
+{% test key(model, columns, nullable=[]) %}
+{% if execute and load_relation(model) is none and model.identifier in tables_with_needs() %}
+select 1 where false
+{% else %}
+select {{ (columns + nullable) | join(', ') }}
 from {{ rows_to_test(model) }}
 group by all
 having count(*) > 1 or {{ columns | join(' is null or ') }} is null
+{% endif %}
 {% endtest %}
 
 {# Only a warning: kinds are read one after another, so a child can arrive a run before its parent. #}

@@ -118,10 +118,13 @@ fn check_lists_the_permissions_of_a_set() {
 }
 
 #[test]
-fn the_set_for_the_models_is_their_list_of_kinds() {
-    let listed = include_str!("../../../examples/dbt/kinds.txt").trim().split(',');
-    let listed =
-        BTreeSet::from_iter(listed.map(|it| pz_github_core::Kind::named(it).unwrap().name()));
+fn the_set_for_the_models_is_their_sources_and_covers_their_list_of_kinds() {
+    let name = |it: &str| pz_github_core::Kind::named(it).unwrap().name();
+    let sources = include_str!("../../../examples/dbt/models/staging/_sources.yml");
+    let sources = sources.split("{kind: \"").skip(1).filter_map(|it| it.split('"').next());
     let in_set = pz_github_core::Kind::all().filter(|it| it.is_in("models"));
-    assert_eq!(BTreeSet::from_iter(in_set.map(|it| it.name())), listed);
+    let in_set = BTreeSet::from_iter(in_set.map(|it| it.name()));
+    assert_eq!(in_set, sources.map(name).collect());
+    let listed = include_str!("../../../examples/dbt/kinds.txt").trim().split(',');
+    assert!(in_set.is_superset(&listed.map(name).collect()));
 }

@@ -5,6 +5,8 @@ unit_tests:
       - &names
         input: ref('stg_repo_names')
         rows: [{repo_id: 1, repo: acme/api}, {repo_id: 2, repo: acme/web}]
+      - input: ref('stg_members')
+        rows: []
       - input: ref('stg_pulls')
         rows:
           - {repo: acme/old, repo_id: 1, number: 1, state: closed, merge_commit_sha: a,
@@ -186,3 +188,26 @@ unit_tests:
         - {account_id: 3, email: three@example.com, source: profile, first_seen_at: null}
         - {account_id: 4, email: 4+user4@users.noreply.github.com, source: no_reply, first_seen_at: "2026-01-03"}
         - {account_id: 5, email: five@example.com, source: profile, first_seen_at: null}
+
+  - name: an_author_has_the_address_of_either_profile_and_may_be_a_bot
+    model: pull_requests
+    given:
+      - *names
+      - input: ref('stg_members')
+        rows: [{id: 1, email: old@example.com}, {id: 2, email: two@example.com}, {id: 2}]
+      - input: ref('stg_pulls_stats')
+        rows: [{repo_id: 1, number: 1, author_email: one@example.com}]
+      - input: ref('stg_pulls')
+        rows:
+          - {repo_id: 1, number: 1, author: user1, author_id: 1, author_type: User}
+          - {repo_id: 1, number: 2, author: user2, author_id: 2}
+          - {repo_id: 1, number: 3, author: "dependabot[bot]"}
+          - {repo_id: 1, number: 4, author: Copilot, author_type: Bot}
+          - {repo_id: 1, number: 5, author_type: User}
+    expect:
+      rows:
+        - {number: 1, author_email: one@example.com, is_bot: false}
+        - {number: 2, author_email: two@example.com, is_bot: false}
+        - {number: 3, author_email: null, is_bot: true}
+        - {number: 4, author_email: null, is_bot: true}
+        - {number: 5, author_email: null, is_bot: null}

@@ -7,7 +7,7 @@ select
     case when pulls.merged_at is not null then 'MERGED' else upper(pulls.state) end as state,
     pulls.author,
     coalesce(pulls.author_id, stats.author_id) as author_id,
-    stats.author_email,
+    coalesce(stats.author_email, members.email) as author_email,
     pulls.head_ref,
     pulls.base_ref,
     pulls.created_at,
@@ -19,7 +19,10 @@ select
     stats.changed_files,
     stats.additions,
     stats.deletions,
-    {{ hours_between('pulls.created_at', 'pulls.merged_at') }} as cycle_hours
+    {{ hours_between('pulls.created_at', 'pulls.merged_at') }} as cycle_hours,
+    {{ is_bot('pulls') }} as is_bot
 from {{ ref('stg_pulls') }} as pulls
 left join {{ ref('stg_pulls_stats') }} as stats using (repo_id, number)
 join {{ ref('stg_repo_names') }} as names using (repo_id)
+left join (select id, max(email) as email from {{ ref('stg_members') }} group by id) as members
+    on members.id = pulls.author_id

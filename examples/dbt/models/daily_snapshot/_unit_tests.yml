@@ -2,6 +2,9 @@ unit_tests:
   - name: the_bug_id_is_the_first_whole_mention_below_the_limit
     model: snapshot_pull_requests
     given:
+      - &undated
+        input: ref('freshness')
+        rows: []
       - &names
         input: ref('stg_repo_names')
         rows: [{repo_id: 1, repo: acme/api}, {repo_id: 2, repo: acme/web}]
@@ -35,6 +38,7 @@ unit_tests:
     overrides:
       vars: {snapshot_date: "2026-02-01"}
     given:
+      - *undated
       - *names
       - input: ref('stg_pulls')
         rows:
@@ -55,6 +59,7 @@ unit_tests:
   - name: a_file_takes_the_author_and_date_of_its_commit
     model: snapshot_commits
     given:
+      - *undated
       - *names
       - input: ref('stg_pulls_commits')
         rows:
@@ -73,6 +78,7 @@ unit_tests:
   - name: a_review_needs_an_author
     model: snapshot_reviewers
     given:
+      - *undated
       - *names
       - input: ref('stg_pulls_reviews')
         rows:
@@ -84,6 +90,7 @@ unit_tests:
   - name: a_comment_needs_an_author_and_a_body_and_counts_characters
     model: snapshot_comments
     given:
+      - *undated
       - *names
       - input: ref('stg_pulls_conversation')
         rows:
@@ -92,3 +99,21 @@ unit_tests:
           - {repo_id: 1, id: 3, body: text}
     expect:
       rows: [{comment_id: 1, character_count: 7, status: null}]
+
+  - name: rows_of_a_stale_repository_are_kept_and_marked
+    model: snapshot_reviewers
+    given:
+      - input: ref('stg_repo_names')
+        rows: [{repo_id: 1}, {repo_id: 2}, {repo_id: 3}]
+      - input: ref('freshness')
+        rows:
+          - {kind: pulls/reviews, repo: acme/api, repo_id: 1, state: fresh, synced_at: "2026-01-10"}
+          - {kind: pulls/reviews, repo: acme/web, repo_id: 2, state: stale, synced_at: "2026-01-07"}
+          - {kind: issues, repo: acme/api, repo_id: 1, state: stale, synced_at: "2026-01-01"}
+      - input: ref('stg_pulls_reviews')
+        rows: [{repo_id: 1, id: 1, author: user1}, {repo_id: 2, id: 2, author: user1}, {repo_id: 3, id: 3, author: user1}]
+    expect:
+      rows:
+        - {review_id: 1, is_stale: false, synced_at: "2026-01-10"}
+        - {review_id: 2, is_stale: true, synced_at: "2026-01-07"}
+        - {review_id: 3, is_stale: true, synced_at: null}  # no longer a target

@@ -16,20 +16,24 @@ pulls as (
             for words in regexp_extract_all(title, '(?i)[\pL\pN_]*{{ mention }}\d[\pL\pN_]*')
         ] as bug_ids
     from {{ ref('stg_pulls') }}
+),
+
+picture as (
+    select
+        {{ snapshot_date() }} as snapshot_date,
+        names.repo as target_repository,
+        repo_id,
+        number::bigint as pull_request_id,
+        state as current_status,
+        created_at as date_created,
+        updated_at as date_modified,
+        merged_at as date_landed,
+        approved_at as date_approved,
+        labels,
+        [id for id in bug_ids if id < 100000000][1] as bug_id
+    from pulls
+    left join approvals using (repo_id, number)
+    join {{ ref('stg_repo_names') }} as names using (repo_id)
 )
 
-select
-    {{ snapshot_date() }} as snapshot_date,
-    names.repo as target_repository,
-    repo_id,
-    number::bigint as pull_request_id,
-    state as current_status,
-    created_at as date_created,
-    updated_at as date_modified,
-    merged_at as date_landed,
-    approved_at as date_approved,
-    labels,
-    [id for id in bug_ids if id < 100000000][1] as bug_id
-from pulls
-left join approvals using (repo_id, number)
-join {{ ref('stg_repo_names') }} as names using (repo_id)
+{{ with_age('picture', 'pulls') }}

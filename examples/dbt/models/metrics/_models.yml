@@ -40,3 +40,9 @@ models:
     description: The days of a quarter, summed.
     data_tests:
       - key: {arguments: {columns: [repo_id, quarter]}}
+
+  - name: board_item_durations
+    description: One row per stay of an issue or pull request in a status of a board.
+    config: {meta: {needs: [[issues/timeline, pulls/timeline]]}}
+    data_tests:
+      - key: {arguments: {columns: [repo_id, item_type, number, event]}}

@@ -9,6 +9,13 @@ unit_tests:
         rows: [{repo_id: 1, repo: acme/api}, {repo_id: 2, repo: acme/web}]
       - input: ref('stg_kinds')
         rows: [{kind: issues_timeline}, {kind: teams}]
+      - input: ref('freshness')
+        rows: [{kind: "-/teams/members", repo: Acme, state: fresh}]
+      - input: ref('stg_teams_members')
+        rows:
+          - {owner: Acme, user_id: 7, team_slug: sre}
+          - {owner: Acme, user_id: 7, team_slug: data}
+          - {owner: other, user_id: 8, team_slug: sales}
       - input: ref('stg_teams')
         rows: [{repo_id: 1, slug: web}, {repo_id: 1, slug: core}]
       - input: ref('stg_members')
@@ -32,11 +39,11 @@ unit_tests:
     expect:
       rows:
         # The 1st to the 3rd, and the 8th to now.
-        - {repo_id: 1, number: 1, days_open: 5, times_reopened: 1, teams: "[core, web]", author_company: Acme}
-        - {repo_id: 2, number: 1, days_open: 0, times_reopened: 0, teams: "[]", author_company: null}
-        - {repo_id: 2, number: 2, days_open: 4, times_reopened: 1, teams: "[]", author_company: null}
+        - {repo_id: 1, number: 1, days_open: 5, times_reopened: 1, teams: "[core, web]", author_company: Acme, author_teams: "[data, sre]"}
+        - {repo_id: 2, number: 1, days_open: 0, times_reopened: 0, teams: "[]", author_company: null, author_teams: "[]"}
+        - {repo_id: 2, number: 2, days_open: 4, times_reopened: 1, teams: "[]", author_company: null, author_teams: "[]"}
         # The timeline of pulls is not synced.
-        - {repo_id: 2, number: 3, days_open: 1.5, times_reopened: null, teams: "[]", author_company: null}
+        - {repo_id: 2, number: 3, days_open: 1.5, times_reopened: null, teams: "[]", author_company: null, author_teams: "[]"}
 
   - name: review_wait_runs_from_readiness_to_the_first_peer
     model: pull_facts
@@ -217,6 +224,13 @@ unit_tests:
   - name: a_period_has_the_mean_of_its_items_and_not_of_its_days
     model: weekly_metrics
     given:
+      - input: ref('pull_facts')
+        rows:
+          - {repo_id: 1, created_at: "2026-01-12", review_count: 1, review_wait_hours: 1}
+          - {repo_id: 1, created_at: "2026-01-12", review_count: 1, review_wait_hours: 2}
+          - {repo_id: 1, created_at: "2026-01-18 23:00:00", review_count: 1, review_wait_hours: 9}
+          - {repo_id: 1, created_at: "2026-01-13", review_count: 0}
+          - {repo_id: 2, created_at: "2026-01-05", review_count: 1, review_wait_hours: 50}
       - input: ref('daily_metrics')
         rows:
           - {repo_id: 1, day: "2026-01-05", issues_opened: 3, issue_days_open_sum: 3, issue_days_open_max: 2, pulls_opened: 0}
@@ -224,5 +238,38 @@ unit_tests:
           - {repo_id: 1, day: "2026-01-12", issues_opened: 0, pulls_opened: 2, pull_days_open_sum: 3}
     expect:
       rows:
-        - {week: "2026-01-05", issues_opened: 4, issue_days_open_mean: 3, issue_days_open_max: 9, pull_days_open_mean: null}
-        - {week: "2026-01-12", issues_opened: 0, issue_days_open_mean: null, issue_days_open_max: null, pull_days_open_mean: 1.5}
+        - {week: "2026-01-05", issues_opened: 4, issue_days_open_mean: 3, issue_days_open_max: 9, pull_days_open_mean: null,
+           pulls_reviewed: null, review_wait_hours_mean: null, review_wait_hours_median: null, review_wait_hours_max: null}
+        - {week: "2026-01-12", issues_opened: 0, issue_days_open_mean: null, issue_days_open_max: null, pull_days_open_mean: 1.5,
+           pulls_reviewed: 3, review_wait_hours_mean: 4, review_wait_hours_median: 2, review_wait_hours_max: 9}
+
+  - name: a_stay_on_a_board_lasts_until_the_next_or_now
+    model: board_item_durations
+    overrides: *on_the_11th
+    given:
+      - input: ref('int_repositories')
+        rows: [{repo_id: 1, repo: acme/api, owner: acme}]
+      - input: ref('freshness')
+        rows: [{kind: "-/projects/items", repo: acme, state: fresh}]
+      - input: ref('stg_projects')
+        rows: [{owner: Acme, number: 1, title: Roadmap}, {owner: other, number: 2, title: Theirs}]
+      - input: ref('stg_projects_items')
+        rows: [{project_number: 1, content_repo_id: 1, content_number: 1}]
+      - input: ref('stg_timeline')
+        format: csv
+        rows: |
+          repo_id,item_type,number,node_id,event,project_number,value,created_at
+          1,issue,1,a,project_v2_item_status_changed,1,Todo,2026-01-01
+          1,issue,1,b,project_v2_item_status_changed,1,Doing,2026-01-02 06:00:00
+          1,issue,1,c,project_v2_item_status_changed,2,Triage,2026-01-03
+          1,issue,1,d,project_v2_item_status_changed,1,,2026-01-04
+          1,issue,1,e,project_v2_item_status_changed,1,Todo,2026-01-10
+          1,issue,1,f,closed,,,2026-01-10 12:00:00
+          1,pull,2,g,project_v2_item_status_changed,1,Doing,2026-01-05
+    expect:
+      rows:
+        - {event: a, board: Roadmap, status: Todo, hours: 30, is_current: false}
+        - {event: b, board: Roadmap, status: Doing, hours: 42, is_current: false}  # until it was cleared
+        - {event: c, board: null, status: Triage, hours: 192, is_current: true}
+        - {event: e, board: Roadmap, status: Todo, hours: 24, is_current: true}
+        - {event: g, board: Roadmap, status: Doing, hours: null, is_current: false}  # taken off the board

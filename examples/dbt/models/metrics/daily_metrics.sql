@@ -11,19 +11,23 @@ with happenings as (
     select repo, repo_id, closed_at, 'pulls_closed_unmerged', null
     from {{ ref('pull_facts') }}
     where merged_at is null
+),
+
+periods as (
+    select
+        repo,
+        repo_id,
+        cast(happened_at as date) as day,
+        {%- for count in metric_counts() %}
+        count(*) filter (what = '{{ count }}') as {{ count }},
+        {%- endfor %}
+        {%- for item in ['issue', 'pull'] %}
+        sum(days_open) filter (what = '{{ item }}s_opened') as {{ item }}_days_open_sum,
+        max(days_open) filter (what = '{{ item }}s_opened') as {{ item }}_days_open_max,
+        {%- endfor %}
+    from happenings
+    where happened_at is not null
+    group by all
 )
 
-select
-    repo,
-    repo_id,
-    cast(happened_at as date) as day,
-    {%- for count in metric_counts() %}
-    count(*) filter (what = '{{ count }}') as {{ count }},
-    {%- endfor %}
-    {%- for item in ['issue', 'pull'] %}
-    sum(days_open) filter (what = '{{ item }}s_opened') as {{ item }}_days_open_sum,
-    max(days_open) filter (what = '{{ item }}s_opened') as {{ item }}_days_open_max,
-    {%- endfor %}
-from happenings
-where happened_at is not null
-group by all
+{{ with_review_wait('periods', 'day') }}

@@ -2,7 +2,7 @@
 
 -- What issue_facts and pull_facts have in common.
 {%- set shared = 'repo_id, number, title, state, author, author_id, labels, assignees, milestone,
-        created_at, updated_at, closed_at, html_url' %}
+        created_at, updated_at, closed_at, html_url, author_type' %}
 
 with items as (
     select 'issue' as item_type, {{ shared }} from {{ ref('stg_issues') }}
@@ -56,15 +56,26 @@ teams as (
 
 -- One account can be a member of several organisations.
 members as (
-    select id, max(name) as name, max(company) as company
+    select id, max(name) as name, max(company) as company, max(email) as email
     from {{ ref('stg_members') }}
     group by id
+),
+
+memberships as (
+    select lower(owner) as owner, user_id, list(team_slug order by team_slug) as slugs
+    from {{ ref('stg_teams_members') }}
+    group by all
+),
+
+names as (
+    select *, {{ is_read('-/teams/members', 'names') }} as has_memberships
+    from {{ ref('stg_repo_names') }} as names
 )
 
 select
     names.repo,
     -- A link keeps the name that the repository had when the item was last read.
-    items.* replace (
+    items.* exclude (author_type) replace (
         regexp_replace(html_url, '[^/]+/[^/]+(/[^/]+/\d+)$', names.repo || '\1') as html_url
     ),
     coalesce(teams.slugs, {{ if_synced('teams', '[]') }}) as teams,
@@ -74,10 +85,15 @@ select
     coalesce(
         reopenings.times,
         if(item_type = 'issue', {{ if_synced('issues_timeline', 0) }}, {{ if_synced('pulls_timeline', 0) }})
-    ) as times_reopened
+    ) as times_reopened,
+    coalesce(memberships.slugs, if(has_memberships, [], null)) as author_teams,
+    {{ is_bot('items') }} as is_bot,
+    members.email as author_email
 from items
-join {{ ref('stg_repo_names') }} as names using (repo_id)
+join names using (repo_id)
 left join open_time using (item_type, repo_id, number)
 left join reopenings using (item_type, repo_id, number)
 left join teams using (repo_id)
 left join members on members.id = items.author_id
+left join memberships
+    on memberships.user_id = items.author_id and memberships.owner = lower(split_part(names.repo, '/', 1))

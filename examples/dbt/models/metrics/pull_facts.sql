@@ -1,5 +1,5 @@
 with pulls as (
-    select items.* exclude (item_type), pulls.draft, pulls.merged_at
+    select items.* exclude (item_type), pulls.draft, pulls.merged_at, pulls.base_ref
     from {{ ref('int_items') }} as items
     join {{ ref('stg_pulls') }} as pulls using (repo_id, number)
     where items.item_type = 'pull'
@@ -97,7 +97,7 @@ clocks as (
 )
 
 select
-    pulls.*,
+    pulls.* exclude (author_teams, is_bot, author_email, base_ref),
     stats.comments as comment_count,
     coalesce(reviewers, {{ if_synced('pulls_reviews', '[]') }}) as reviewers,
     coalesce(requested_reviewers, {{ if_synced('pulls_timeline', '[]') }}) as requested_reviewers,
@@ -107,7 +107,11 @@ select
     {{ hours_between('waiting_since', 'first_peer_review_at') }} as review_wait_hours,
     {{ hours_between('first_requested_at', 'reviewed_at') }} as hours_to_first_review,
     {{ hours_between('first_requested_at', 'acted_at') }} as hours_to_first_action,
-    {{ hours_between('first_requested_at', 'pulls.merged_at') }} as hours_to_merge
+    {{ hours_between('first_requested_at', 'pulls.merged_at') }} as hours_to_merge,
+    pulls.author_teams,
+    pulls.is_bot,
+    coalesce(stats.author_email, pulls.author_email) as author_email,
+    pulls.base_ref
 from pulls
 join clocks using (repo_id, number)
 left join {{ ref('stg_pulls_stats') }} as stats using (repo_id, number)

@@ -34,3 +34,31 @@ unit_tests:
       rows:
         - {id: 1, author: null, author_id: null}
         - {id: 2, author: user1, author_id: 7}
+
+  - name: a_repository_is_owned_by_the_teams_that_can_write
+    model: int_repositories
+    given:
+      - input: ref('stg_repo_names')
+        rows: [{repo_id: 1, repo: Acme/api}, {repo_id: 2, repo: Acme/web}]
+      - input: ref('freshness')
+        rows:
+          - {kind: teams, repo: Acme/api, repo_id: 1, state: fresh}
+          - {kind: teams, repo: Acme/web, repo_id: 2, state: stale}
+          - {kind: teams, repo: Acme/new, repo_id: 3, state: unread}
+      - input: ref('stg_teams')
+        rows:
+          - {repo_id: 1, repo: Acme/a, slug: sre, permission: admin}
+          - {repo_id: 1, repo: Acme/a, slug: core, permission: push}
+          - {repo_id: 1, repo: Acme/a, slug: support, permission: triage}
+          - {repo_id: 2, repo: Acme/web, slug: all, permission: pull}
+      - {input: ref('stg_actions_runs'), rows: [{repo_id: 3, repo: Acme/new}]}
+      - {input: ref('stg_actions_jobs'), rows: []}
+      - {input: ref('stg_dependabot_alerts'), rows: []}
+      - {input: ref('stg_code_scanning_alerts'), rows: []}
+      - {input: ref('stg_secret_scanning_alerts'), rows: []}
+      - {input: ref('stg_collaborators'), rows: []}
+    expect:
+      rows:
+        - {repo: Acme/api, owner: acme, owning_teams: "[core, sre]"}
+        - {repo: Acme/web, owner: acme, owning_teams: "[]"}
+        - {repo: Acme/new, owner: acme, owning_teams: null}

@@ -5,7 +5,7 @@ with landed as (
         'author': 'text', 'author_id': 'bigint', 'labels': 'list', 'assignees': 'list',
         'milestone': 'text', 'comments': 'integer', 'field_values': 'json',
         'created_at': 'timestamp', 'updated_at': 'timestamp', 'closed_at': 'timestamp',
-        'html_url': 'text'
+        'html_url': 'text', 'author_type': 'text'
     }) }}
 )
 

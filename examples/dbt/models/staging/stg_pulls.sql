@@ -5,7 +5,7 @@ with landed as (
         'author_id': 'bigint', 'labels': 'list', 'assignees': 'list', 'milestone': 'text',
         'head_ref': 'text', 'base_ref': 'text', 'merge_commit_sha': 'text',
         'created_at': 'timestamp', 'updated_at': 'timestamp', 'closed_at': 'timestamp',
-        'merged_at': 'timestamp', 'html_url': 'text'
+        'merged_at': 'timestamp', 'html_url': 'text', 'author_type': 'text'
     }) }}
 )
 

@@ -1,0 +1,1 @@
+{{ rulesets('rulesets', {'repo_id': 'bigint'}) }}
