@@ -139,7 +139,7 @@ def problems(schema, query, uses):
 
 def test_every_query_is_valid(schema, sent):
     follow_ups = ["Commit", "CheckSuite", "Discussion", "DiscussionComment", "Team"]
-    follow_ups += ["ProjectV2", "ProjectV2Item", "PullRequest"]
+    follow_ups += ["ProjectV2", "ProjectV2Item", "PullRequest", "Reactable"]
     signs = ["$ids", "__schema", "states:", "UPDATED_AT", "object(", "Repository{guard:"]
     for sign in signs + [f"node(id:$id0){{... on {holder}{{" for holder in follow_ups]:
         assert any(sign in query for query in sent), f"no query with {sign} was sent"

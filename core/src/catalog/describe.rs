@@ -6,7 +6,7 @@ use super::{KINDS, Kind, Offer};
 use crate::decode::rules::event_name;
 use crate::decode::{Column, ColumnSource, path};
 use crate::error::Error;
-use crate::scan::{Children, Graph, Method, Report};
+use crate::scan::{Children, Connection, Graph, Method, Report};
 use crate::text::{did_you_mean, quoted};
 
 /// One column of a kind.
@@ -219,7 +219,8 @@ impl Kind {
                 graph.grandchildren.map(|(_, it)| format!(".{}", it.field)).unwrap_or_default();
             let via = graph.children.map(|it| it.via).filter(|via| !via.is_empty());
             let via = via.map(|via| format!("{via}.")).unwrap_or_default();
-            return format!("GraphQL {holder}.{via}{field}{inner}");
+            let beside: String = graph.beside.iter().map(|it| format!(", {}", it.field)).collect();
+            return format!("GraphQL {holder}.{via}{field}{inner}{beside}");
         }
         let root = match list.source.rest() {
             Some(Method::Daily(Report::Billing)) => "organizations/{org}",
@@ -241,6 +242,7 @@ fn column((column, offer): (Column, Offer)) -> ColumnInfo {
     let note = match column.source {
         ColumnSource::Item("") => Some("the whole item"),
         ColumnSource::Item("$") => Some("the day of reading, in UTC"),
+        ColumnSource::Edge(Connection::ROLE) => Some("which of the parent's lists has it"),
         ColumnSource::Item(_) | ColumnSource::Edge(_) => column.rule.map(|rule| rule.note),
         ColumnSource::Parent(_) => Some("the parent's"),
         ColumnSource::Git(field) => Some(field.note()),

@@ -37,6 +37,7 @@ mod git;
 mod governance;
 mod issues;
 mod kind;
+mod links;
 mod owners;
 mod people;
 mod pulls;
@@ -88,6 +89,8 @@ pub(crate) static KINDS: &[&Kind] = &[
     &issues::LABELS,
     &issues::MILESTONES,
     &issues::EVENTS,
+    &links::LINKS,
+    &links::REACTIONS,
     &pulls::FILES,
     &reviews::THREADS,
     &pulls::CLOSING_ISSUES,

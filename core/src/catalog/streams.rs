@@ -30,6 +30,15 @@ const STREAMS: &[(&str, &[&str])] = &[
     ("pulls/files", &["pull_request_diffs"]),
     ("pulls/reviews", &["reviews"]),
     ("pulls/stats", &["pull_request_stats"]),
+    (
+        "reactions",
+        &[
+            "issue_reactions",
+            "issue_comment_reactions",
+            "pull_request_comment_reactions",
+            "review_comment_reactions",
+        ],
+    ),
     ("stargazers", &["stargazers_rest"]),
     ("traffic/paths", &["traffic_referral_paths"]),
     ("traffic/views", &["traffic_pageviews"]),

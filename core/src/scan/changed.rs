@@ -15,7 +15,7 @@ use crate::decode::{FieldIndex, Page, Projection, Row};
 use crate::error::Result;
 use crate::time::{SECOND, Time};
 
-/// What is read of an entry of the list of issues.
+/// What is read of an entry of the list of issues, or of comments.
 pub(super) struct Entry {
     pub(super) projection: Projection,
     pub(super) id: [FieldIndex; 1],
@@ -24,12 +24,16 @@ pub(super) struct Entry {
     pull_request: FieldIndex,
 }
 
-static ENTRY: LazyLock<Entry> = LazyLock::new(|| {
-    let mut projection = Projection::default();
-    let [id, updated_at, number, pull_request] =
-        ["id", "updated_at", "number", "pull_request"].map(|field| projection.field([field]));
-    Entry { projection, id: [id], updated_at, number, pull_request }
-});
+static ENTRY: LazyLock<Entry> = LazyLock::new(Entry::new);
+
+impl Entry {
+    pub(super) fn new() -> Self {
+        let mut projection = Projection::default();
+        let [id, updated_at, number, pull_request] =
+            ["id", "updated_at", "number", "pull_request"].map(|field| projection.field([field]));
+        Self { projection, id: [id], updated_at, number, pull_request }
+    }
+}
 
 /// An item's update time and number.
 pub(super) type Change = (Time, i64);
@@ -51,7 +55,7 @@ impl<'a> Changed<'a> {
         if scan.plan.list.feature == Some(Feature::Discussions) {
             return Ok(None);
         }
-        let mut list = rest::changed_issues(scan, &ENTRY);
+        let mut list = rest::by_update(scan, &ENTRY, rest::ISSUES, "state=all", &[]);
         let first = match list.next(scan).await {
             Err(error) if is_closed(&error) => return Ok(None),
             first => first?,

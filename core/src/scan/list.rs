@@ -273,8 +273,15 @@ impl Source {
 
     fn cost(self) -> String {
         let more = match self {
+            Self::GraphQl(Graph { list, order: GraphOrder::Reacted { .. }, .. }) => {
+                return format!(
+                    "a request per 100 items and comments, and a query per {} that have reactions",
+                    list.size
+                );
+            }
             Self::GraphQl(graph @ Graph { list, children: Some(_), .. }) => {
-                let paged = graph.nested().filter(|it| it.is_paged);
+                let lists = graph.nested().chain(graph.beside);
+                let paged = lists.filter(|it| it.is_paged && !it.is_single);
                 let limits: Vec<_> =
                     paged.map(|it| format!("{} `{}`", it.size, it.field)).collect();
                 let query = format!("a query per {} `{}`", list.size, list.field);

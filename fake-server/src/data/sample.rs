@@ -2,7 +2,8 @@
 
 use super::FIXTURE_START;
 use crate::kinds::{
-    actions, alerts, code, deployments, discussions, issues, people, planning, pulls, repository,
+    actions, alerts, code, deployments, discussions, issues, links, people, planning, pulls,
+    repository,
 };
 use crate::{DAY, Kind, OwnerMut, RepoMut, State};
 
@@ -13,7 +14,7 @@ pub(crate) const BOT: &str = "helper[bot]";
 type Part = fn(&mut RepoMut);
 
 /// With the day on which each is added.
-const PARTS: [(i64, Part); 15] = [
+const PARTS: [(i64, Part); 16] = [
     (0, issues::sample),
     (1, issues::sample_pulls),
     (2, issues::sample_comments),
@@ -21,6 +22,7 @@ const PARTS: [(i64, Part); 15] = [
     (4, code::sample_commits),
     (5, code::sample_releases),
     (6, children),
+    (6, links::sample),
     (6, deployments::sample),
     (7, actions::sample_jobs),
     (7, actions::sample_checks),

@@ -55,7 +55,7 @@ impl RepoMut<'_> {
         items.rfind(|issue| issue.pull.is_some() == is_pull).map(|issue| issue.number)
     }
 
-    fn an_issue(&mut self) -> u64 {
+    pub(super) fn an_issue(&mut self) -> u64 {
         self.newest(false).unwrap_or_else(|| self.add_issue(|_| {}))
     }
 

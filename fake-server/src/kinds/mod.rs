@@ -29,6 +29,7 @@ pub(crate) mod discussions;
 mod entry;
 mod governance;
 pub(crate) mod issues;
+pub(crate) mod links;
 pub(crate) mod people;
 pub(crate) mod planning;
 pub(crate) mod pulls;
@@ -46,6 +47,7 @@ use crate::{Repo, RepoMut, Store};
 const TABLES: &[&[(Kind, Entry)]] = &[
     issues::TABLE,
     pulls::TABLE,
+    links::TABLE,
     code::TABLE,
     deployments::TABLE,
     actions::TABLE,

@@ -1,6 +1,6 @@
 //! What happens on a pull or an issue, and deployments. Enums are spelled as in GraphQL.
 
-use super::User;
+use super::{Link, User};
 use crate::Time;
 
 #[derive(Clone, Debug, Default)]
@@ -70,6 +70,8 @@ pub struct Event {
     /// One of the owner's projects. Any other number shows as a deleted project.
     pub project_number: Option<u64>,
     pub sub_issue: Option<u64>,
+    /// Where the item was mentioned.
+    pub source: Option<Link>,
     /// The slug of the App that acted.
     pub app: Option<String>,
 }
@@ -119,6 +121,8 @@ pub enum EventType {
     Pinned,
     /// No timeline shows it here.
     SubIssueAdded,
+    /// See [`RepoMut::add_mention`](super::RepoMut::add_mention).
+    CrossReferenced,
 }
 
 impl EventType {

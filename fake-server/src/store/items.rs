@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Commit, Event, Job, Milestone, Review, Verbatim, id_of_name, node_id};
+use super::{Commit, Event, Job, Link, Milestone, Review, Verbatim, id_of_name, node_id};
 use crate::{Kind, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -77,6 +77,10 @@ pub struct Issue {
     pub issue_type: Option<String>,
     /// The parent issue's `owner/name` and number.
     pub parent: Option<(String, u64)>,
+    pub blocked_by: Vec<Link>,
+    pub relates_to: Vec<Link>,
+    /// They are in its timeline, and not among REST's events.
+    pub mentions: Vec<Arc<Event>>,
     /// Custom fields: name and text.
     pub field_values: Vec<(String, String)>,
     pub created_at: Time,
@@ -92,6 +96,10 @@ pub struct Issue {
 }
 
 impl Issue {
+    pub fn node_id(&self) -> String {
+        self.pull.as_ref().map_or_else(|| node_id("I", self.id), |it| node_id("PR", it.id))
+    }
+
     /// A pull is in both lists, unless it was given as the JSON of one.
     pub(crate) fn is_listed_in(&self, kind: Kind) -> bool {
         match &self.verbatim {

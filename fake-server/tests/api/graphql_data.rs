@@ -28,7 +28,7 @@ fn everything(types: &[Value], name: &str, depth: usize) -> String {
         let arguments = match field_name {
             "refs" => r#"(first: 9, refPrefix: "refs/heads/")"#,
             "timelineItems" => "(first: 50)",
-            "closingIssuesReferences" | "reviewThreads" | "rulesets" => "(first: 1)",
+            "closingIssuesReferences" | "reactions" | "reviewThreads" | "rulesets" => "(first: 1)",
             "avatarUrl" => "(size: 40)",
             "repositories" | "projectsV2" | "membersWithRole" | "edges" | "repository" => continue,
             _ if type_name.ends_with("Connection") => "(first: 9)",
@@ -40,7 +40,12 @@ fn everything(types: &[Value], name: &str, depth: usize) -> String {
             String::new()
         } else if type_name == "Commit" && !matches!(name, "PullRequestCommit") {
             "{ oid }".into()
-        } else if type_name == "Closer" || field_name == "closingIssuesReferences" {
+        } else if matches!(type_name, "Closer" | "ReferencedSubject")
+            || matches!(
+                field_name,
+                "closingIssuesReferences" | "parent" | "blockedBy" | "relatesTo"
+            )
+        {
             "{ __typename }".into()
         } else if let Some(depth) = depth.checked_sub(usize::from(!name.ends_with("Connection"))) {
             format!("{{ {} }}", everything(types, type_name, depth))

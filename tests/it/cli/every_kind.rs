@@ -46,6 +46,36 @@ fn every_kind_is_synced_and_follows_additions_with_no_key_twice() {
 }
 
 #[test]
+fn links_and_reactions_follow_changes_that_move_no_timestamp() {
+    let shell = Shell::new();
+    let kinds = [Kind::Links, Kind::Reactions];
+    let add = || kinds.into_iter().for_each(|it| shell.rig.server.state().repo(REPO).add(it));
+    let sync = |days, options: &str| {
+        shell.rig.advance(days * DAY);
+        shell.ok(&format!("sync acme/* --to lake --kinds issues/links,reactions {options}"));
+        kinds.map(|it| rows_in(&shell, it.path()))
+    };
+    add();
+    shell.rig.server.state().repo(REPO).close_issue(1);
+    assert_eq!(sync(1, ""), [1, 1]);
+    add();
+    assert_eq!(sync(1, ""), [2, 2]);
+    shell.rig.server.state().repo(REPO).edit_issue_quietly(1, |it| {
+        it.mentions.pop();
+        it.reactions -= 1;
+    });
+    assert_eq!(sync(1, ""), [1, 1]);
+
+    // A quiet repository is read on one day of the seven.
+    add();
+    let week =
+        [1; 7].map(|days| (sync(days, "--set recheck_days=7"), shell.rig.traffic().requests));
+    let least = week.iter().map(|(_, requests)| *requests).min().unwrap();
+    assert_eq!(week[6].0, [2, 2]);
+    assert!(week.iter().filter(|(_, requests)| *requests == least).count() >= 5, "{week:?}");
+}
+
+#[test]
 fn the_leaked_secret_reaches_no_file_and_no_terminal() {
     let shell = Shell::serving(Config::enterprise());
     shell.rig.server.state().repo(REPO).add(Kind::SecretAlerts);

@@ -11,6 +11,7 @@ mod feeds;
 mod graphql;
 mod hostile_servers;
 mod limits;
+mod links;
 mod options;
 mod planning;
 mod properties;

@@ -17,6 +17,8 @@ pub(crate) struct Graph {
     pub(crate) children: Option<Connection>,
     /// If set, these are rows, and the children what their `Middle` says.
     pub(crate) grandchildren: Option<(Middle, Connection)>,
+    /// Further lists of each parent, whose nodes are rows as its children are.
+    pub(crate) beside: &'static [Connection],
     pub(crate) guard: Option<Guard>,
     pub(crate) feature: Option<Feature>,
 }
@@ -58,6 +60,9 @@ pub(crate) enum GraphOrder {
     Newest(&'static str),
     /// That of `git log`, back to the lookback and to the oldest commit with an unfinished row.
     History(Finished),
+    /// None: the parents are those that have reactions by REST's counts. `pulls` serves where REST
+    /// has no counts for those.
+    Reacted { pulls: &'static Graph },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +81,11 @@ pub(crate) struct Connection {
     pub(crate) label: &'static str,
     /// If not, it is a plain list and comes whole.
     pub(crate) is_paged: bool,
-    /// For a union: the argument that chooses among its members, if it has one.
+    /// The field is one node or null, and stands for a list of at most one.
+    pub(crate) is_single: bool,
+    /// What its rows have at [`Self::ROLE`], where a parent has several lists.
+    pub(crate) role: &'static str,
+    /// For a union: the argument that chooses among its members, which `totalCount` ignores.
     pub(crate) chooser: Option<&'static str>,
     /// For a union: the members to ask for.
     pub(crate) members: &'static [&'static [&'static str]],
@@ -113,6 +122,9 @@ pub(crate) struct Restricted {
 }
 
 impl Connection {
+    /// The field of an edge that GitHub does not send, and that gets its list's role.
+    pub(crate) const ROLE: &str = "$";
+
     pub(crate) const fn new(field: &'static str, node: &'static str, size: usize) -> Self {
         Self {
             via: "",
@@ -123,6 +135,8 @@ impl Connection {
             id: "{*}.id",
             label: "id",
             is_paged: true,
+            is_single: false,
+            role: "",
             chooser: None,
             members: &[],
             restricted: None,
@@ -148,6 +162,10 @@ impl Connection {
         Self { label, ..self }
     }
 
+    pub(crate) const fn in_role(self, role: &'static str) -> Self {
+        Self { role, ..self }
+    }
+
     pub(crate) const fn arguments(self, arguments: &'static str) -> Self {
         Self { arguments, ..self }
     }
@@ -155,6 +173,9 @@ impl Connection {
 
 impl Graph {
     pub(crate) const REPOSITORY: &str = "Repository";
+    pub(super) const MAX_BESIDE: usize = 3;
+    /// Lists are numbered: the outer one, the children, then the grandchildren or those beside.
+    pub(super) const FIRST_BESIDE: usize = 2;
 
     pub(crate) const fn new(holder: &'static str, list: Connection, order: GraphOrder) -> Self {
         Self {
@@ -163,6 +184,7 @@ impl Graph {
             order,
             children: None,
             grandchildren: None,
+            beside: &[],
             guard: None,
             feature: None,
         }
@@ -182,6 +204,23 @@ impl Graph {
         Self { grandchildren: Some((middle, grandchildren)), ..self }
     }
 
+    pub(crate) const fn beside(self, beside: &'static [Connection]) -> Self {
+        assert!(self.grandchildren.is_none() && beside.len() <= Self::MAX_BESIDE);
+        // Each list makes a tree of its own, so no tree could say that its parent is complete.
+        assert!(matches!(self.order, GraphOrder::Fixed), "such lists are only read whole");
+        Self { beside, ..self }
+    }
+
+    /// The list with this number, if it lies beside the children.
+    pub(super) fn beside_at(&self, list: usize) -> Option<&'static Connection> {
+        self.beside.get(list.checked_sub(Self::FIRST_BESIDE)?)
+    }
+
+    /// The number of the list whose nodes hold this one.
+    pub(super) fn above(&self, list: usize) -> usize {
+        if self.beside.is_empty() { list - 1 } else { 0 }
+    }
+
     pub(crate) const fn guarded_by(self, guard: Guard) -> Self {
         Self { guard: Some(guard), ..self }
     }
@@ -199,7 +238,7 @@ impl Graph {
     pub(in crate::scan) fn finished(&self) -> Option<Finished> {
         match self.order {
             GraphOrder::Lookback(finished) | GraphOrder::History(finished) => Some(finished),
-            GraphOrder::Fixed | GraphOrder::Either | GraphOrder::Newest(_) => None,
+            _ => None,
         }
     }
 

@@ -16,6 +16,8 @@ const FILTERED: &str = "GitHub leaves out what SAML single sign-on protects; aut
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Level {
     pub(super) connection: &'static Connection,
+    /// Among the graph's lists.
+    pub(super) number: usize,
     /// Whether its edges are read as parents.
     of_parents: bool,
     pub(super) id: FieldIndex,
@@ -30,6 +32,8 @@ pub(in crate::scan) struct GraphFields {
     pub(super) outer: Level,
     /// The children and the grandchildren.
     nested: [Option<Level>; 2],
+    /// Where a parent has each of the lists beside its children.
+    beside: [Option<FieldIndex>; Graph::MAX_BESIDE],
     /// The time that the outer list is sorted by in a sweep.
     pub(super) sort: Option<FieldIndex>,
     /// Of a numbered list, whose `sort` is the time of update.
@@ -54,6 +58,7 @@ impl GraphFields {
             projection.in_edges = connection.is_paged;
             Level {
                 connection,
+                number: 0,
                 of_parents,
                 id: required(projection, connection.id, false),
                 cursor: connection.is_paged.then(|| required(projection, "cursor", true)),
@@ -68,8 +73,10 @@ impl GraphFields {
             graph.grandchildren.as_ref().map(|(_, connection)| level(connection, false, false)),
         ];
         let projection = if has_children { &mut projections.parent } else { &mut projections.item };
+        let beside =
+            std::array::from_fn(|at| Some(projection.field(["node", graph.beside.get(at)?.field])));
         let sort = match graph.order {
-            GraphOrder::Fixed => None,
+            GraphOrder::Fixed | GraphOrder::Reacted { .. } => None,
             GraphOrder::Either => Some(required(projection, "updatedAt", false)),
             GraphOrder::Lookback(_) => Some(required(projection, "createdAt", false)),
             GraphOrder::History(_) => Some(required(projection, "committedDate", false)),
@@ -89,13 +96,13 @@ impl GraphFields {
                 required(&mut projections.item, "__typename", false),
             )
         });
-        Self { graph, outer, nested, sort, created, label, count, closing }
+        Self { graph, outer, nested, beside, sort, created, label, count, closing }
     }
 
     /// The fields of a node that walking its list needs.
     pub(super) fn outline(&self) -> Vec<&'static str> {
         let times: &[_] = match self.graph.order {
-            GraphOrder::Fixed | GraphOrder::Newest(_) => &[],
+            GraphOrder::Fixed | GraphOrder::Newest(_) | GraphOrder::Reacted { .. } => &[],
             GraphOrder::Either => &["createdAt", "updatedAt"],
             GraphOrder::Lookback(_) => &["createdAt"],
             GraphOrder::History(_) => &["committedDate"],
@@ -103,9 +110,12 @@ impl GraphFields {
         [&["id", self.graph.list.label], times].concat()
     }
 
-    /// The outer list is at depth 0.
-    fn level(&self, depth: usize) -> Level {
-        depth.checked_sub(1).and_then(|index| *self.nested.get(index)?).unwrap_or(self.outer)
+    fn level(&self, number: usize) -> Level {
+        if let Some(connection) = self.graph.beside_at(number) {
+            return Level { connection, number, ..self.level(1) };
+        }
+        let nested = number.checked_sub(1).and_then(|index| *self.nested.get(index)?);
+        Level { number, ..nested.unwrap_or(self.outer) }
     }
 }
 
@@ -121,8 +131,8 @@ pub(super) struct Edges {
     pub(super) gaps: Vec<Gap>,
     /// The fields and types from which values are missing in these nodes.
     pub(super) unknown: Vec<String>,
-    /// For each edge, the first page of the connection inside it.
-    pub(super) inner: Vec<Option<Self>>,
+    /// For each edge, the first page of each connection inside it.
+    pub(super) inner: Vec<Vec<Self>>,
 }
 
 /// Something that is missing from a page.
@@ -210,6 +220,11 @@ impl Parser<'_> {
             }
         };
         let mut json = json.filter(|json| *json != "null");
+        if level.connection.is_single {
+            let node = json.or(answer.problem_at(&path).map(|_| "null"));
+            let edge = node.map(|node| format!(r#"{{"node":{node}}}"#)).unwrap_or_default();
+            return self.page(&format!("[{edge}]"), depth, |_| path.clone());
+        }
         for _ in level.connection.way().filter_map(|step| step.key()) {
             let Some(holder) = json else { return none(&path, false) };
             json = serde_json::from_str::<Holder<'_>>(holder)?.list.map(RawValue::get);
@@ -254,17 +269,18 @@ impl Parser<'_> {
         let (answer, level) = (&self.reply.answer, self.fields.level(depth));
         let projection =
             if level.of_parents { &self.projections.parent } else { &self.projections.item };
-        let page = Page::parse(list.to_owned(), projection, None)?;
+        let page = Page::parse(with_role(list, level.connection.role)?, projection, None)?;
         let lacking = self.reply.missing.iter().flat_map(MissingCapability::names);
         let mut unknown: Vec<_> = lacking.map(|name| (*name).to_owned()).collect();
-        let (mut inner, mut gaps) = (Vec::new(), Vec::new());
+        let (mut inner, mut gaps, beside) = (Vec::new(), Vec::new(), self.fields.graph.beside);
         for (index, row) in page.rows().enumerate() {
             let (path, is_there) = (place(index), row.has(level.id));
             let mut problems = answer.problems_below(&path);
             if is_there {
                 for (problem, field) in problems.filter_map(|(it, rest)| Some((it, rest.first()?)))
                 {
-                    if field != "list" && problem.fault() != QueryFault::NotFound {
+                    let is_list = field == "list" || beside.iter().any(|it| field == it.field);
+                    if !is_list && problem.fault() != QueryFault::NotFound {
                         unknown.extend(field.as_str().map(str::to_owned));
                         gaps.push(Gap {
                             extent: Extent::Value(index),
@@ -279,9 +295,16 @@ impl Parser<'_> {
                 gaps.push(Gap { extent, problem: found.map(|(problem, _)| problem.clone()) });
             }
             if let Some(list) = level.list.filter(|_| !self.is_outline) {
-                let path = [&path[..], &["list".into()]].concat();
-                let edges = is_there.then(|| self.edges(path, row.json(list), depth + 1));
-                inner.push(edges.transpose()?);
+                // A list that the server lacks was not asked for, and so is not even null.
+                let beside = (Graph::FIRST_BESIDE..).zip(beside).zip(self.fields.beside);
+                let beside = beside.filter_map(|((number, connection), field)| {
+                    Some((connection.field, Some(row.json(field?)?), number))
+                });
+                let lists = [("list", row.json(list), depth + 1)].into_iter().chain(beside);
+                let pages = lists.filter(|_| is_there).map(|(alias, json, number)| {
+                    self.edges([&path[..], &[alias.into()]].concat(), json, number)
+                });
+                inner.push(pages.collect::<Result<_>>()?);
             }
         }
         let narrowed = self
@@ -296,6 +319,17 @@ impl Parser<'_> {
     }
 }
 
+/// Writes a list's role into each of its edges.
+fn with_role(edges: &str, role: &str) -> Result<String> {
+    if role.is_empty() {
+        return Ok(edges.to_owned());
+    }
+    let start = format!(r#"{{"{}":"{role}","#, Connection::ROLE);
+    let edges: Vec<&RawValue> = serde_json::from_str(edges)?;
+    let edges = Vec::from_iter(edges.iter().map(|edge| edge.get().replacen('{', &start, 1)));
+    Ok(format!("[{}]", edges.join(",")))
+}
+
 impl Edges {
     /// A missing permission refuses every row alike, and must not pass for a few hidden ones.
     pub(super) fn require_permission(&self) -> Result<()> {
@@ -305,12 +339,13 @@ impl Edges {
 
     /// If not, `refusal` may say why.
     fn has_a_row(&self, refusal: &mut Option<Cause>) -> bool {
-        // One member of a union can need a permission of its own.
-        let is_union = !self.level.connection.members.is_empty();
+        // One member of a union can need a permission of its own, and so can a linked repository.
+        let Connection { members, role, .. } = self.level.connection;
+        let is_mixed = !members.is_empty() || !role.is_empty();
         let gaps = self
             .gaps
             .iter()
-            .filter(|it| it.is_of_rows() && (!is_union || it.extent == Extent::List));
+            .filter(|it| it.is_of_rows() && (!is_mixed || it.extent == Extent::List));
         let found = gaps.filter_map(|gap| gap.problem.as_ref()).find(|it| it.is_of_permission());
         *refusal = refusal.take().or(found.map(Problem::error));
         match self.inner.is_empty() {

@@ -22,13 +22,11 @@ const MAX_CHILDREN: usize = 1000;
 const WEIGHT_OF_A_TREE: usize = 10;
 pub(super) const MAX_PARENTS: usize = 50;
 
-/// A node that needs another page, with the depth of its children.
-type Open<'a> = (usize, &'a mut NodeTree);
-
 struct Query<'a, 'f> {
     scan: &'a Scan<'a>,
     fields: &'a GraphFields,
-    open: &'a [Open<'f>],
+    /// The nodes that need another page.
+    open: &'a [&'f mut NodeTree],
     room: PageSize,
 }
 
@@ -47,19 +45,19 @@ pub(super) async fn complete(
         };
         let is_known = scan.has_failed_before(key.to_string().trim_matches('"'));
         let mut open = Vec::new();
-        trees.iter_mut().for_each(|tree| tree.find_open(1, &mut open));
+        trees.iter_mut().for_each(|tree| tree.find_open(&mut open));
         let query = Query { scan, fields, open: &open, room };
         match shrink::ask(scan, fields.graph, &query, is_known).await? {
             Served::Answer((repo, pages), level) => {
                 scan.adopt(repo)?;
                 room.worked_after(level);
-                for ((_, tree), page) in open.into_iter().zip(pages) {
+                for (tree, page) in open.into_iter().zip(pages) {
                     page.and_then(|page| tree.take(page)).unwrap_or_else(|it| tree.fail(it));
                 }
             }
             Served::Unreadable(error) => {
                 room.restore();
-                open[0].1.fail(error);
+                open[0].fail(error);
             }
         }
     }
@@ -112,10 +110,10 @@ impl Query<'_, '_> {
     fn sizes(&self, level: u32) -> Vec<usize> {
         let (graph, whole) = (self.fields.graph, self.room.halved(level));
         let most = graph.nested().map(|it| it.per_answer).fold(MAX_PARENTS, usize::min);
-        let together = self.open.iter().take_while(|(_, tree)| !tree.is_alone()).count();
+        let together = self.open.iter().take_while(|tree| !tree.is_alone()).count();
         let (mut sizes, mut room) = (Vec::new(), whole);
-        for (depth, tree) in self.open.iter().take((together.min(most) >> level).max(1)) {
-            let weight = if *depth < graph.nested().count() { WEIGHT_OF_A_TREE } else { 1 };
+        for tree in self.open.iter().take((together.min(most) >> level).max(1)) {
+            let weight = if tree.list < graph.nested().count() { WEIGHT_OF_A_TREE } else { 1 };
             let lacking = tree.missing(None).map_or(usize::MAX, |it| it.saturating_add(1));
             let size = lacking.min(self.scan.plan.per_page).min(whole / weight).max(SMALLEST_PAGE);
             if size * weight > room && !sizes.is_empty() {
@@ -137,22 +135,22 @@ impl Shrinking for Query<'_, '_> {
     }
 
     fn build(&self, queries: &Queries, level: u32) -> (String, Value) {
-        let (mut depths, mut variables) =
+        let (mut lists, mut variables) =
             (Vec::new(), self.scan.variables(self.fields.graph, level));
-        for (n, ((depth, tree), size)) in self.open.iter().zip(self.sizes(level)).enumerate() {
+        for (n, (tree, size)) in self.open.iter().zip(self.sizes(level)).enumerate() {
             variables[format!("id{n}")] = tree.id().into();
             variables[format!("first{n}")] = size.into();
             variables[format!("after{n}")] = tree.after().into();
-            depths.push(*depth);
+            lists.push(tree.list);
         }
-        (queries.follow_up(&depths), variables)
+        (queries.follow_up(&lists), variables)
     }
 
     fn decode(&self, reply: &Reply<'_>, level: u32) -> Result<Self::Answer> {
         let (answer, projections) = (&reply.answer, &self.scan.plan.projections);
         let root = Root::of(self.scan, self.fields.graph, answer)?;
         let parser = Parser { reply, projections, fields: self.fields, is_outline: false };
-        let page = |(n, (depth, _)): (usize, &Open<'_>)| {
+        let page = |(n, tree): (usize, &&mut NodeTree)| {
             let alias = format!("p{n}");
             let Some(holder) = field(&root.beside, &alias) else {
                 return match answer.problem_at(&[alias.into()]) {
@@ -163,7 +161,7 @@ impl Shrinking for Query<'_, '_> {
             };
             let Holder { list } = serde_json::from_str(holder)?;
             let path = vec![alias.into(), "list".into()];
-            Ok(Ok(Some(parser.edges(path, list.map(RawValue::get), *depth)?)))
+            Ok(Ok(Some(parser.edges(path, list.map(RawValue::get), tree.list)?)))
         };
         let pages = self.open[..self.count(level)].iter().enumerate().map(page);
         Ok((root.repo.clone(), pages.collect::<Result<_>>()?))

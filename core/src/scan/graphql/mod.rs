@@ -10,6 +10,7 @@ mod outcome;
 mod pager;
 mod parents;
 mod query;
+mod reacted;
 mod read;
 mod rest_fallback;
 mod root;

@@ -76,7 +76,7 @@ pub(super) async fn deliver(scan: &mut Scan<'_>, fields: &GraphFields, step: Ste
 /// Warns of all that the tree lacks. Gives the reason if that is rows, and not just values.
 fn missing(scan: &Scan<'_>, fields: &GraphFields, tree: &NodeTree) -> Option<String> {
     let graph = fields.graph;
-    let rows = graph.nested().next_back().unwrap_or(&graph.list);
+    let rows = graph.beside_at(tree.list).or(graph.nested().next_back()).unwrap_or(&graph.list);
     let name = || format!("{} {}", graph.list.noun(), fields.item(tree).key);
     let mut reason = None;
     for gap in tree.gaps().filter(|gap| !gap.is_failure()) {

@@ -1,6 +1,6 @@
 //! The text of a kind's queries. It holds declarations only: names and cursors are variables.
 //!
-//! Every connection has the alias `list`, and what holds the outer one the alias `root`, so that
+//! Every connection has the alias `list`, unless it lies beside that one, and what holds the outer one the alias `root`, so that
 //! one decoder serves all kinds.
 
 use heck::{ToLowerCamelCase, ToShoutySnakeCase};
@@ -22,6 +22,8 @@ pub(super) struct Queries {
     of_holder: String,
     /// The outer list, and those inside it.
     lists: Vec<ListText>,
+    /// Those beside the children that the server has.
+    beside: Vec<ListText>,
     /// What is asked of a row that is a child.
     fragment: String,
 }
@@ -52,8 +54,7 @@ impl Queries {
             of_holder +=
                 &selector.select(graph.holder, &[], projections.parent.wanted.iter()).to_string();
             let list = text(&graph.list, select(selector, &graph.list, &[], &projections.item));
-            let queries = Self { graph, of_holder, lists: vec![list], fragment: String::new() };
-            return queries.with_arguments(selector);
+            return Self::of_one(graph, of_holder, list).with_arguments(selector);
         };
         let members = rows.members.iter().flat_map(|group| group.iter().copied());
         let members = selector.members(rows.node, members.filter(|it| Some(*it) != left_out));
@@ -79,7 +80,17 @@ impl Queries {
         }
         lists.push(innermost);
         let fragment = format!("fragment Child on {}{{{of_row}}}", rows.node);
-        Self { graph, of_holder, lists, fragment }.with_arguments(selector)
+        let mut beside = Vec::new();
+        for list in graph.beside {
+            if selector.has_field(graph.list.node, list.field) {
+                beside.push(text(list, select(selector, list, &[list.node], &projections.item)));
+            }
+        }
+        Self { graph, of_holder, lists, beside, fragment }.with_arguments(selector)
+    }
+
+    fn of_one(graph: &'static Graph, of_holder: String, list: ListText) -> Self {
+        Self { graph, of_holder, lists: vec![list], beside: Vec::new(), fragment: String::new() }
     }
 
     fn with_arguments(mut self, selector: &mut Selector<'_>) -> Self {
@@ -95,8 +106,7 @@ impl Queries {
     pub(super) fn outline(graph: &'static Graph, of_edge: String, fields: &[&str]) -> Self {
         let (connection, of_node) = (&graph.list, fields.join(" "));
         let arguments = connection.arguments.to_owned();
-        let lists = vec![ListText { connection, arguments, of_edge, of_node }];
-        Self { graph, of_holder: guard(graph), lists, fragment: String::new() }
+        Self::of_one(graph, guard(graph), ListText { connection, arguments, of_edge, of_node })
     }
 
     /// The outline of the same list, which keeps what only its holder and its edges can tell.
@@ -147,13 +157,18 @@ impl Queries {
         )
     }
 
-    /// Further children at these depths, as `p0`, `p1`, ... Takes `owner`, `name`, and for each
+    /// Further pages of the lists with these numbers, as `p0`, `p1`, ... Takes `owner`, `name`, and for each
     /// an `id`, a `first` and an `after` with its number.
-    pub(super) fn follow_up(&self, depths: &[usize]) -> String {
+    pub(super) fn follow_up(&self, lists: &[usize]) -> String {
         let (mut variables, mut nodes) = (String::new(), String::new());
-        for (n, depth) in depths.iter().enumerate() {
-            let holder = self.lists[depth - 1].connection.node;
-            let list = self.list(*depth, &format!("first:$first{n} after:$after{n}"));
+        for (n, &number) in lists.iter().enumerate() {
+            let holder = self.lists[self.graph.above(number)].connection.node;
+            let paging = format!("first:$first{n} after:$after{n}");
+            let field = self.graph.beside_at(number).map(|it| it.field);
+            let list = match self.beside.iter().find(|it| Some(it.connection.field) == field) {
+                Some(list) => list.select("list", &paging, true, ""),
+                None => self.list(number, &paging),
+            };
             variables += &format!(",$id{n}:ID!,$first{n}:Int!,$after{n}:String");
             nodes += &format!("p{n}:node(id:$id{n}){{... on {holder}{{{list}}}}} ");
         }
@@ -175,29 +190,36 @@ impl Queries {
         format!("query($owner:String!{name}{variables}{sizes}){body}{}", self.fragment)
     }
 
-    /// The first page of the list inside a node at this depth.
+    /// The first pages of the lists inside a node at this depth.
     fn inner(&self, depth: usize) -> String {
-        let inner = SIZES.get(depth).map(|size| self.list(depth + 1, &format!("first:${size}")));
-        inner.unwrap_or_default()
+        let Some(paging) = SIZES.get(depth).map(|size| format!("first:${size}")) else {
+            return String::new();
+        };
+        let beside = self.beside.iter().filter(|_| depth == 0);
+        let beside = beside.map(|it| it.select(it.connection.field, &paging, true, ""));
+        [self.list(depth + 1, &paging)].into_iter().chain(beside).collect()
     }
 
     /// The list at this depth, with the first pages of those inside it.
     fn list(&self, depth: usize, paging: &str) -> String {
-        let Some(ListText { connection, arguments, of_edge, of_node }) = self.lists.get(depth)
-        else {
-            return String::new();
-        };
-        let (field, inner) = (connection.field, self.inner(depth));
+        let Some(list) = self.lists.get(depth) else { return String::new() };
         // A list that is walked only part of the way has no use for it, and history's is slow.
         let is_counted =
             depth > 0 || matches!(self.graph.order, GraphOrder::Fixed | GraphOrder::Either);
-        let count = if is_counted { "totalCount " } else { "" };
-        let list = match connection.is_paged {
+        list.select("list", paging, is_counted, &self.inner(depth))
+    }
+}
+
+impl ListText {
+    fn select(&self, alias: &str, paging: &str, is_counted: bool, inner: &str) -> String {
+        let Self { connection, arguments, of_edge, of_node } = self;
+        let (field, count) = (connection.field, if is_counted { "totalCount " } else { "" });
+        let list = match connection.is_paged && !connection.is_single {
             true => format!(
-                "list:{field}({paging} {arguments}){{{count}pageInfo{{hasNextPage endCursor}} \
+                "{alias}:{field}({paging} {arguments}){{{count}pageInfo{{hasNextPage endCursor}} \
                  edges{{{of_edge}node{{{of_node}{inner}}}}}}}"
             ),
-            false => format!("list:{field}{{{of_node}}}"),
+            false => format!("{alias}:{field}{{{of_node}}}"),
         };
         let way: Vec<_> = connection.way().collect();
         way.into_iter().rfold(list, |inside, step| match step {
@@ -225,8 +247,8 @@ fn select<'a>(
     members: &[&'static str],
     projection: &'a Projection,
 ) -> (String, String) {
-    let on_edge =
-        projection.wanted.iter().filter(|it| it.on_edge).map(|it| format!("{} ", it.path));
+    let on_edge = projection.wanted.iter().filter(|it| it.on_edge && it.path != Connection::ROLE);
+    let on_edge = on_edge.map(|it| format!("{} ", it.path));
     let on_node = projection.wanted.iter().filter(|it| !it.on_edge);
     (on_edge.collect(), selector.select(connection.node, members, on_node).to_string())
 }

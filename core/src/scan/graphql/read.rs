@@ -3,7 +3,7 @@
 use super::follow_up::{self, MAX_PARENTS};
 use super::parents::{Parents, Sort, Step};
 use super::tree::NodeTree;
-use super::{Graph, GraphFields, GraphOrder, items, outcome, shrink};
+use super::{Graph, GraphFields, GraphOrder, items, outcome, reacted, shrink};
 use crate::decode::Projections;
 use crate::error::{Cause, Result};
 use crate::scan::changed::{self, Change, Changed};
@@ -31,6 +31,7 @@ enum ParentSource<'a> {
     Changes(Box<Changed<'a>>, PageSize),
     /// Those that the caller has chosen, or the open ones if their list fails.
     Numbers(Vec<i64>, PageSize),
+    NodeIds(Vec<String>, PageSize),
     /// One that the feed's last run could not read.
     Retry(Item),
 }
@@ -50,6 +51,11 @@ pub(in crate::scan) async fn read(scan: &mut Scan<'_>, fields: GraphFields) -> R
         GraphOrder::Fixed => {
             let parents = Parents::new(scan, fields, unsorted(""));
             return Pass::new(fields).run(ParentSource::Everything(parents), scan).await;
+        }
+        GraphOrder::Reacted { pulls } => {
+            let ids = Vec::from_iter(reacted::subjects(scan, pulls).await?);
+            let source = ParentSource::NodeIds(ids, page_size(scan, fields));
+            return Pass::new(fields).run(source, scan).await;
         }
         GraphOrder::Lookback(_) => {
             Sort { argument: NEWEST_FIRST, time: fields.sort, is_ascending: false }
@@ -155,17 +161,28 @@ pub(in crate::scan) async fn update_times(
     scan: &mut Scan<'_>,
     graph: &'static Graph,
 ) -> Result<Vec<Change>> {
+    let mut times = Vec::new();
+    let take = |fields: &GraphFields, tree: &NodeTree| {
+        times.extend(tree.node().time(fields.sort).zip(tree.node().integer(fields.label)));
+    };
+    outline(scan, graph, take).await?;
+    Ok(times)
+}
+
+/// Hands over each node of a list, with only the fields that walking it needs.
+pub(super) async fn outline(
+    scan: &mut Scan<'_>,
+    graph: &'static Graph,
+    mut take: impl FnMut(&GraphFields, &NodeTree),
+) -> Result<()> {
     let mut projections = Projections::default();
     let fields = GraphFields::new(graph, &mut projections);
     let mut parents = Parents::new(scan, fields, unsorted(OLDEST_FIRST))
         .outline(&projections, scan.plan.per_page);
-    let mut times = Vec::new();
     while !parents.is_finished() {
-        for tree in parents.next(scan).await?.trees {
-            times.extend(tree.node().time(fields.sort).zip(tree.node().integer(fields.label)));
-        }
+        parents.next(scan).await?.trees.iter().for_each(|tree| take(&fields, tree));
     }
-    Ok(times)
+    Ok(())
 }
 
 struct Pass {
@@ -247,6 +264,12 @@ impl Pass {
                 let next = numbers.split_off(numbers.len().saturating_sub(size.halved(0)));
                 (self.by_number(scan, size, next).await?, numbers.is_empty(), None)
             }
+            ParentSource::NodeIds(ids, size) => {
+                let next = ids.split_off(ids.len().saturating_sub(size.halved(0)));
+                let item = |id: String| Item { node_id: Some(id.clone()), ..Item::new(id) };
+                let wanted = Vec::from_iter(next.into_iter().map(item));
+                (items::read(scan, &self.fields, size, &wanted).await?, ids.is_empty(), None)
+            }
             ParentSource::Retry(item) => {
                 let (size, wanted) = (&mut PageSize::new(1), std::slice::from_ref(item));
                 (items::read(scan, &self.fields, size, wanted).await?, true, None)
@@ -308,7 +331,9 @@ impl Pass {
             self.follow(scan, &step.trees);
             match &source {
                 _ if !self.pool.is_empty() => {}
-                ParentSource::Everything(_) | ParentSource::Numbers(..) => {}
+                ParentSource::Everything(_)
+                | ParentSource::Numbers(..)
+                | ParentSource::NodeIds(..) => {}
                 ParentSource::Sweep(_) => {
                     scan.mark_sweep(resume_point, self.unfinished, is_last);
                     let high_watermark =

@@ -33,6 +33,12 @@ impl<'a> Selector<'a> {
         members.filter(|member| self.allows(node, member)).collect()
     }
 
+    pub(super) fn has_field(&mut self, holder: &str, field: &str) -> bool {
+        let is_lacking = self.schema.is_some_and(|it| it.type_of(holder, field).is_none());
+        self.lacking.extend(is_lacking.then(|| format!("{holder}.{field}")));
+        !is_lacking
+    }
+
     /// Those of the connection's arguments that the server knows.
     pub(super) fn arguments(&mut self, holder: &str, connection: &Connection) -> String {
         let is_known = |argument: &&str| {

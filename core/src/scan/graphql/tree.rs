@@ -13,12 +13,14 @@ const MAX_RESTARTS: u32 = 10;
 /// How often a list is read again for the rows that GitHub counts and did not list.
 const MAX_RECOUNTS: u32 = 2;
 
-/// A node as it was first seen, and its children so far.
+/// A node as it was first seen, and its children so far. One with several lists has a tree for each.
 pub(super) struct NodeTree {
     edges: Arc<Edges>,
     index: usize,
     /// Its place in its list, from 1. A node that GitHub withholds has one too.
     checkpoint: usize,
+    /// The number of its children's list.
+    pub(super) list: usize,
     children: Option<Box<Children>>,
 }
 
@@ -42,18 +44,23 @@ struct Children {
 }
 
 impl NodeTree {
-    /// One for each of these indexes. `before` edges come before the page.
+    /// Those of the nodes with these indexes. `before` edges come before the page.
     pub(super) fn of(mut edges: Edges, indexes: Vec<usize>, before: usize) -> Result<Vec<Self>> {
         let (mut inner, edges) = (std::mem::take(&mut edges.inner), Arc::new(edges));
-        let tree = |index: usize| {
+        let mut trees = Vec::with_capacity(indexes.len());
+        for index in indexes {
             let checkpoint = before + index + 1;
-            let mut tree = Self { edges: edges.clone(), index, checkpoint, children: None };
-            if let Some(page) = inner.get_mut(index).and_then(Option::take) {
+            let bare =
+                |list| Self { edges: edges.clone(), index, checkpoint, list, children: None };
+            let pages = inner.get_mut(index).map(std::mem::take).unwrap_or_default();
+            trees.extend(pages.is_empty().then(|| bare(edges.level.number + 1)));
+            for page in pages {
+                let mut tree = bare(page.level.number);
                 tree.take(Some(page))?;
+                trees.push(tree);
             }
-            Ok(tree)
-        };
-        indexes.into_iter().map(tree).collect()
+        }
+        Ok(trees)
     }
 
     pub(super) fn node(&self) -> Row<'_> {
@@ -110,12 +117,12 @@ impl NodeTree {
         !self.is_open() && self.members().all(Self::is_complete)
     }
 
-    /// Adds the nodes whose children need another page, each with the depth of those children.
-    pub(super) fn find_open<'a>(&'a mut self, depth: usize, open: &mut Vec<(usize, &'a mut Self)>) {
+    /// Adds the nodes whose children need another page.
+    pub(super) fn find_open<'a>(&'a mut self, open: &mut Vec<&'a mut Self>) {
         if self.is_open() {
-            open.push((depth, self));
+            open.push(self);
         } else if let Some(children) = &mut self.children {
-            children.members.iter_mut().for_each(|member| member.find_open(depth + 1, open));
+            children.members.iter_mut().for_each(|member| member.find_open(open));
         }
     }
 
@@ -167,7 +174,7 @@ impl NodeTree {
             let is_first = children.pager.after.is_none();
             let before = children.place_of(&page);
             let new = children.pager.advance(&page)?;
-            let total = page.total.filter(|_| connection.closed_by.is_empty());
+            let total = page.total.filter(|_| connection.chooser.is_none());
             children.has_shrunk |= total.is_some() && total < children.total;
             (children.total, children.edges) = (total, before + page.page.len());
             children.gaps.extend(page.gaps.extract_if(.., |gap| gap.is_of_rows()));

@@ -61,10 +61,16 @@ pub(super) async fn read(scan: &mut Scan<'_>, method: Method) -> Result<()> {
     }
 }
 
-/// The repository's issues and pull requests that changed after the scan's lower bound.
-pub(super) fn changed_issues<'a>(scan: &Scan<'a>, entry: &'a Entry) -> Since<'a> {
-    let (url, items) = issues(scan, entry, "state=all");
-    Since::new(scan, url, items)
+/// What changed after the scan's lower bound, in another list than the kind's own.
+pub(super) fn by_update<'a>(
+    scan: &Scan<'a>,
+    entry: &'a Entry,
+    path: &str,
+    query: &str,
+    caps: &'static [usize],
+) -> Since<'a> {
+    let (url, items) = entries(scan, entry, path, query);
+    Since::new(scan, url, Items { caps, ..items })
 }
 
 /// Hands over each page of the repository's open issues and pull requests.
@@ -73,7 +79,7 @@ pub(super) async fn open_issues(
     entry: &Entry,
     mut take: impl FnMut(&Page),
 ) -> Result<()> {
-    let (url, items) = issues(scan, entry, "state=open");
+    let (url, items) = entries(scan, entry, ISSUES, "state=open");
     let (mut pager, mut next) = (Pager::new(url, items, scan.plan.per_page), Some(At::Offset(0)));
     while let Some(at) = next.take() {
         if let Some(fetched) = pager.fetch(scan.session, at, None).await? {
@@ -84,8 +90,8 @@ pub(super) async fn open_issues(
     Ok(())
 }
 
-fn issues<'a>(scan: &Scan<'_>, entry: &'a Entry, query: &str) -> (Url, Items<'a>) {
-    let mut url = scan.url([ISSUES]);
+fn entries<'a>(scan: &Scan<'_>, entry: &'a Entry, path: &str, query: &str) -> (Url, Items<'a>) {
+    let mut url = scan.url(path.split('/'));
     url.set_query(Some(query));
     let items = Items {
         projection: &entry.projection,

@@ -128,7 +128,12 @@ impl Scene<'_> {
         let number = self.number;
         match step {
             Step::OpenIssue { author, title, issue_type } => {
+                let before =
+                    self.repo.numbered(number - 1, false).map(|it| self.repo.link(it.number));
+                let reactions = self.roll(4) % 8;
                 self.repo.add_issue(|it| {
+                    (it.blocked_by, it.reactions) =
+                        (Vec::from_iter(before), reactions.saturating_sub(4));
                     (it.number, it.author, it.title) = (number, Some(author), title);
                     it.issue_type = Some(issue_type.into());
                 });
@@ -142,6 +147,8 @@ impl Scene<'_> {
                     (issue.number, issue.author, issue.title) = (number, Some(author), title);
                     (pull.draft, pull.base_sha, pull.head_ref) = (draft, base, head_ref(number));
                 });
+                let link = self.repo.link(number);
+                closes.into_iter().for_each(|issue| _ = self.repo.add_mention(issue, link));
                 self.push(None)?;
             }
             Step::Push => self.push(None)?,

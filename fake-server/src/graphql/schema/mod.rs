@@ -40,7 +40,7 @@ const NEWER_NAMES: [&str; 13] = [
     "PROJECT_V2_ITEM_STATUS_CHANGED",
     "TeamReviewRequestable",
 ];
-const NEWER_FIELD: &str = "totalCommentsCount";
+const NEWER_FIELDS: [&str; 3] = ["blockedBy", "relatesTo", "totalCommentsCount"];
 const NEWER_ARGUMENT: &str = "archivedStates";
 
 /// One schema, and what is worth keeping about it for all servers of a process.
@@ -109,7 +109,7 @@ fn remove_newer_names(schema: &mut Schema) {
             ExtendedType::Enum(it) => it.make_mut().values.retain(|name, _| is_old(name)),
             ExtendedType::Object(it) => {
                 it.make_mut().implements_interfaces.retain(|name| is_old(name));
-                it.make_mut().fields.shift_remove(NEWER_FIELD);
+                it.make_mut().fields.retain(|name, _| !NEWER_FIELDS.contains(&name.as_str()));
                 for field in it.make_mut().fields.values_mut() {
                     field.make_mut().arguments.retain(|it| it.name != NEWER_ARGUMENT);
                 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{InRepo, accounts, git, repository, timeline};
+use super::{InRepo, accounts, git, links, repository, timeline};
 use crate::graphql::connection::{Connection, by_number, by_text};
 use crate::graphql::value::{Field, Value, big_int, not_found, object, time};
 use crate::store::{association, id_of_name, node_id};
@@ -91,6 +91,10 @@ impl Post<'_> {
             _ => Value::Unresolved,
         }
     }
+
+    fn reactions<'a>(&self, at: InRepo<'a>, count: u64, field: &Field) -> Value<'a> {
+        links::reactions(at.cx, (&node_id(self.id_prefix, self.id), self.created_at), count, field)
+    }
 }
 
 pub(super) fn item<'a>(at: InRepo<'a>, issue: &'a Issue) -> Value<'a> {
@@ -116,7 +120,10 @@ pub(super) fn item<'a>(at: InRepo<'a>, issue: &'a Issue) -> Value<'a> {
         "closedAt" => issue.closed_at.map(time).into(),
         "repository" => repository::repository(at),
         "comments" => comments(at, issue, field),
-        "reactions" => Connection::counted(issue.reactions as usize).serve(at.cx, field),
+        "reactions" => post.reactions(at, issue.reactions, field),
+        "parent" => links::parent(at.cx, issue),
+        "blockedBy" => links::issues(at.cx, &issue.blocked_by, field),
+        "relatesTo" => links::issues(at.cx, &issue.relates_to, field),
         "timelineItems" => timeline::timeline(at, issue, field),
         _ => (issue.pull.as_ref().and_then(|pull| pull_field(at, issue, pull, field)))
             .unwrap_or_else(|| post.field(at, field)),
@@ -223,6 +230,7 @@ pub(super) fn comment<'a>(at: InRepo<'a>, comment: &'a Comment) -> Value<'a> {
     object("IssueComment", move |field| match field.name {
         "url" => format!("{}#issuecomment-{id}", url(at, issue_number, on_pull)).into(),
         "repository" => repository::repository(at),
+        "reactions" => post.reactions(at, comment.reactions, field),
         _ => post.field(at, field),
     })
 }
@@ -230,7 +238,10 @@ pub(super) fn comment<'a>(at: InRepo<'a>, comment: &'a Comment) -> Value<'a> {
 pub(super) fn review_comment<'a>(at: InRepo<'a>, comment: &'a ReviewComment) -> Value<'a> {
     let ReviewComment { id, ref author, ref body, created_at, updated_at, .. } = *comment;
     let post = Post { id_prefix: "PRRC", id, author, body, created_at, updated_at };
-    object("PullRequestReviewComment", move |field| post.field(at, field))
+    object("PullRequestReviewComment", move |field| match field.name {
+        "reactions" => post.reactions(at, comment.reactions, field),
+        _ => post.field(at, field),
+    })
 }
 
 fn thread<'a>(at: InRepo<'a>, comments: Vec<&'a ReviewComment>) -> Value<'a> {

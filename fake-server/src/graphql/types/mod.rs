@@ -9,6 +9,7 @@ mod discussions;
 mod git;
 mod inventory;
 mod items;
+mod links;
 mod nodes;
 mod people;
 mod releases;

@@ -63,7 +63,7 @@ pub(super) fn asked_for<'a>(cx: &'a Context, repo: &'a Repo) -> Option<Value<'a>
         .then(|| refusal(cx, &repo.full_name()).unwrap_or_else(|| repository(InRepo { cx, repo })))
 }
 
-fn refusal<'a>(cx: &Context, full_name: &str) -> Option<Value<'a>> {
+pub(super) fn refusal<'a>(cx: &Context, full_name: &str) -> Option<Value<'a>> {
     match trouble(cx, full_name)? {
         Trouble::Refused(error) => return Some(Value::Failed(error)),
         Trouble::ContentsRefused(_) => {}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{InRepo, accounts, git, inventory, items, named};
+use super::{InRepo, accounts, git, inventory, items, links, named};
 use crate::graphql::connection::{Connection, by_number};
 use crate::graphql::value::{Field, Value, list, object, time};
 use crate::{Event, EventType, Issue, Kind, Permission};
@@ -13,9 +13,8 @@ pub(super) fn timeline<'a>(at: InRepo<'a>, issue: &'a Issue, field: &Field) -> V
         Err(failure) => return Value::Failed(failure),
     };
     let item_types = field.arguments.texts("itemTypes");
-    let known: Vec<_> = issue
-        .events
-        .iter()
+    let is_shown = |it: &&Arc<Event>| it.source.and_then(|it| links::find(at.cx, it)).is_some();
+    let known: Vec<_> = (issue.events.iter().chain(issue.mentions.iter().filter(is_shown)))
         .filter(|it| it.event_type != EventType::SubIssueAdded)
         .filter(|it| at.cx.edition.has_type(&it.event_type.type_name()))
         .collect();
@@ -74,6 +73,7 @@ fn event<'a>(at: InRepo<'a>, issue: &'a Issue, event: &'a Event) -> Value<'a> {
                 .map(|it| items::review(at, issue, it))
                 .into()
         }
+        "source" => event.source.and_then(|it| links::find(at.cx, it)).map(links::linked).into(),
         "project" => project(at, event).into(),
         "issueField" => event.field.as_ref().map(|name| issue_field(at, name)).into(),
         "issueType" => value.map(issue_type).into(),

@@ -10,13 +10,7 @@ impl Renderer<'_> {
         let number = issue.number;
         let essentials = move |o: &mut Object| {
             o.put("id", issue.id);
-            o.put(
-                "node_id",
-                issue
-                    .pull
-                    .as_ref()
-                    .map_or_else(|| node_id("I", issue.id), |it| node_id("PR", it.id)),
-            );
+            o.put("node_id", issue.node_id());
             self.put_shared_fields(o, issue);
             o.put("comments", issue.comments);
             o.put("state_reason", &issue.state_reason);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{AUTHORS, RepoMut, raise_version};
-use crate::{Event, EventType, User};
+use crate::{Event, EventType, Link, User};
 
 impl RepoMut<'_> {
     /// Adds an event with all that its type shows, and moves the item's `updated_at`. Returns the
@@ -19,7 +19,7 @@ impl RepoMut<'_> {
         Some(id)
     }
 
-    /// For events that move no timestamp: a mention, a reference, a card moved on a board.
+    /// For events that move no timestamp: a reference from a commit, a card moved on a board.
     pub fn add_event_quietly(
         &mut self,
         number: u64,
@@ -38,6 +38,13 @@ impl RepoMut<'_> {
         let id = event.id;
         self.edit_issue_quietly(number, |issue| issue.events.push(Arc::new(event)));
         Some(id)
+    }
+
+    /// Another issue or pull names this one, which moves no timestamp.
+    pub fn add_mention(&mut self, number: u64, source: Link) -> bool {
+        let event = self.new_event(number, EventType::CrossReferenced);
+        let event = Arc::new(Event { source: Some(source), ..event });
+        self.edit_issue_quietly(number, |issue| issue.mentions.push(event))
     }
 
     /// An event never changes, but the names on it do. That moves no timestamp.
@@ -98,6 +105,7 @@ impl RepoMut<'_> {
             review_id: latest_review.filter(|_| event_type == ReviewDismissed),
             project_number: is(&[ProjectV2ItemStatusChanged]).then_some(1),
             sub_issue: None,
+            source: None,
             app: None,
         }
     }
