@@ -32,7 +32,8 @@ const CHECK_EXAMPLES: &str = "\
 Examples:
   pz-github check
   pz-github check acme/app
-  pz-github check 'acme/*' --kinds pulls,deployments";
+  pz-github check 'acme/*' --kinds pulls,deployments
+  pz-github check --live acme/app";
 
 const READ_EXAMPLES: &str = "\
 Examples:
@@ -127,6 +128,10 @@ pub(crate) struct CheckArgs {
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     #[arg(requires = "target")]
     pub(crate) kinds: Vec<String>,
+    /// Report whether the server behaves as assumed, without names. It reads one repository, with at
+    /// most 200 requests
+    #[arg(long, requires = "target", conflicts_with = "kinds")]
+    pub(crate) live: bool,
 }
 
 #[derive(Debug, clap::Args)]

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use pz_github_core::{Client, Entity, Error, ErrorKind, Kind, ReadOptions, Reader};
+use pz_github_core::{Client, ClientOptions, Entity, Error, ErrorKind, Kind, ReadOptions, Reader};
 use pz_github_sync::{Cancel, Options};
 
 use crate::credentials::{sign_in, what_to_set};
@@ -25,17 +25,24 @@ pub(crate) struct Connection {
     credential: Option<&'static str>,
 }
 
+/// With the credential from the environment. Also the site, and where that credential came from.
+pub(crate) fn signed_in(
+    options: &Options,
+) -> Result<(ClientOptions, String, Option<&'static str>)> {
+    let (site, mut options) = (options.of_client().site().unwrap_or_default(), options.clone());
+    options.connection.retain(|_, value| !value.is_empty());
+    let credential = sign_in(&mut options.connection, &site, |name| std::env::var(name).ok())?;
+    if credential.is_none() {
+        options.connection.entry(NO_WAITING.0.to_owned()).or_insert(NO_WAITING.1.to_owned());
+    }
+    Ok((options.of_client(), site, credential))
+}
+
 impl Connection {
     /// Once in a process, since it takes over Ctrl-C and SIGTERM.
     pub(crate) fn new(options: &Options, meter: Arc<Meter>) -> Result<Self> {
-        let (site, mut options) = (options.of_client().site().unwrap_or_default(), options.clone());
-        options.connection.retain(|_, value| !value.is_empty());
-        let credential = sign_in(&mut options.connection, &site, |name| std::env::var(name).ok())?;
-        if credential.is_none() {
-            options.connection.entry(NO_WAITING.0.to_owned()).or_insert(NO_WAITING.1.to_owned());
-        }
-        let (client, cancel) =
-            (Client::with_hooks(&options.of_client(), meter.clone())?, Cancel::default());
+        let (options, site, credential) = signed_in(options)?;
+        let (client, cancel) = (Client::with_hooks(&options, meter.clone())?, Cancel::default());
         cancel.attach(&client);
         cancel_on_signal(cancel.clone())?;
         Ok(Self { client, meter, cancel, site, credential })

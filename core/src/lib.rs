@@ -38,8 +38,8 @@ pub use catalog::{ColumnInfo, Kind, Parents};
 #[doc(hidden)]
 pub use client::parsers;
 pub use client::{
-    Access, Check, Checkpoint, Client, ClientOptions, Entity, Inspector, OptionSpec, ReadOptions,
-    Reader, Rows, Target, Update,
+    Access, Check, Checkpoint, Client, ClientOptions, Entity, Finding, Inspector, LiveCheck,
+    OptionSpec, ReadOptions, Reader, Rows, Target, Update, Verdict,
 };
 pub use error::{Error, ErrorKind, Remedy};
 pub use hooks::{Deferred, Hooks, Level, RateLimit, Wait};

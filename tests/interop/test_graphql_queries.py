@@ -175,6 +175,18 @@ def test_the_queries_of_a_sync_are_valid(schema, serve, cli, tmp_path):
         assert problems(schema, query, uses) == [], query
 
 
+def test_the_queries_of_a_live_check_are_valid(schema, serve, cli):
+    sent = {}
+    with relay([serve("--generate", "acme/large=2100")], sent) as url:
+        for repository in ("sample/repo", "acme/large"):
+            command = [cli, "check", "--live", repository, "--url", url]
+            subprocess.run(command, env=os.environ | {"GH_ENTERPRISE_TOKEN": TOKEN}, check=False)
+    for sign in ["issue:timelineItems", "filterBy", "tagger{date}", "labels{totalCount}"]:
+        assert any(sign in query for query in sent), f"no query with {sign} was sent"
+    for query, uses in sent.items():
+        assert problems(schema, query, uses) == [], query
+
+
 def test_an_unknown_field_and_too_many_nodes_are_found(schema):
     assert problems(schema, "{viewer{logn}}", [{}])
     deep = "{viewer{" + "followers(first:100){nodes{" * 3 + "id" + "}}" * 4

@@ -10,7 +10,6 @@ mod destinations;
 #[cfg(target_os = "linux")]
 mod ffi;
 mod git;
-mod live;
 mod package;
 mod plugin;
 mod regressions;

@@ -16,6 +16,9 @@ pub(crate) fn check(mut options: Options, args: &CheckArgs) -> Result<Exit> {
     options.connection.entry(NO_WAITING.0.to_owned()).or_insert(NO_WAITING.1.to_owned());
     let target = args.target.as_deref().map(str::parse::<Target>).transpose()?;
     target.iter().try_for_each(|target| require_site(&options, target))?;
+    if let Some(target) = target.as_ref().filter(|_| args.live) {
+        return super::check_live::check_live(&options, target);
+    }
     let kinds = match &args.kinds[..] {
         // A kind that joined these would fail a script that passed before.
         [] => Kind::all().filter(|kind| kind.is_in("check")).collect(),

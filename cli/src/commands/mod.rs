@@ -1,6 +1,7 @@
 //! A module for each command.
 
 mod check;
+mod check_live;
 mod copy;
 mod describe;
 mod forget;

@@ -52,6 +52,7 @@ pub use describe::{ColumnInfo, Parents};
 pub use kind::Kind;
 pub(crate) use kind::Offer;
 pub(crate) use owners::REPOSITORIES;
+pub(crate) use timelines::TIMELINES_PER_ANSWER;
 
 use crate::decode::{Column, timestamp};
 

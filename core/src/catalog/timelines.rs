@@ -7,7 +7,7 @@ use crate::decode::{ColumnSource, int32, int64, json, text, timestamp};
 use crate::scan::{Connection, Feature, Graph, GraphOrder, List, Restricted};
 
 /// With more, GitHub has cut timelines short and said that they were whole.
-pub(super) const TIMELINES_PER_ANSWER: usize = 10;
+pub(crate) const TIMELINES_PER_ANSWER: usize = 10;
 const BOARD_EVENT: &str = "ProjectV2ItemStatusChangedEvent";
 
 const ON_BOTH: &[&str] = &[

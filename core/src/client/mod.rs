@@ -3,6 +3,7 @@
 mod check;
 mod checkpoint;
 mod inspect;
+mod live;
 mod mode;
 mod options;
 #[cfg(feature = "parsers")]
@@ -26,6 +27,7 @@ use tokio_util::sync::CancellationToken;
 pub use check::Check;
 pub use checkpoint::Checkpoint;
 pub use inspect::{Access, Inspector};
+pub use live::{Finding, LiveCheck, Verdict};
 pub use options::{ClientOptions, OptionSpec, ReadOptions};
 pub use reader::{Reader, Rows, Update};
 pub use target::{Entity, Target};

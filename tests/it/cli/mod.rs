@@ -1,5 +1,6 @@
 //! The real `pz-github`, run as people and scripts run it.
 
+mod check_live;
 mod cost;
 mod damage;
 mod deletions;
