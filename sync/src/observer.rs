@@ -41,6 +41,9 @@ pub enum Event<'a> {
     Ended(&'a Entity),
     /// Worth knowing, although nothing is wrong.
     Note(&'a str),
+    /// The same about kinds that cannot be read without a credential, which the caller may know how
+    /// to give.
+    NeedsCredential(&'a str),
     /// Something needs attention.
     Warning(&'a str),
     /// A kind or a target has failed. The others go on.

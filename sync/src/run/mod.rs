@@ -101,7 +101,9 @@ pub fn sync(
     if lacks_credential {
         let names = plans.iter().filter(|it| it.lacks_credential).map(|it| it.kind.name());
         let names = Vec::from_iter(names).join(", ");
-        observer.event(Event::Note(&format!("{names} were synced before, and need a credential")));
+        observer.event(Event::NeedsCredential(&format!(
+            "{names} were synced before, and need a credential"
+        )));
     }
     let run = Run {
         id,

@@ -78,7 +78,7 @@ pub(crate) fn kinds(
     };
     let skipped: Vec<_> = kinds.extract_if(.., is_skipped).map(Kind::name).collect();
     if !skipped.is_empty() {
-        observer.event(Event::Note(&format!(
+        observer.event(Event::NeedsCredential(&format!(
             "skipping {}, which need a credential",
             skipped.join(", ")
         )));

@@ -68,7 +68,7 @@ impl Observer for Connection {
                 self.meter.add(entity, rows, repositories)
             }
             Event::Ended(entity) => self.meter.finish(entity),
-            Event::Note(note) if note.ends_with("need a credential") => {
+            Event::NeedsCredential(note) => {
                 self.meter.say(format_args!("note: {note}; {}", self.how_to_sign_in()));
             }
             Event::Note(note) => self.meter.say(format_args!("note: {note}")),
