@@ -75,11 +75,6 @@ impl<'a> Connection<'a> {
         Self::of_sorted(rows, |(place, _)| by_number(0, *place), move |(_, row)| node(*row))
     }
 
-    /// For a list of which the schema here has only the count.
-    pub(super) fn counted(total: usize) -> Self {
-        Self::in_order([(); 0], |()| Value::Null).out_of(total)
-    }
-
     /// For a `totalCount` that counts rows which are not in the list.
     pub(super) fn out_of(self, total: usize) -> Self {
         Self { total, ..self }

@@ -40,7 +40,7 @@ kinds!(
         |repo| under_pulls(
             repo,
             |issue, _| repo.threads(issue),
-            |it| Row::named(node_id("PRRT", it[0].id), &it[0].path)
+            |it| Row::plain(it[0].id, &it[0].path).keyed(node_id("PRRT", it[0].id))
         ),
         |it| it.add(Kind::ReviewComments),
     ),

@@ -148,7 +148,10 @@ fn each_departure_is_reported_alone() {
                 let shell = well_behaved(Config::default());
                 depart(&mut shell.rig.server.state());
                 let ran = shell.run(LINE);
-                assert_eq!(remarks(&ran), [expected], "{}", ran.stdout);
+                // It may show in the kinds below too.
+                let mut remarks = remarks(&ran);
+                remarks.retain(|it| !it.contains('/'));
+                assert_eq!(remarks, [expected], "{}", ran.stdout);
                 assert!(!ran.stdout.contains("acme"), "{}", ran.stdout);
                 ran.exits(expected.starts_with("DIFFERS").into());
             });

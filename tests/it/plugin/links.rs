@@ -123,6 +123,16 @@ fn long_lists_of_many_issues_come_whole_while_one_of_them_shrinks() {
     }
 }
 
+#[test]
+fn a_long_list_needs_no_mentions_beside_it() {
+    let rig = filled(Kind::Issues, 60);
+    change(&rig, |repo| {
+        let others = Vec::from_iter((2..=60).map(|it| repo.link(it)));
+        repo.edit_issue_quietly(1, |it| it.blocked_by = others)
+    });
+    assert_eq!(rig.read(&spec("issues/links")).ok().rows(), 59);
+}
+
 /// Among 250 issues and as many comments, one of each sort has reactions. Its pull has 70.
 fn reacted() -> Rig {
     let rig = filled(Kind::Issues, 250);

@@ -93,6 +93,10 @@ fn costly_field(kind: &str) -> Option<&'static str> {
         "pulls/commits" => "commits",
         "pulls/files" => "changedFiles",
         "pulls/timeline" | "issues/timeline" => "timelineItems",
+        "pulls/threads" => "reviewThreads",
+        "pulls/closing-issues" => "closingIssuesReferences",
+        "issues/links" => "blockedBy",
+        "reactions" => "reactions",
         "discussions" => "title",
         "deployments/statuses" => "statuses",
         _ => return None,
@@ -107,7 +111,7 @@ fn any_item(world: &mut World, repo: &Repo) -> Option<(u64, String)> {
     };
     let items: Vec<_> = match kind(world) {
         "pulls/comments" => return None,
-        "issues" | "issues/timeline" => of("I", Kind::Issues),
+        "issues" | "issues/timeline" | "issues/links" | "reactions" => of("I", Kind::Issues),
         "issues/comments" => of("IC", Kind::Comments),
         "releases" => of("RE", Kind::Releases),
         "deployments" | "deployments/statuses" => of("DE", Kind::Deployments),

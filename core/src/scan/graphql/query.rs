@@ -184,10 +184,11 @@ impl Queries {
         };
         let body =
             format!("{{root:{root}{{{identity}{of_root}}} {rest}rateLimit{{cost}}}}{fragment}");
-        // GitHub refuses a variable that is declared and not used.
+        // GitHub refuses a variable or a fragment that is declared and not used.
+        let child = if body.contains("...Child") { &*self.fragment } else { "" };
         let sizes = SIZES.iter().filter(|size| body.contains(&format!("${size}")));
         let sizes: String = sizes.map(|size| format!(",${size}:Int!")).collect();
-        format!("query($owner:String!{name}{variables}{sizes}){body}{}", self.fragment)
+        format!("query($owner:String!{name}{variables}{sizes}){body}{child}")
     }
 
     /// The first pages of the lists inside a node at this depth.

@@ -94,11 +94,7 @@ pub(super) static FILES: Subject = Subject {
         children: Kind::PullFiles,
         add: |repo, number| repo.add_pull_file(number, |_| {}).then_some(()),
     }),
-    truth: |repo| {
-        let mut rows = children(repo, Kind::PullFiles);
-        rows.iter_mut().for_each(|(_, row)| row.fact.times.truncate(1));
-        rows
-    },
+    truth: |repo| untimed_children(repo, Kind::PullFiles),
     changes: &with_common(
         change("files changed again", |it| {
             let number = parent_of_any_child(it)?;
@@ -196,6 +192,13 @@ pub(super) fn children(repo: &Repo, kind: Kind) -> Vec<(String, Truth)> {
         (child_key(row.parent.unwrap(), &row.key), Fact { marker: row.marker, times }.into())
     });
     rows.collect()
+}
+
+/// For those whose only time is their parent's.
+pub(super) fn untimed_children(repo: &Repo, kind: Kind) -> Vec<(String, Truth)> {
+    let mut rows = children(repo, kind);
+    rows.iter_mut().for_each(|(_, row)| row.fact.times.truncate(1));
+    rows
 }
 
 fn family(edit: &Edit<'_>) -> &'static Family {

@@ -1,6 +1,7 @@
 //! The kinds under test. Each declares its columns, its truth and what can happen to its rows.
 
 mod alerts;
+mod artifacts;
 mod checks;
 mod children;
 mod code;
@@ -8,6 +9,7 @@ mod deployments;
 mod discussions;
 mod family;
 mod issues;
+mod links;
 mod logs;
 mod runs;
 
@@ -50,6 +52,11 @@ pub static SUBJECTS: &[&Subject] = &[
     &alerts::DEPENDABOT,
     &alerts::CODE,
     &alerts::SECRETS,
+    &artifacts::ARTIFACTS,
+    &links::THREADS,
+    &links::CLOSING_ISSUES,
+    &links::LINKS,
+    &links::REACTIONS,
 ];
 
 #[derive(Debug)]
