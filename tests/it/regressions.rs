@@ -92,3 +92,14 @@ fn a_page_is_not_lost_when_the_lookup_of_its_repository_fails() {
     assert!(rig.read(&spec).failure().transient);
     assert_eq!(rig.read(&spec).ok().keys(), rig.truth(Kind::Issues));
 }
+
+/// The search for a row that fails asks for page numbers, which this list refuses.
+#[test]
+fn an_outage_in_a_list_of_cursors_is_reported_as_an_outage() {
+    let rig = Rig::default();
+    (0..3).for_each(|_| rig.server.state().repo(REPO).add(Kind::DependabotAlerts));
+    rig.server.state().set_hook(|_, request| {
+        (request.path().ends_with("/alerts") && request.page() == 1).then(|| Fault::html(502))
+    });
+    assert!(rig.read(&spec(Kind::DependabotAlerts)).failure().message.contains("502"));
+}

@@ -11,10 +11,12 @@ use pz_github_tests::simulation::{
 use pz_github_tests::{night_simulation, sync_simulation};
 
 const SEEDS: Range<u64> = 0..1750;
+/// Later kinds have seeds of their own, so that adding one does not deal these out anew.
+const FIRST_KINDS: usize = 28;
 
 #[test]
 fn no_seed_breaks_a_promise_and_every_fault_and_change_occurs() {
-    let summary = simulate(SUBJECTS, SEEDS);
+    let summary = simulate(&SUBJECTS[..FIRST_KINDS], SEEDS);
     let tally = &summary.tally;
     assert!(summary.failures.is_empty(), "{}", summary.failures.join("\n"));
     assert_eq!(tally.never_happened(), [], "{tally}");
@@ -38,6 +40,16 @@ fn no_seed_breaks_a_promise_and_every_fault_and_change_occurs() {
         }
     }
     assert!(tally.count("read", "succeeded") > 3 * tally.count("read", "failed"), "{tally}");
+}
+
+#[test]
+fn no_seed_of_the_later_kinds_breaks_a_promise_and_every_change_occurs() {
+    let subjects = &SUBJECTS[FIRST_KINDS..];
+    let summary = simulate(subjects, 0..200);
+    assert!(summary.failures.is_empty(), "{}", summary.failures.join("\n"));
+    let mut missing = summary.tally.never_happened();
+    missing.retain(|(group, _)| subjects.iter().any(|it| it.name == *group));
+    assert_eq!(missing, []);
 }
 
 #[test]

@@ -149,7 +149,11 @@ pub(super) fn check_any(world: &World, read: &Read) -> Verdict {
     let mut gaps = [PartOutcome::Partial, PartOutcome::Failed]
         .into_iter()
         .flat_map(|it| read.delivery.parts(it));
-    let has_cause = can_explain_a_gap(world) || !world.trouble.changes.is_empty();
+    // REST knows at once of a deleted pull that GraphQL still lists.
+    let is_gone = |it: &Record| it.status == Some(404) && it.request.path().ends_with("/files");
+    let has_cause = can_explain_a_gap(world)
+        || !world.trouble.changes.is_empty()
+        || read.records.iter().any(is_gone);
     if let Some(id) = gaps.next().filter(|_| !has_cause && read.delivery.error.is_none()) {
         return Promise::NoFailureWithoutCause.broken(format_args!("{id} is not complete"));
     }
@@ -304,6 +308,9 @@ pub(super) fn excuse(world: &World, read: &Read, error: &Error) -> Verdict<&'sta
             if world.trouble.has_broken_items && count(faults, Class::Outage) > 0 =>
         {
             "an item that fails has looked like an outage"
+        }
+        ErrorCode::Unavailable if world.trouble.has_broken_items && last(Class::NotFound) > 0 => {
+            "a spurious 404 has closed the way around an item that fails"
         }
         ErrorCode::Unavailable if last(Class::Outage) > 0 && is_hurried => "no time for an outage",
         ErrorCode::RateLimited if last(Class::Limit) >= ATTEMPTS => "limits outlasted the retries",

@@ -29,7 +29,11 @@ pub(super) async fn fetch_around(
     };
     let mut rows = Vec::new();
     for place in offset..offset + ROWS {
-        rows.push(row(place).await?);
+        match row(place).await {
+            // A list that pages by cursor alone has no places.
+            Err(refusal) if refusal.is(&RefusalKind::Other) => return Err(error),
+            tried => rows.push(tried?),
+        }
         if rows.last().is_some_and(|it| it.as_ref().is_ok_and(|it| it.next.is_none())) {
             break;
         }
