@@ -48,7 +48,7 @@ fn set(options: &mut Options, set: &str) -> Result<()> {
         None => {
             let known = || names(ClientOptions::SPECS).chain(names(ReadOptions::SPECS));
             let (guess, all) = (did_you_mean(name, known()), Vec::from_iter(known()).join(", "));
-            return Err(usage!("there is no option '{name}'{guess}; known: {all}"));
+            return Err(usage!("there is no option '{name}'; known: {all}{guess}"));
         }
     };
     values.insert(name.to_owned(), value.to_owned());

@@ -5,6 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::TimestampMicrosecondType;
 use arrow_cast::display::array_value_to_string;
 use fake_github::{
     AlertState, Clock, Config, DAY, HOUR, Kind, RefChanges, RepoMut, Scanner, Server, State, TOKEN,
@@ -193,12 +195,15 @@ pub fn run(seed: u64, cheat: u64) -> Report {
         // Half of the changes are too young for a signal to vouch for.
         let pause = if rng.bool() { 2 * HOUR } else { 60 };
         server.state().clock.advance(pause);
-        let [held, due] = [&skipping, &visiting].map(|it| it.sync(&server));
+        // A day's top ten that fell between two visits is not owed, and an earlier day's stays.
+        let today = server.state().clock.now() - DAY + 1;
+        let (held, due) = (skipping.sync(&server, 0), visiting.sync(&server, today));
         server.state().clock.advance(2 * HOUR - pause);
         let has_rows = |kind: &Kind| due.iter().any(|(it, _)| it == kind);
         assert!(night > 0 || kinds.iter().all(has_rows), "seed {seed} compares nothing");
         // A feed finds a deleted row by a count, which is not what is skipped.
-        let gone = held.difference(&due).filter(|(kind, _)| of(*kind).cursor().is_none());
+        let is_whole = |kind: Kind| of(kind).cursor().is_none() && !of(kind).key().contains(&"day");
+        let gone = held.difference(&due).filter(|(kind, _)| is_whole(*kind));
         let unseen = due.difference(&held).chain(gone);
         let since = |row: &Row| (row.clone(), unseen_since.get(row).copied().unwrap_or(night));
         unseen_since = BTreeMap::from_iter(unseen.map(since));
@@ -232,8 +237,8 @@ impl Mirror {
         Self { home: TempDir::new().unwrap(), config, kinds }
     }
 
-    /// Gives all its rows afterwards, without the day on which one was read.
-    fn sync(&self, server: &Server) -> BTreeSet<Row> {
+    /// Gives its rows afterwards. Those with a day of reading come from `since` on, and without it.
+    fn sync(&self, server: &Server, since: i64) -> BTreeSet<Row> {
         let mut options = ClientOptions::new().url(server.url()).concurrency(1);
         options.set("token", Some(TOKEN.to_owned()));
         let (folder, mut run) = (Folder::new(self.home.path()), RunOptions::default());
@@ -244,12 +249,19 @@ impl Mirror {
             let table = folder.table(&TableSpec::of(of(kind))).unwrap();
             let schema = table.schema().unwrap();
             let names = schema.fields().iter().map(|it| it.name().as_str());
-            let names = Vec::from_iter(names.filter(|it| *it != "day"));
+            let names = Vec::from_iter(names);
             for batch in table.scan(&Scope::default(), &names).unwrap().map(Result::unwrap) {
-                let cells = |row| {
-                    batch.columns().iter().map(move |it| array_value_to_string(it, row).unwrap())
-                };
-                rows.extend((0..batch.num_rows()).map(|row| (kind, cells(row).collect())));
+                let days = batch
+                    .column_by_name("day")
+                    .map(|it| it.as_primitive::<TimestampMicrosecondType>());
+                let is_wanted =
+                    |row: &usize| days.is_none_or(|it| it.value(*row) / 1_000_000 >= since);
+                let cell = |name: &str, row| array_value_to_string(&batch[name], row).unwrap();
+                let cells =
+                    |row| names.iter().filter(|it| **it != "day").map(move |it| cell(it, row));
+                rows.extend(
+                    (0..batch.num_rows()).filter(is_wanted).map(|row| (kind, cells(row).collect())),
+                );
             }
         }
         rows

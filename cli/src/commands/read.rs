@@ -102,7 +102,7 @@ fn narrowed(mut options: ReadOptions, kind: &Kind, args: &ReadArgs) -> Result<Re
         if !known().any(|it| it == name) {
             let (kind, guess) = (kind.name(), did_you_mean(&name, known()));
             return Err(usage!(
-                "{kind} has no column '{name}'{guess}; `pz-github schema {kind}` lists them"
+                "{kind} has no column '{name}'; `pz-github schema {kind}` lists them{guess}"
             ));
         }
         if !columns.contains(&name) {
