@@ -39,6 +39,7 @@ mod postgres;
 mod problem;
 mod report;
 mod run;
+mod shared;
 mod state;
 mod status;
 mod store;

@@ -10,6 +10,7 @@ use pz_github_core::Entity;
 use serde::Serialize;
 
 use crate::destination::UTC;
+use crate::files::is_same;
 use crate::keys::{column, conform, keys, project, retain, to_json};
 use crate::state::{Source, SourceState, Time};
 use crate::store::Store;
@@ -49,7 +50,7 @@ pub(crate) fn write<'a>(
         let feeds = reads.iter().filter_map(|it| store.state.feeds.get(&it.target().to_string()));
         let troubled = Vec::from_iter(feeds.filter(|feed| feed.problem.is_some()));
         for source in sources {
-            let state = store.state.sources.get(source).unwrap_or(&never_synced);
+            let state = store.state.sources.get(source).map_or(&never_synced, |it| it);
             let of_feed = troubled
                 .iter()
                 .find(|it| source.repository().is_none_or(|id| it.repositories.contains(&id)));
@@ -143,22 +144,23 @@ fn replace(
         if table.schema().is_none_or(|stored| stored.fields() != schema.fields()) {
             table.evolve(schema.clone())?;
         }
-        let mut new: HashMap<_, _> =
-            keys(rows, key)?.into_iter().zip(keys(rows, &columns)?).collect();
+        let places = keys(rows, key)?.into_iter().enumerate();
+        let mut new: HashMap<_, _> = places.map(|(place, key)| (key, place)).collect();
         let mut changes = ChangeSet::default();
         for old in table.scan(&Scope::default(), &columns)? {
-            let old = old?;
+            let old = conform(&old?, &schema)?;
             let kinds = column(&old, "kind")?.as_string_opt::<i32>().into_iter().flatten();
-            let is_gone = |((key, row), kind): ((String, String), Option<&str>)| match new.get(&key)
+            let is_gone = |((row, key), kind): ((usize, String), Option<&str>)| match new.get(&key)
             {
-                Some(same) if *same == row => new.remove(&key).is_none(),
+                Some(&place) if is_same(&old, row, rows, place) => new.remove(&key).is_none(),
                 found => found.is_none() && kind.is_none_or(&is_replaced),
             };
-            let is_gone =
-                keys(&old, key)?.into_iter().zip(keys(&old, &columns)?).zip(kinds).map(is_gone);
+            let is_gone = keys(&old, key)?.into_iter().enumerate().zip(kinds).map(is_gone);
             changes.deletes.push(conform(&retain(&old, is_gone)?, &project(&schema, key)?)?);
         }
-        changes.upserts.push(retain(rows, keys(rows, key)?.iter().map(|it| new.contains_key(it)))?);
+        let mut is_new = vec![false; rows.num_rows()];
+        new.into_values().for_each(|place| is_new[place] = true);
+        changes.upserts.push(retain(rows, is_new)?);
         changes.deletes.retain(|batch| batch.num_rows() > 0);
         changes.upserts.retain(|batch| batch.num_rows() > 0);
         if changes.deletes.is_empty() && changes.upserts.is_empty() && table.losses().is_empty() {

@@ -212,8 +212,7 @@ impl TableState {
                 None => ProblemKind::Behind.with("is yet to be synced"),
             };
             for source in self.sources_of(std::slice::from_ref(read)) {
-                let trouble =
-                    self.sources.get(&source).unwrap_or(&SourceState::default()).trouble();
+                let trouble = self.sources.get(&source).cloned().unwrap_or_default().trouble();
                 let is_news = |it: &Trouble| whole.is_none() || it.kind != ProblemKind::Behind;
                 trouble
                     .filter(is_news)

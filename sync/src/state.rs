@@ -10,6 +10,7 @@ use pz_github_core::{Access, Entity};
 use serde::{Deserialize, Serialize};
 
 use crate::keys::{Key, hash};
+use crate::shared::Shared;
 use crate::{Committed, ProblemKind};
 
 pub(crate) type Time = DateTime<Utc>;
@@ -22,7 +23,8 @@ pub struct TableState {
     pub(crate) feeds: BTreeMap<String, Feed>,
     /// The `repo` that all of a repository's rows have, by its id.
     pub(crate) names: BTreeMap<u64, String>,
-    pub(crate) sources: BTreeMap<Source, SourceState>,
+    /// A run holds each kind's state twice, as stored and as it will be, and they mostly agree.
+    pub(crate) sources: BTreeMap<Source, Shared<SourceState>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -167,11 +167,22 @@ impl Store {
         Ok(())
     }
 
+    /// Frees the copies that turned out to equal the stored state.
+    pub(crate) fn share_state(&mut self) {
+        for (source, state) in &mut self.state.sources {
+            let stored = self.table.state().sources.get(source);
+            if let Some(stored) = stored.filter(|stored| *stored == state) {
+                state.clone_from(stored);
+            }
+        }
+    }
+
     /// After an error, only what the table has stored counts.
     pub(crate) fn commit(&mut self, changes: ChangeSet) -> Result<()> {
         let is_idle =
             changes.upserts.is_empty() && changes.deletes.is_empty() && changes.renames.is_empty();
         if is_idle && self.state == *self.table.state() && self.table.losses().is_empty() {
+            self.share_state();
             return Ok(());
         }
         let _span = tracing::info_span!("commit", table = self.spec.name).entered();

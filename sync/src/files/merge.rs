@@ -72,7 +72,7 @@ pub(crate) fn merge(
     Ok(Merged { added: (new.len() as u64).saturating_sub(merged.changed), is_renamed, ..merged })
 }
 
-fn is_same(old: &RecordBatch, row: usize, new: &RecordBatch, at: usize) -> bool {
+pub(crate) fn is_same(old: &RecordBatch, row: usize, new: &RecordBatch, at: usize) -> bool {
     let columns = old.schema_ref().fields().iter().zip(old.columns().iter().zip(new.columns()));
     let mut compared = columns.filter(|(field, _)| field.name() != SYNCED_AT);
     compared.all(|(_, (old, new))| *old.slice(row, 1) == *new.slice(at, 1))

@@ -60,6 +60,7 @@ pub(super) fn run<'a>(
         it.remove()
     };
     let result = steps(&mut it);
+    it.feed.store.share_state();
     it.feed.report.requests.count(&it.inspector.stats());
     result
 }
