@@ -12,9 +12,11 @@ use serde::Deserialize;
 
 use crate::workspace_root;
 
-/// The crates that are shipped, as arguments for cargo.
-pub(crate) const PRODUCTS: [&str; 3] =
-    ["--package=pz-github", "--package=pz-connector-github", "--package=pz-github-plugin"];
+/// The crates that are shipped, as arguments for two runs of cargo. One run would give the shim and
+/// the library the features that the command line needs of their dependencies.
+pub(crate) const COMMAND_LINE: &[&str] = &["--package=pz-github"];
+pub(crate) const EMBEDDED: &[&str] =
+    &["--package=pz-connector-github", "--package=pz-github-plugin"];
 
 /// Which of cargo's profiles to build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -70,10 +72,16 @@ fn run_cargo(profile: Profile) -> Result<Artifacts> {
         // would compile the dependencies again and replace the library under running tests.
         Profile::Debug => cargo.args(["--lib", "--bins", "--examples"]),
         Profile::Release => {
-            cargo.args(["--release", "--exclude", "xtask", "--exclude", "pz-github-tests"])
+            let left_out = ["xtask", "pz-github-tests", "pz-connector-github", "pz-github-plugin"];
+            cargo.arg("--release").args(left_out.map(|it| format!("--exclude={it}")))
         }
     };
     let mut others = built_files(cargo)?;
+    if profile == Profile::Release {
+        let mut apart = self::cargo();
+        apart.args(["build", "--release"]).args(EMBEDDED);
+        others.extend(built_files(apart)?);
+    }
     let mut take = |target| others.remove(target).with_context(|| not_built(target));
     let (plugin, cli) = (take("pz_github_plugin")?, take("pz-github")?);
     let (shim, fake_server) = (take("pz-connector-github")?, take("fake-github")?);

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::platform::{GLIBC, MACOS, System};
 use super::{Platform, SHIM};
 use crate::Profile;
-use crate::artifacts::{PRODUCTS, built_files, cargo};
+use crate::artifacts::{COMMAND_LINE, EMBEDDED, built_files, cargo};
 
 /// What there is to pack.
 #[derive(Debug)]
@@ -30,22 +30,24 @@ impl Build {
 
     /// For Linux it needs `cargo-zigbuild`, which can link against an older glibc than is here.
     pub fn portable(platform: Platform, profile: Profile) -> Result<Self> {
-        let (mut cargo, target) = (cargo(), platform.target());
-        match platform.system() {
-            System::Linux => cargo.args(["zigbuild", "--target", &format!("{target}.{GLIBC}")]),
-            System::MacOs | System::Windows => cargo.args(["build", "--target", target]),
-        };
-        cargo.arg("--locked").args(PRODUCTS).env("MACOSX_DEPLOYMENT_TARGET", MACOS);
-        cargo.args((profile == Profile::Release).then_some("--release"));
-
         // Panic messages hold the paths of dependencies, which differ from one machine to the next.
         let home = env::var_os("CARGO_HOME").map(PathBuf::from);
         let home = home.or_else(|| Some(env::home_dir()?.join(".cargo"))).context("no home")?;
         let flag = format!("--remap-path-prefix={}=cargo", home.display());
-        let flags = serde_json::to_string(&[flag])?;
-        cargo.args(["--config", &format!("target.{target}.rustflags={flags}")]);
-
-        let files = built_files(cargo)?;
+        let (target, flags) = (platform.target(), serde_json::to_string(&[flag])?);
+        let build = |packages: &[&str]| {
+            let mut cargo = cargo();
+            match platform.system() {
+                System::Linux => cargo.args(["zigbuild", "--target", &format!("{target}.{GLIBC}")]),
+                System::MacOs | System::Windows => cargo.args(["build", "--target", target]),
+            };
+            cargo.arg("--locked").args(packages).env("MACOSX_DEPLOYMENT_TARGET", MACOS);
+            cargo.args((profile == Profile::Release).then_some("--release"));
+            cargo.args(["--config", &format!("target.{target}.rustflags={flags}")]);
+            built_files(cargo)
+        };
+        build(COMMAND_LINE)?;
+        let files = build(EMBEDDED)?;
         let folder = parent(files.get(SHIM).context("cargo built no shim")?)?;
         Ok(Self { folder, platform, profile, is_portable: true })
     }

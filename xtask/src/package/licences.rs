@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::Platform;
 use super::contents::{Contents, read};
-use crate::artifacts::{PRODUCTS, cargo, output_of};
+use crate::artifacts::{COMMAND_LINE, EMBEDDED, cargo, output_of};
 
 pub(super) const NAMES: [&str; 2] = ["LICENSE", "THIRD-PARTY-LICENSES"];
 const OURS: &str = include_str!("../../../LICENSE");
@@ -71,7 +71,8 @@ impl Licences {
 /// `cargo tree` knows which are linked, and `cargo metadata` where they are.
 fn linked_crates(platforms: &[Platform]) -> Result<Vec<Crate>> {
     let (mut tree, mut metadata) = (cargo(), cargo());
-    tree.args(["tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none"]).args(PRODUCTS);
+    tree.args(["tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none"]);
+    tree.args(COMMAND_LINE).args(EMBEDDED);
     metadata.args(["metadata", "--locked", "--format-version=1"]);
     for platform in platforms {
         tree.args(["--target", platform.target()]);
