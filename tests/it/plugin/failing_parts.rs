@@ -192,7 +192,8 @@ fn an_outage_or_a_bad_credential_is_one_failure_and_no_item_is_skipped() {
             assert_eq!((outcome.stats.unreadable, outcome.stats.skipped), (0, 0));
             assert_eq!(outcome.failure().code, code);
             let requests = rig.traffic().requests;
-            assert!(requests < 80, "{kind} {status}: {requests}");
+            // Each of the eight repositories in flight has its retries, and no other is begun.
+            assert!(requests < 8 * 40, "{kind} {status}: {requests}");
         }
     }
 }
