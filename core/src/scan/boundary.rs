@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::time::Time;
 
 /// Lists by creation go by id, and the times of neighbours can be the wrong way round.
-const USUAL_JITTER: Duration = Duration::from_secs(30);
+pub(super) const USUAL_JITTER: Duration = Duration::from_secs(30);
 const MAX_JITTER: Duration = Duration::from_hours(1);
 
 #[derive(Clone, Copy, Debug)]

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::boundary::USUAL_JITTER;
 use super::fingerprint::{DIGEST_BITS, digest};
 use super::repo_set::Listed;
 use super::rest::BY_UPDATE;
@@ -17,9 +18,6 @@ use crate::Level;
 use crate::error::{Cause, Result};
 use crate::github::{Request, Response, Session};
 use crate::time::Time;
-
-/// Neighbours in a list by update can be out of order by this much.
-const JITTER: Duration = Duration::from_secs(30);
 
 /// What such a list has of one repository.
 #[derive(Clone, Debug)]
@@ -105,7 +103,8 @@ async fn alerts(
             };
             let (newest, sum) = found.entry(repository).or_insert((time, 0));
             (*newest, *sum) = (time.max(*newest), (*sum + hash) % (1 << DIGEST_BITS));
-            is_ordered &= previous.replace(time).is_none_or(|previous| time <= previous + JITTER);
+            is_ordered &=
+                previous.replace(time).is_none_or(|previous| time <= previous + USUAL_JITTER);
             reached = Some(time).filter(|time| is_ordered && *time < far_enough);
         }
         reached.is_none()

@@ -23,8 +23,9 @@ pub(super) fn find(it: &mut Reconciler<'_>, parents: &[&Store]) -> Result<()> {
     let has_start = |parent: &&Store| {
         it.feed.run.config.options.read_options(parent.kind, |_| true).start().is_some()
     };
-    declared.kind_column.take_if(|name| !it.feed.store.has_column(name));
-    let can_tell = parents.len() == declared.kinds.len() || declared.kind_column.is_some();
+    let has_all_kinds = parents.len() == declared.kinds.len();
+    declared.kind_column.take_if(|name| has_all_kinds || !it.feed.store.has_column(name));
+    let can_tell = has_all_kinds || declared.kind_column.is_some();
     if !it.is_trusted() || parents.is_empty() || !can_tell || parents.iter().any(has_start) {
         return Ok(());
     }
@@ -89,12 +90,9 @@ fn orphans(
     for (parent, name) in parents.iter().filter_map(|it| Some((it, it.number_column?))) {
         parent.scan_numbers(source, None, [name], |_, [number]| known.extend(number))?;
     }
-    let synced =
-        Vec::from_iter(declared.kinds.iter().map(|kind| parents.iter().any(|it| it.kind == *kind)));
-    let is_synced = |kind: Option<i64>| {
-        !synced.contains(&false)
-            || kind.is_some_and(|it| synced.get(usize::from(it != 0)) == Some(&true))
-    };
+    // The column is given where only one of two kinds is synced.
+    let is_second = parents.iter().any(|it| declared.kinds.get(1) == Some(&it.kind));
+    let is_synced = |kind| declared.kind_column.is_none() || kind == Some(i64::from(is_second));
     let columns = [Some(declared.column), store.kind.cursor(), declared.kind_column];
     let columns = columns.map(|name| name.unwrap_or(declared.column));
     store.scan_numbers(source, None, columns, |key, [number, time, kind]| {
