@@ -180,8 +180,9 @@ fn a_repository_that_always_fails_starves_no_other() {
 #[test]
 fn an_outage_or_a_bad_credential_is_one_failure_and_no_item_is_skipped() {
     for (status, code) in [(502, ErrorCode::Unavailable), (401, ErrorCode::Unauthorized)] {
-        for kind in ["issues", "pulls/reviews"] {
-            let rig = with_pulls(Config::default(), 300);
+        let kinds = ["issues", "pulls/reviews"];
+        for (kind, concurrency) in kinds.into_iter().flat_map(|kind| [(kind, 2), (kind, 8)]) {
+            let rig = with_pulls(Config::default(), 300).with("concurrency", concurrency);
             rig.server.state().generate_organization("acme", 200, &[Kind::Issues, Kind::Pulls], 2);
             let mut answered = 0;
             rig.server.state().set_hook(move |_, _| {
@@ -192,8 +193,8 @@ fn an_outage_or_a_bad_credential_is_one_failure_and_no_item_is_skipped() {
             assert_eq!((outcome.stats.unreadable, outcome.stats.skipped), (0, 0));
             assert_eq!(outcome.failure().code, code);
             let requests = rig.traffic().requests;
-            // Each of the eight repositories in flight has its retries, and no other is begun.
-            assert!(requests < 8 * 40, "{kind} {status}: {requests}");
+            // Each repository in flight has its retries, and no other is begun.
+            assert!(requests < concurrency * 40, "{kind} {status}: {requests}");
         }
     }
 }
