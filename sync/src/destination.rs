@@ -69,6 +69,9 @@ pub trait Table: Send {
         None
     }
 
+    /// It will not be used for a while, and may free what it can get back by itself.
+    fn release(&mut self) {}
+
     /// These columns of the rows in the scope, in this order.
     fn scan(&self, scope: &Scope, columns: &[&str]) -> Result<Batches<'_>>;
 

@@ -6,10 +6,11 @@ use pz_github_core::{Checkpoint, Kind, Target};
 
 use crate::config::is_in_target;
 use crate::error::usage;
+use crate::metadata::Metadata;
 use crate::state::{Removal, Source};
 use crate::status::require_config;
 use crate::store::Store;
-use crate::{ChangeSet, Destination, Error, ProblemKind, Result, SyncConfig, metadata};
+use crate::{ChangeSet, Destination, Error, ProblemKind, Result, SyncConfig};
 
 /// What forgetting would remove. Nothing is removed before [`apply`](Self::apply).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,9 +50,9 @@ impl Forget {
         let target: Option<Target> =
             id.is_none().then(|| what.split('~').next().unwrap_or(what).parse()).transpose()?;
         let id = id.or_else(|| what.trim().split_once('~')?.1.parse().ok());
-        let stores = open(destination, kinds)?;
+        let mut stores = open(destination, kinds)?;
         let mut names = BTreeMap::new();
-        for store in &stores {
+        for store in &mut stores {
             for (source, name) in store.state.sources.keys().map(|it| (it, store.state.name(it))) {
                 let former = name.split('~').next().unwrap_or(&name);
                 let is_meant = id
@@ -60,6 +61,7 @@ impl Forget {
                     });
                 names.extend(is_meant.then(|| (source.clone(), name)));
             }
+            store.release();
         }
         if names.is_empty() {
             return Err(usage!(
@@ -80,7 +82,7 @@ impl Forget {
         }
         let (sources, mut found, mut is_synced) =
             (BTreeSet::from_iter(names.keys().cloned()), Vec::new(), false);
-        for store in &stores {
+        for store in &mut stores {
             let (kind, reads) = (store.kind, config.entities(store.kind)?);
             let (synced, mut share) = (store.state.sources_of(&reads), None);
             for (source, state) in store.state.sources.iter().filter(|(it, _)| sources.contains(it))
@@ -102,6 +104,7 @@ impl Forget {
                     && config.chosen_kinds()?.contains(&kind);
             }
             found.extend(share);
+            store.release();
         }
         let (names, is_of_all_kinds) = (names.into_values().collect(), kinds.is_empty());
         Ok(Self { names, kinds: found, is_synced, sources, is_of_all_kinds })
@@ -114,17 +117,20 @@ impl Forget {
         let kinds =
             self.kinds.iter().map(|it| Kind::named(it.kind)).collect::<Result<Vec<_>, _>>()?;
         let mut stores = open(destination, &kinds)?;
-        let mut gone_targets = BTreeSet::new();
+        let (mut gone_targets, mut metadata) = (BTreeSet::new(), Metadata::default());
         for store in &mut stores {
             gone_targets.extend(self.remove_from(store)?);
+            store.release();
         }
         // A target that is named and gone would fail every sync.
         if self.is_of_all_kinds && !self.is_synced {
             config.targets.retain(|it| it.ends_with('*') || !gone_targets.contains(it));
             destination.save_config(&config)?;
         }
-        let reads = stores.iter().map(|store| Ok((store, reads(&config, store.kind)?)));
-        metadata::write(destination, &config, reads.collect::<Result<Vec<_>>>()?.into_iter())
+        for store in stores {
+            metadata.add(&store, &reads(&config, store.kind)?);
+        }
+        metadata.write(destination, &config)
     }
 
     /// Gives the targets that stood for nothing else.
@@ -171,5 +177,10 @@ fn open(destination: &dyn Destination, kinds: &[&'static Kind]) -> Result<Vec<St
     let is_wanted = |kind: &&Kind| {
         (kinds.is_empty() || kinds.contains(kind)) && tables.contains(&kind.table_name())
     };
-    Kind::all().filter(is_wanted).map(|kind| Store::open(destination, kind)).collect()
+    let open = |kind| {
+        let mut store = Store::open(destination, kind)?;
+        store.release();
+        Ok(store)
+    };
+    Kind::all().filter(is_wanted).map(open).collect()
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray, TimestampMicrosecondArray};
-use arrow_schema::{Field, Schema};
+use arrow_schema::DataType::{self, Int64, Utf8};
+use arrow_schema::{Field, Schema, TimeUnit};
+use arrow_select::concat::concat_batches;
 use pz_github_core::Entity;
 use serde::Serialize;
 
@@ -32,72 +34,85 @@ pub(crate) fn specs() -> [TableSpec; 2] {
     })
 }
 
-type Place<'a> = (&'a Store, &'a Source);
+/// The rows of both tables for some kinds. Other kinds keep their deletions.
+#[derive(Default)]
+pub(crate) struct Metadata {
+    kinds: Vec<&'static str>,
+    /// The columns for each kind.
+    status: Vec<Vec<ArrayRef>>,
+    deletions: Vec<Vec<ArrayRef>>,
+}
 
-/// Each store comes with the reads that it is synced by. Other kinds keep their deletions.
-pub(crate) fn write<'a>(
-    destination: &dyn Destination,
-    config: &SyncConfig,
-    stores: impl Iterator<Item = (&'a Store, Vec<Entity>)>,
-) -> Result<()> {
-    let (stores, never_synced) = (Vec::from_iter(stores), SourceState::default());
-    let is_open = |kind: &str| stores.iter().any(|(store, _)| store.kind.name() == kind);
-    let synced = config.chosen_kinds()?;
-
-    let sources = Vec::from_iter(stores.iter().map(|(store, reads)| store.state.sources_of(reads)));
-    let (mut places, mut states, mut problems) = (Vec::new(), Vec::new(), Vec::new());
-    for ((store, reads), sources) in stores.iter().zip(&sources) {
-        let feeds = reads.iter().filter_map(|it| store.state.feeds.get(&it.target().to_string()));
-        let troubled = Vec::from_iter(feeds.filter(|feed| feed.problem.is_some()));
-        for source in sources {
-            let state = store.state.sources.get(source).map_or(&never_synced, |it| it);
-            let of_feed = troubled
-                .iter()
-                .find(|it| source.repository().is_none_or(|id| it.repositories.contains(&id)));
-            let trouble = state.trouble().or_else(|| of_feed?.problem.clone());
-            places.push((*store, source));
-            states.push(state);
-            problems.push(trouble.map(|it| it.message));
-        }
+impl Metadata {
+    /// A kind, with the reads that it is synced by.
+    pub(crate) fn add(&mut self, store: &Store, reads: &[Entity]) {
+        self.kinds.push(store.kind.name());
+        self.status.push(status(store, reads));
+        self.deletions.push(deletions(store));
     }
-    let status = batch(
-        &places,
-        [
-            (
-                "rows",
-                Arc::new(Int64Array::from_iter_values(
-                    states.iter().map(|it| it.rows.cast_signed()),
-                )) as _,
-            ),
-            ("synced_at", times(states.iter().map(|it| it.synced_at))),
-            ("evidence", texts(states.iter().map(|it| it.evidence().and_then(word)))),
-            ("read_at", times(states.iter().map(|it| it.read_at))),
-            ("problem", texts(problems)),
-        ],
-    )?;
-    let is_outdated = |kind: &str| is_open(kind) || synced.iter().all(|it| it.name() != kind);
-    let [status_spec, deletions_spec] = specs();
-    replace(destination, &status_spec, &status, is_outdated)?;
 
-    let (mut places, mut keys, mut all) = (Vec::new(), Vec::new(), Vec::new());
-    for (store, schema) in stores.iter().filter_map(|(it, _)| Some((*it, it.table.schema()?))) {
+    pub(crate) fn write(self, destination: &dyn Destination, config: &SyncConfig) -> Result<()> {
+        let (synced, [status, deletions]) = (config.chosen_kinds()?, specs());
+        let is_added = |kind: &str| self.kinds.contains(&kind);
+        let is_outdated = |kind: &str| is_added(kind) || synced.iter().all(|it| it.name() != kind);
+        let time = DataType::Timestamp(TimeUnit::Microsecond, Some(UTC.into()));
+        let columns = [
+            ("rows", Int64),
+            ("synced_at", time.clone()),
+            ("evidence", Utf8),
+            ("read_at", time.clone()),
+            ("problem", Utf8),
+        ];
+        replace(destination, &status, &batch(&columns, self.status)?, is_outdated)?;
+        let columns = [("key", Utf8), ("reason", Utf8), ("noticed_at", time)];
+        replace(destination, &deletions, &batch(&columns, self.deletions)?, is_added)
+    }
+}
+
+fn status(store: &Store, reads: &[Entity]) -> Vec<ArrayRef> {
+    let (sources, never_synced) = (store.state.sources_of(reads), SourceState::default());
+    let state = |source| store.state.sources.get(source).unwrap_or(&never_synced);
+    let feeds = reads.iter().filter_map(|it| store.state.feeds.get(&it.target().to_string()));
+    let troubled = Vec::from_iter(feeds.filter(|feed| feed.problem.is_some()));
+    let problem = |source| {
+        let id = Source::repository(source);
+        let of_feed = troubled.iter().find(|it| id.is_none_or(|id| it.repositories.contains(&id)));
+        Some(state(source).trouble().or_else(|| of_feed?.problem.clone())?.message)
+    };
+    let states = || sources.iter().map(state);
+    let own = [
+        Arc::new(Int64Array::from_iter_values(states().map(|it| it.rows.cast_signed()))),
+        times(states().map(|it| it.synced_at)),
+        texts(states().map(|it| it.evidence().and_then(word))),
+        times(states().map(|it| it.read_at)),
+        texts(sources.iter().map(problem)),
+    ];
+    places(store, sources.iter()).into_iter().chain(own).collect()
+}
+
+fn deletions(store: &Store) -> Vec<ArrayRef> {
+    let mut all = Vec::new();
+    if let Some(schema) = store.table.schema() {
         for (source, state) in &store.state.sources {
-            for (key, deletion) in &state.deleted {
-                places.push((store, source));
-                keys.push(Some(to_json(key, store.spec.key, &schema).to_string()));
-                all.push(deletion);
-            }
+            let json = |key| to_json(key, store.spec.key, &schema).to_string();
+            all.extend(state.deleted.iter().map(|(key, deletion)| (source, json(key), deletion)));
         }
     }
-    let deletions = batch(
-        &places,
-        [
-            ("key", texts(keys)),
-            ("reason", texts(all.iter().map(|it| word(it.reason)))),
-            ("noticed_at", times(all.iter().map(|it| Some(it.noticed_at)))),
-        ],
-    )?;
-    replace(destination, &deletions_spec, &deletions, is_open)
+    let own = [
+        texts(all.iter().map(|(_, key, _)| Some(key.clone()))),
+        texts(all.iter().map(|(.., it)| word(it.reason))),
+        times(all.iter().map(|(.., it)| Some(it.noticed_at))),
+    ];
+    places(store, all.iter().map(|it| it.0)).into_iter().chain(own).collect()
+}
+
+/// The columns that both tables begin with.
+fn places<'a>(store: &Store, sources: impl Iterator<Item = &'a Source> + Clone) -> [ArrayRef; 3] {
+    [
+        texts(sources.clone().map(|_| Some(store.kind.name().to_owned()))),
+        texts(sources.clone().map(|source| Some(store.state.name(source)))),
+        Arc::new(Int64Array::from_iter(sources.map(|it| it.repository().map(u64::cast_signed)))),
+    ]
 }
 
 fn word(value: impl Serialize) -> Option<String> {
@@ -113,21 +128,13 @@ fn times(values: impl Iterator<Item = Option<Time>>) -> ArrayRef {
     Arc::new(TimestampMicrosecondArray::from_iter(micros).with_timezone(UTC))
 }
 
-fn batch<const N: usize>(
-    places: &[Place<'_>],
-    others: [(&str, ArrayRef); N],
-) -> Result<RecordBatch> {
-    let ids = places.iter().map(|(_, source)| source.repository().map(u64::cast_signed));
-    let first = [
-        ("kind", texts(places.iter().map(|(store, _)| Some(store.kind.name().to_owned())))),
-        ("repo", texts(places.iter().map(|(store, source)| Some(store.state.name(source))))),
-        ("repo_id", Arc::new(Int64Array::from_iter(ids))),
-    ];
-    let field = |(name, values): (&str, ArrayRef)| {
-        (Field::new(name, values.data_type().clone(), true), values)
-    };
-    let (fields, columns): (Vec<_>, _) = first.into_iter().chain(others).map(field).unzip();
-    Ok(RecordBatch::try_new(Schema::new(fields).into(), columns)?)
+/// Joins the kinds' rows, which have these columns after those of [`places`].
+fn batch(own: &[(&str, DataType)], kinds: Vec<Vec<ArrayRef>>) -> Result<RecordBatch> {
+    let first = [("kind", Utf8), ("repo", Utf8), ("repo_id", Int64)];
+    let fields = first.iter().chain(own).map(|(name, it)| Field::new(*name, it.clone(), true));
+    let schema = Arc::new(Schema::new(Vec::from_iter(fields)));
+    let batches = kinds.into_iter().map(|columns| RecordBatch::try_new(schema.clone(), columns));
+    Ok(concat_batches(&schema, &batches.collect::<Result<Vec<_>, _>>()?)?)
 }
 
 /// Makes these the table's rows of the kinds that `is_replaced`.

@@ -10,7 +10,6 @@ use pz_github_core::{Access, Entity};
 use serde::{Deserialize, Serialize};
 
 use crate::keys::{Key, hash};
-use crate::shared::Shared;
 use crate::{Committed, ProblemKind};
 
 pub(crate) type Time = DateTime<Utc>;
@@ -23,8 +22,7 @@ pub struct TableState {
     pub(crate) feeds: BTreeMap<String, Feed>,
     /// The `repo` that all of a repository's rows have, by its id.
     pub(crate) names: BTreeMap<u64, String>,
-    /// A run holds each kind's state twice, as stored and as it will be, and they mostly agree.
-    pub(crate) sources: BTreeMap<Source, Shared<SourceState>>,
+    pub(crate) sources: BTreeMap<Source, SourceState>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ use pz_github_core::{Kind, Parents};
 
 use crate::destination::OWNER;
 use crate::keys::{Key, column, integers, keys, project, retain};
+use crate::packed::Packed;
 use crate::state::{Removal, Source, TableState, Time};
 use crate::{ChangeSet, Committed, Destination, Result, Scope, Table, TableSpec};
 
@@ -22,7 +23,7 @@ pub(crate) struct Store {
     pub(crate) children_synced_at: BTreeMap<Source, Time>,
     pub(crate) spec: TableSpec,
     pub(crate) table: Box<dyn Table>,
-    pub(crate) state: TableState,
+    pub(crate) state: Packed<TableState>,
     /// Of all its commits.
     pub(crate) committed: Committed,
 }
@@ -54,7 +55,7 @@ impl Store {
             children_synced_at: BTreeMap::new(),
             spec,
             table,
-            state,
+            state: state.into(),
             committed: Committed::default(),
         })
     }
@@ -167,22 +168,17 @@ impl Store {
         Ok(())
     }
 
-    /// Frees the copies that turned out to equal the stored state.
-    pub(crate) fn share_state(&mut self) {
-        for (source, state) in &mut self.state.sources {
-            let stored = self.table.state().sources.get(source);
-            if let Some(stored) = stored.filter(|stored| *stored == state) {
-                state.clone_from(stored);
-            }
-        }
+    /// Frees most of its memory until its next use.
+    pub(crate) fn release(&mut self) {
+        self.state.pack();
+        self.table.release();
     }
 
     /// After an error, only what the table has stored counts.
     pub(crate) fn commit(&mut self, changes: ChangeSet) -> Result<()> {
         let is_idle =
             changes.upserts.is_empty() && changes.deletes.is_empty() && changes.renames.is_empty();
-        if is_idle && self.state == *self.table.state() && self.table.losses().is_empty() {
-            self.share_state();
+        if is_idle && *self.state == *self.table.state() && self.table.losses().is_empty() {
             return Ok(());
         }
         let _span = tracing::info_span!("commit", table = self.spec.name).entered();

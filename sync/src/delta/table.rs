@@ -16,6 +16,7 @@ use crate::columns::Columns;
 use crate::destination::REPO_ID;
 use crate::files::{self, merge};
 use crate::keys::{conform, integers, project, retain};
+use crate::packed::Packed;
 use crate::{
     Batches, ChangeSet, Committed, Error, Loss, Result, Scope, Table, TableSpec, TableState,
 };
@@ -25,7 +26,7 @@ pub(super) struct DeltaTable {
     spec: TableSpec,
     next_version: u64,
     /// Without the files that are lost.
-    snapshot: Snapshot,
+    snapshot: Packed<Snapshot>,
     /// Files that the log names, with what is wrong.
     lost: Vec<(DataFile, &'static str)>,
     /// Neighbouring repositories are scanned one after another.
@@ -69,7 +70,7 @@ impl DeltaTable {
             bucket,
             spec,
             next_version,
-            snapshot,
+            snapshot: snapshot.into(),
             lost,
             last_read,
             is_writer,
@@ -151,7 +152,7 @@ impl DeltaTable {
         self.lost.iter().try_for_each(|(file, _)| self.set_aside(file))?;
         log::commit(&self.bucket, version, &self.snapshot, &lost, &new)?;
         let has_new_columns = version > 0 && new.metadata != self.snapshot.metadata;
-        (self.next_version, self.snapshot, self.lost) = (version + 1, new, Vec::new());
+        (self.next_version, self.snapshot, self.lost) = (version + 1, new.into(), Vec::new());
         let is_due = !std::mem::replace(&mut self.has_committed, true)
             || has_new_columns
             || version.is_multiple_of(COMMITS_PER_CHECKPOINT);
@@ -192,6 +193,11 @@ impl Table for DeltaTable {
         self.lost.iter().flat_map(of_file).collect()
     }
 
+    fn release(&mut self) {
+        self.snapshot.pack();
+        self.last_read = Mutex::default();
+    }
+
     fn scan(&self, scope: &Scope, columns: &[&str]) -> Result<Batches<'_>> {
         let Some(schema) = self.schema() else { return Ok(Box::new(std::iter::empty())) };
         let (wanted, repository) = (project(&schema, columns)?, scope.repository);
@@ -225,7 +231,7 @@ impl Table for DeltaTable {
         // Delta has no table without columns, and without rows there is no position to keep.
         let Some(schema) = self.schema() else { return Ok(committed) };
         let files = self.rewrite(&changes, &schema, &mut committed)?;
-        let Snapshot { columns, anchor, metadata, .. } = &self.snapshot;
+        let Snapshot { columns, anchor, metadata, .. } = &*self.snapshot;
         let (columns, anchor, metadata) = (columns.clone(), anchor.clone(), metadata.clone());
         let mut new = Snapshot { columns, anchor, metadata, files, ..Snapshot::default() };
         if self.spec.is_by_repository {

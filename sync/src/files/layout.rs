@@ -2,10 +2,12 @@
 //! lead out of the table.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fmt;
 
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::{DataType, Schema};
 use chrono::{DateTime, Datelike};
+use serde::{Deserialize, Serialize};
 
 use crate::destination::REPO_ID;
 use crate::keys::{Key, integers, keys, pick};
@@ -15,8 +17,9 @@ const NUMBERS_IN_A_FILE: i64 = 1000;
 const UNSPLIT: &str = "all";
 const NO_VALUE: &str = "none";
 
-/// A data file of a table.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A data file of a table. It shows as its path in the table's folder, without the extension.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
 pub(crate) struct FileKey {
     /// None in a table that is not split by repository.
     pub(crate) repository: Option<u64>,
@@ -28,6 +31,26 @@ impl FileKey {
     pub(crate) fn has_known_range(&self) -> bool {
         [UNSPLIT, NO_VALUE].contains(&self.range.as_str())
             || self.range.chars().all(|c| c.is_ascii_digit() || c == '-')
+    }
+}
+
+impl fmt::Display for FileKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.repository.iter().try_for_each(|id| write!(f, "{id}/"))?;
+        f.write_str(&self.range)
+    }
+}
+
+impl From<FileKey> for String {
+    fn from(file: FileKey) -> Self {
+        file.to_string()
+    }
+}
+
+impl From<String> for FileKey {
+    fn from(name: String) -> Self {
+        let (id, range) = name.split_once('/').unwrap_or(("", &name));
+        Self { repository: id.parse().ok(), range: range.to_owned() }
     }
 }
 

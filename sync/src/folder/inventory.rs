@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{data_file, disk};
 use crate::error::{Context, Error, Result};
 use crate::files::FileKey;
+use crate::packed::Packed;
 
 /// It has no rows. It fixes the columns and the layout, and lets a query of an empty table succeed.
 pub(super) const SCHEMA_FILE: &str = "schema.parquet";
@@ -18,25 +19,20 @@ pub(super) const SCHEMA_FILE: &str = "schema.parquet";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Entry(pub(super) u64, pub(super) u64, pub(super) u64);
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Inventory {
-    pub(super) files: BTreeMap<FileKey, Entry>,
+    pub(super) files: Packed<BTreeMap<FileKey, Entry>>,
     /// Files that are not what was written, with what is wrong, and whether they are still there.
     pub(super) lost: Vec<(FileKey, String, bool)>,
 }
 
-/// Its path in the table's folder, without the extension.
-pub(super) fn name(file: &FileKey) -> String {
-    file.repository.map_or(file.range.clone(), |id| format!("{id}/{}", file.range))
-}
-
-/// How the journal says that the file with this name is about to be removed.
-pub(super) fn removal(name: &str) -> String {
-    format!("-{name}")
+/// How the journal says that the file is about to be removed.
+pub(super) fn removal(file: &FileKey) -> String {
+    format!("-{file}")
 }
 
 pub(super) fn path(table: &Path, file: &FileKey) -> PathBuf {
-    table.join(name(file) + ".parquet")
+    table.join(format!("{file}.parquet"))
 }
 
 pub(super) fn entry(path: &Path, rows: u64) -> Result<Entry> {
@@ -50,15 +46,14 @@ impl Inventory {
     /// have changed the files that are `in_doubt`, and removed those that are there as [`removal`].
     pub(super) fn take(
         table: &Path,
-        recorded: Option<BTreeMap<String, Entry>>,
+        recorded: Option<BTreeMap<FileKey, Entry>>,
         in_doubt: &BTreeSet<String>,
     ) -> Result<Self> {
         let (is_recorded, mut recorded) = (recorded.is_some(), recorded.unwrap_or_default());
         let mut inventory = Self::default();
         for file in list(table)? {
-            let (path, name) = (path(table, &file), name(&file));
-            let (expected, is_free) =
-                (recorded.remove(&name), !is_recorded || in_doubt.contains(&name));
+            let (path, expected) = (path(table, &file), recorded.remove(&file));
+            let is_free = !is_recorded || in_doubt.contains(&file.to_string());
             match check(&path, expected, is_free) {
                 Ok(entry) => drop(inventory.files.insert(file, entry)),
                 Err(Error::Damaged(description)) => inventory.lost.push((file, description, true)),
@@ -67,9 +62,7 @@ impl Inventory {
                 Err(error) => return Err(error),
             }
         }
-        for name in recorded.into_keys().filter(|name| !in_doubt.contains(&removal(name))) {
-            let (id, range) = name.split_once('/').unwrap_or(("", &name));
-            let file = FileKey { repository: id.parse().ok(), range: range.to_owned() };
+        for file in recorded.into_keys().filter(|file| !in_doubt.contains(&removal(file))) {
             let description = format!("{} is missing", path(table, &file).display());
             inventory.lost.push((file, description, false));
         }
@@ -77,9 +70,9 @@ impl Inventory {
     }
 
     /// A lost file stays in it until a commit has taken note of the loss.
-    pub(super) fn to_record(&self) -> BTreeMap<String, Entry> {
-        let lost = self.lost.iter().map(|(file, ..)| (name(file), Entry(0, 0, 0)));
-        lost.chain(self.files.iter().map(|(file, entry)| (name(file), *entry))).collect()
+    pub(super) fn to_record(&self) -> BTreeMap<FileKey, Entry> {
+        let lost = self.lost.iter().map(|(file, ..)| (file.clone(), Entry(0, 0, 0)));
+        lost.chain(self.files.iter().map(|(file, entry)| (file.clone(), *entry))).collect()
     }
 
     /// With None, all.

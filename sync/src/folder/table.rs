@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::{Schema, SchemaRef};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::data_file::{self, Writer};
 use super::inventory::{self, Entry, Inventory, SCHEMA_FILE};
@@ -15,6 +15,7 @@ use super::{Paths, disk};
 use crate::error::{Context, Error, Result, parse};
 use crate::files::{FileChanges, FileKey, Layout, flatten, merge, split};
 use crate::keys::project;
+use crate::packed::Packed;
 use crate::{Batches, ChangeSet, Committed, Loss, Scope, Table, TableSpec, TableState};
 
 const ANCHOR_METADATA: &str = "pz-github.anchor";
@@ -27,14 +28,16 @@ pub(super) struct FolderTable {
     /// The columns, and the anchor that the files are split by.
     shape: Option<(SchemaRef, Layout)>,
     has_schema_file: bool,
-    state: TableState,
+    state: Packed<TableState>,
     inventory: Inventory,
 }
 
-/// What the state's file has beside the state.
-#[derive(Deserialize)]
-struct Record {
-    files: Option<BTreeMap<String, Entry>>,
+/// The state's file. Its parts are read apart, since serde cannot flatten a map with numbers as keys.
+#[derive(Serialize, Deserialize)]
+struct Record<S: Default> {
+    #[serde(flatten, skip_deserializing)]
+    state: S,
+    files: Option<BTreeMap<FileKey, Entry>>,
 }
 
 impl FolderTable {
@@ -46,7 +49,7 @@ impl FolderTable {
             is_writer,
             shape: None,
             has_schema_file: false,
-            state: TableState::default(),
+            state: Packed::default(),
             inventory: Inventory::default(),
         };
         let [state_path, journal_path] = ["json", "journal"].map(|it| table.state_path(it));
@@ -56,7 +59,7 @@ impl FolderTable {
             let fix = "delete it, and the kind is read again";
             let record = text
                 .as_ref()
-                .map(|it| parse::<Record>(it, state_path.display(), fix))
+                .map(|it| parse::<Record<()>>(it, state_path.display(), fix))
                 .transpose()?;
             let (files, in_doubt) = (record.and_then(|it| it.files), journal()?);
             let was_recorded = files.is_some();
@@ -75,7 +78,7 @@ impl FolderTable {
         };
         table.read_shape()?;
         // With no record of its files, only this shows that the kind's folder was deleted.
-        table.state = text.filter(|_| was_recorded || table.has_schema_file).unwrap_or_default();
+        *table.state = text.filter(|_| was_recorded || table.has_schema_file).unwrap_or_default();
         table.state.set_rows(&table.inventory.rows());
         Ok(table)
     }
@@ -109,9 +112,9 @@ impl FolderTable {
     /// Comes after the data files that it speaks of.
     fn write_record(&self, state: &TableState) -> Result<()> {
         let (path, journal) = (self.state_path("json"), self.state_path("journal"));
-        let mut record = serde_json::to_value(state).or_cannot("write", path.display())?;
-        record["files"] = serde_json::json!(self.inventory.to_record());
-        disk::put(&path, &record.to_string(), &self.paths.staging())?;
+        let record = Record { state: Some(state), files: Some(self.inventory.to_record()) };
+        let text = serde_json::to_string(&record).or_cannot("write", path.display())?;
+        disk::put(&path, &text, &self.paths.staging())?;
         disk::if_present(fs::remove_file(&journal)).map(drop).or_cannot("write", journal.display())
     }
 
@@ -181,7 +184,7 @@ impl FolderTable {
         match writer.rows {
             _ if !merged.is_different() => {}
             0 => {
-                self.announce([inventory::removal(&inventory::name(&file))].into_iter())?;
+                self.announce([inventory::removal(&file)].into_iter())?;
                 fs::remove_file(&path)
                     .and_then(|()| disk::sync_parent(&path))
                     .or_cannot("write", path.display())?;
@@ -240,6 +243,11 @@ impl Table for FolderTable {
         self.inventory.lost.iter().map(loss).collect()
     }
 
+    fn release(&mut self) {
+        self.state.pack();
+        self.inventory.files.pack();
+    }
+
     fn scan(&self, scope: &Scope, columns: &[&str]) -> Result<Batches<'_>> {
         let Some((schema, layout)) = &self.shape else { return Ok(Box::new(std::iter::empty())) };
         let (schema, is_wanted) = (project(schema, columns)?, layout.filter(scope));
@@ -256,7 +264,7 @@ impl Table for FolderTable {
         for file in changes.renames.keys().flat_map(|id| self.inventory.files_of(Some(*id))) {
             files.entry(file.clone()).or_default();
         }
-        self.announce(files.keys().map(inventory::name))?;
+        self.announce(files.keys().map(FileKey::to_string))?;
         let mut committed = Committed::default();
         files
             .into_iter()
@@ -264,7 +272,7 @@ impl Table for FolderTable {
         state.set_rows(&self.inventory.rows());
         self.inventory.lost.clear();
         self.write_record(state)?;
-        self.state = state.clone();
+        self.state = state.clone().into();
         Ok(committed)
     }
 
@@ -281,18 +289,18 @@ impl Table for FolderTable {
             let folder = tempfile::tempdir_in(&staging).or_cannot("write", staging.display())?;
             let (staged, mut files) = (folder.path().join("table"), BTreeMap::new());
             self.write_schema(&staged, &schema, &layout)?;
-            for (file, Entry(rows, ..)) in &self.inventory.files {
+            for (file, Entry(rows, ..)) in &*self.inventory.files {
                 let path = inventory::path(&staged, file);
                 let mut writer = Writer::new(&path, &staging, schema.clone());
                 self.read(file, schema.clone()).try_for_each(|batch| writer.write(batch?))?;
                 writer.publish()?;
                 files.insert(file.clone(), inventory::entry(&path, *rows)?);
             }
-            self.announce(files.keys().map(inventory::name))?;
+            self.announce(files.keys().map(FileKey::to_string))?;
             let waiting = self.paths.private("reshaped").join(&self.spec.name);
             disk::replace_folder(&self.path, &staged, &waiting)
                 .or_cannot("write", self.path.display())?;
-            self.inventory.files = files;
+            self.inventory.files = files.into();
             self.write_record(&self.state)?;
         }
         (self.shape, self.has_schema_file) = (Some((schema, layout)), true);

@@ -15,6 +15,7 @@ use crate::columns::Columns;
 use crate::destination::{REPO, REPO_ID, SYNCED_AT, plain_name};
 use crate::error::{Context, conflict, parse};
 use crate::keys::{column, conform, keys, project};
+use crate::packed::Packed;
 use crate::text::storable;
 use crate::{Batches, ChangeSet, Committed, Loss, Result, Scope, Table, TableSpec, TableState};
 
@@ -26,11 +27,11 @@ pub(super) struct PostgresTable {
     sql: Statements,
     /// Of its row of state. Zero before there is one.
     version: i64,
-    record: Record,
-    state: TableState,
+    record: Packed<Record>,
+    state: Packed<TableState>,
     exists: bool,
     /// As [`Record::rows`], but as found. The record keeps its own until a commit notes the losses.
-    rows: BTreeMap<u64, u64>,
+    rows: Packed<BTreeMap<u64, u64>>,
     losses: Vec<Loss>,
 }
 
@@ -58,18 +59,18 @@ impl PostgresTable {
         let mut table = Self {
             database: database.clone(),
             version: row.as_ref().map_or(0, |row| row.get(0)),
-            record: Record::default(),
-            state: TableState::default(),
+            record: Packed::default(),
+            state: Packed::default(),
             exists: session.has_relation(&sql.table)?,
-            rows: BTreeMap::new(),
+            rows: Packed::default(),
             losses: Vec::new(),
             sql,
         };
         if let Some(row) = row {
             let place = format!("the row '{}' of {states}", spec.name);
             let fix = "delete it and drop its table, and the kind is read again";
-            table.record = parse(row.try_get(1).unwrap_or_default(), &place, fix)?;
-            table.state = parse(row.get(2), &place, fix)?;
+            *table.record = parse(row.try_get(1).unwrap_or_default(), &place, fix)?;
+            *table.state = parse(row.get(2), &place, fix)?;
         }
         if table.exists && table.record.columns.is_none() {
             return Err(not_ours(&database.address, &plain_name(&spec.name)));
@@ -95,7 +96,7 @@ impl PostgresTable {
         if self.sql.spec.is_by_repository {
             self.state.set_rows(&found);
         }
-        self.rows = found;
+        self.rows = found.into();
         Ok(())
     }
 
@@ -130,7 +131,7 @@ impl PostgresTable {
             .run(|it| it.execute(&statement, &[&self.sql.spec.name, &record_text, &state_text]))?;
         session.commit()?;
         (self.version, self.exists, self.record) =
-            (self.version + 1, record.columns.is_some(), record);
+            (self.version + 1, record.columns.is_some(), record.into());
         Ok(())
     }
 
@@ -222,6 +223,12 @@ impl Table for PostgresTable {
         self.losses.clone()
     }
 
+    fn release(&mut self) {
+        self.record.pack();
+        self.state.pack();
+        self.rows.pack();
+    }
+
     fn scan(&self, scope: &Scope, columns: &[&str]) -> Result<Batches<'_>> {
         let Some(schema) = self.schema().filter(|_| self.exists) else {
             return Ok(Box::new(std::iter::empty()));
@@ -269,7 +276,7 @@ impl Table for PostgresTable {
         }
         self.end(session, record, Some(state))?;
         (self.state, self.rows, self.losses) =
-            (state.clone(), self.record.rows.clone(), Vec::new());
+            (state.clone().into(), self.record.rows.clone().into(), Vec::new());
         Ok(committed)
     }
 

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use pz_github_core::{Checkpoint, Outcome, ReadOptions, Reader, RepoOutcome, RepoSet, Update};
+use serde::{Deserialize, Serialize};
 
 use super::buffer::WriteBuffer;
 use super::plan::Read;
 use super::read_ahead::ReadAhead;
 use super::trust::Trust;
 use super::{Deadline, Run, reading};
+use crate::packed::Packed;
 use crate::state::{Evidence, Removal, Source, Time};
 use crate::store::Store;
 use crate::{Error, Event, KindReport, ProblemKind, Result};
@@ -25,23 +27,31 @@ pub(crate) struct Progress {
     pub(super) is_done: bool,
     pub(super) trust: Trust,
     pub(super) error: Option<Error>,
-    /// No later slice needs to visit these.
-    visited: BTreeSet<Source>,
-    /// Those of them that gave all that they have.
-    pub(crate) caught_up: BTreeSet<Source>,
-    /// Those whose reading from the start began in this run.
-    pub(super) reread: BTreeSet<Source>,
+    /// When it last had a slice.
+    pub(super) attempted_at: Option<Time>,
+    pub(super) sources: Packed<Sources>,
     /// It has asked whether deleted rows are back.
     pub(super) has_rechecked: bool,
-    /// Those that have been given a second visit.
-    doubted: BTreeSet<Source>,
     /// The first refusal, and whether any repository was not refused.
     refusal: Option<String>,
     has_read_any: bool,
-    /// Those in which a feed has brought rows.
-    active: BTreeSet<Source>,
     /// How many were visited although they had been read before, and showed no activity.
     pub(super) idle_visits: u64,
+}
+
+/// The repositories or the owner of a read, by what has happened to them in this run.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Sources {
+    /// No later slice needs to visit these.
+    visited: BTreeSet<Source>,
+    /// Those of them that gave all that they have.
+    pub(super) caught_up: BTreeSet<Source>,
+    /// Those whose reading from the start began in this run.
+    pub(super) reread: BTreeSet<Source>,
+    /// Those that have been given a second visit.
+    doubted: BTreeSet<Source>,
+    /// Those in which a feed has brought rows.
+    active: BTreeSet<Source>,
 }
 
 impl Progress {
@@ -66,8 +76,9 @@ impl FeedSync<'_> {
             .into_iter()
             .for_each(|set| self.put_off(set));
         loop {
-            let is_due = |id| !self.progress.visited.contains(&Source::Repository(id));
-            let (due, visited) = (set.map(|set| set.only(is_due)), self.progress.visited.len());
+            let is_due = |id| !self.progress.sources.visited.contains(&Source::Repository(id));
+            let (due, visited) =
+                (set.map(|set| set.only(is_due)), self.progress.sources.visited.len());
             let is_over =
                 due.as_ref().map_or(visited > 0, |due| due.iter().len() == 0 && visited > 0);
             if is_over {
@@ -89,10 +100,10 @@ impl FeedSync<'_> {
     pub(super) fn read_again(&mut self, source: &Source, removal: Removal) {
         self.store.state.source(source).read_again(removal);
         let progress = &mut *self.progress;
-        if (progress.is_done || progress.is_due) && !progress.reread.contains(source) {
+        if (progress.is_done || progress.is_due) && !progress.sources.reread.contains(source) {
             (progress.is_due, progress.is_done) = (true, false);
-            progress.visited.remove(source);
-            progress.caught_up.remove(source);
+            progress.sources.visited.remove(source);
+            progress.sources.caught_up.remove(source);
         }
     }
 
@@ -142,7 +153,7 @@ impl FeedSync<'_> {
             let is_settled = is_named && state.problem.is_none() && state.evidence().is_some();
             let last = state.read_at.filter(|_| is_settled).map(|time| (time, state.digest));
             if last.is_some_and(|last| set.can_put_off(kind, options, id, last))
-                && self.progress.visited.insert(source)
+                && self.progress.sources.visited.insert(source)
             {
                 (state.evidence, state.synced_at) = (Evidence::Hinted, Some(set.time()));
                 self.progress.has_read_any = true;
@@ -216,7 +227,7 @@ impl FeedSync<'_> {
                     None => checkpoint = None,
                 }
                 reading::begin(self.store, &source, target, time)?;
-                self.progress.reread.insert(source.clone());
+                self.progress.sources.reread.insert(source.clone());
             }
             if let Some(reading) = &mut self.store.state.source(&source).reading {
                 reading.is_doubtful |= self.progress.trust != Trust::Same;
@@ -256,7 +267,7 @@ impl FeedSync<'_> {
                 Ok(Some(Update::Rows(rows))) => {
                     let source = self.source(rows.repository_id);
                     if rows.batch.num_rows() > 0 && self.store.kind.cursor().is_some() {
-                        self.progress.active.insert(source.clone());
+                        self.progress.sources.active.insert(source.clone());
                     }
                     buffer.add(self.store, source, rows)?;
                     (rows.batch.num_rows() as u64, 0)
@@ -319,7 +330,7 @@ impl FeedSync<'_> {
                 .with(format!("cannot be read, and its rows are kept: {reason}")),
             Outcome::Excluded => {
                 reading::abandon(state, target);
-                return Ok(self.progress.visited.insert(source));
+                return Ok(self.progress.sources.visited.insert(source));
             }
             _ => {
                 outcome.reason.iter().for_each(|_| reading::note_gap(state));
@@ -331,7 +342,7 @@ impl FeedSync<'_> {
             Outcome::Complete | Outcome::Unchanged | Outcome::Partial => {
                 let is_idle = outcome.outcome == Outcome::Complete
                     && state.synced_at.is_some()
-                    && !self.progress.active.contains(&source);
+                    && !self.progress.sources.active.contains(&source);
                 self.progress.idle_visits += u64::from(is_idle);
                 state.synced_at = state.synced_at.max(Some(time));
                 self.progress.has_read_any = true;
@@ -339,8 +350,8 @@ impl FeedSync<'_> {
                     reading::note_gap(state);
                     state.has_gap |= outcome.unreadable == 0;
                 }
-                let is_read =
-                    self.progress.reread.contains(&source) && outcome.outcome != Outcome::Partial;
+                let is_read = self.progress.sources.reread.contains(&source)
+                    && outcome.outcome != Outcome::Partial;
                 state.evidence = if is_read { Evidence::Read } else { Evidence::Hinted };
                 let set = self.run.listings.of(target).and_then(Result::ok);
                 let is_remembered =
@@ -353,19 +364,21 @@ impl FeedSync<'_> {
                 let is_in_doubt = reading::end(self.store, &source, self.read, proof)?
                     && self.read.options.feed == Some(true);
                 let is_rewritten = self.store.state.source(&source).reread.is_some()
-                    && !self.progress.reread.contains(&source);
-                if is_rewritten || (is_in_doubt && self.progress.doubted.insert(source.clone())) {
+                    && !self.progress.sources.reread.contains(&source);
+                if is_rewritten
+                    || (is_in_doubt && self.progress.sources.doubted.insert(source.clone()))
+                {
                     again.insert(source);
                     return Ok(false);
                 }
-                self.progress.caught_up.insert(source.clone());
+                self.progress.sources.caught_up.insert(source.clone());
             }
             Outcome::Refused => {
                 _ = self.progress.refusal.get_or_insert(format!("{}: {reason}", outcome.name))
             }
             _ => {}
         }
-        Ok(self.progress.visited.insert(source))
+        Ok(self.progress.sources.visited.insert(source))
     }
 
     fn source(&self, repository_id: u64) -> Source {

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::Utc;
-use pz_github_core::{ErrorKind, Parents, Remedy};
+use pz_github_core::{ErrorKind, Remedy};
 
 use super::feed::{FeedSync, Progress};
 use super::listing::is_missing;
 use super::plan::{KindPlan, Read};
 use super::trust::Trust;
 use super::{Deadline, Run, columns, reading, reconcile};
+use crate::metadata::Metadata;
 use crate::problem::Advice;
 use crate::state::{Removal, Source, Time};
 use crate::store::Store;
@@ -45,13 +46,27 @@ impl KindSync {
                 "was synced with a credential, and there is none now; sign in again".into(),
             )
         });
-        let start = |read| {
-            let trust = store.as_mut().map(|it| Trust::judge(run, read, &mut it.state));
-            Progress::new(trust.unwrap_or_default(), error.clone())
+        let start = |read: &Read| {
+            let Ok(store) = &mut store else {
+                return Progress::new(Trust::default(), error.clone());
+            };
+            let mut progress =
+                Progress::new(Trust::judge(run, read, &mut store.state), error.clone());
+            let feed = store.state.feeds.get(&read.entity.target().to_string());
+            progress.attempted_at = feed.and_then(|it| it.attempted_at);
+            progress
         };
         let progress = plan.reads.iter().map(start).collect();
         let report = KindReport { kind: plan.kind.name(), ..KindReport::default() };
-        Self { progress, plan, store, report }
+        let mut kind = Self { progress, plan, store, report };
+        kind.release();
+        kind
+    }
+
+    /// Frees most of its memory while other kinds have their turn.
+    pub(super) fn release(&mut self) {
+        self.store.iter_mut().for_each(Store::release);
+        self.progress.iter_mut().for_each(|it| it.sources.pack());
     }
 
     /// How many repositories and owners its reads have to go through.
@@ -74,12 +89,10 @@ impl KindSync {
     /// Its reads that have work to do, each with when it last had time.
     pub(super) fn waiting(&self, run: &Run<'_>) -> impl Iterator<Item = (Option<Time>, usize)> {
         let is_listed = |target| self.plan.kind.is_of_owner() || run.listings.of(target).is_some();
-        let reads = self.plan.reads.iter().enumerate();
-        let reads = reads
-            .filter(move |(at, it)| self.progress[*at].is_due && is_listed(it.entity.target()));
-        reads.filter_map(|(index, read)| {
-            let feed = self.store.as_ref().ok()?.state.feeds.get(&read.entity.target().to_string());
-            Some((feed.and_then(|feed| feed.attempted_at), index))
+        let reads = self.plan.reads.iter().zip(&self.progress).enumerate();
+        reads.filter_map(move |(index, (read, progress))| {
+            (self.store.is_ok() && progress.is_due && is_listed(read.entity.target()))
+                .then_some((progress.attempted_at, index))
         })
     }
 
@@ -89,6 +102,7 @@ impl KindSync {
             self.reopen(run);
             result = self.read(run, index, slice);
         }
+        self.release();
         let (read, progress) = (&self.plan.reads[index], &mut self.progress[index]);
         progress.is_due = false;
         let has_own_limit = read.options.max_requests.or(read.options.max_seconds).is_some();
@@ -125,7 +139,8 @@ impl KindSync {
         let (read, progress) = (&self.plan.reads[index], &mut self.progress[index]);
         let Ok(store) = &mut self.store else { return Ok(true) };
         let Ok(set) = run.listings.of(read.entity.target()).transpose() else { return Ok(true) };
-        store.state.feed(read.entity.target()).attempted_at = Some(Utc::now());
+        progress.attempted_at = Some(Utc::now());
+        store.state.feed(read.entity.target()).attempted_at = progress.attempted_at;
         let mut feed = FeedSync { run, store, read, progress, report: &mut self.report, slice };
         match feed.catch_up(set) {
             Err(Error::GitHub(error)) if error.remedy == Some(Remedy::SwitchOn) => {
@@ -177,7 +192,11 @@ impl KindSync {
     }
 
     /// Stores how the run has left each read.
-    pub(super) fn finish(&mut self, run: &Run<'_>) -> (KindReport, Vec<Problem>) {
+    pub(super) fn finish(
+        mut self,
+        run: &Run<'_>,
+        metadata: &mut Metadata,
+    ) -> (KindReport, Vec<Problem>) {
         if let Err(error) = self.conclude(run) {
             self.fail(run, error);
         }
@@ -191,8 +210,9 @@ impl KindSync {
             Err(error) => vec![Problem::of_table(self.plan.kind.name(), error)],
         };
         let mut report = KindReport { state: KindState::of(&problems), ..self.report.clone() };
-        if let Ok(Store { committed, .. }) = &self.store {
-            report.count(committed);
+        if let Ok(store) = &self.store {
+            report.count(&store.committed);
+            metadata.add(store, &self.plan.entities());
         }
         (report, problems)
     }
@@ -200,7 +220,7 @@ impl KindSync {
     fn conclude(&mut self, run: &Run<'_>) -> Result<()> {
         let Ok(store) = &mut self.store else { return Ok(()) };
         for (read, progress) in self.plan.reads.iter().zip(&self.progress) {
-            let (target, state) = (read.entity.target(), &mut store.state);
+            let (target, state) = (read.entity.target(), &mut *store.state);
             let listed = run.listings.of(target).transpose();
             let mut absent = BTreeSet::new();
             if listed.map_or_else(is_missing, |set| set.is_some()) {
@@ -239,14 +259,17 @@ impl KindSync {
 pub(super) fn note_children(kinds: &mut [KindSync]) {
     let mut stores = Vec::from_iter(kinds.iter_mut().filter_map(|it| it.store.as_mut().ok()));
     for at in 0..stores.len() {
-        let mut times = BTreeMap::new();
-        let is_child = |it: &Parents| it.kinds.contains(&stores[at].kind);
-        let children = stores.iter().filter(|it| it.parents.as_ref().is_some_and(is_child));
-        for (source, state) in children.flat_map(|it| &it.state.sources) {
-            let time: &mut Time = times.entry(source.clone()).or_default();
-            *time = state.synced_at.unwrap_or_default().max(*time);
+        let Some(parents) = stores[at].parents.clone() else { continue };
+        let sources = stores[at].state.sources.iter();
+        let times =
+            Vec::from_iter(sources.filter_map(|(id, it)| Some((id.clone(), it.synced_at?))));
+        stores[at].release();
+        for parent in stores.iter_mut().filter(|it| parents.kinds.contains(&it.kind)) {
+            for (source, time) in &times {
+                let latest = parent.children_synced_at.entry(source.clone()).or_default();
+                *latest = *time.max(latest);
+            }
         }
-        stores[at].children_synced_at = times;
     }
 }
 
@@ -265,6 +288,7 @@ pub(super) fn reconcile_all(run: &Run<'_>, kinds: &mut [KindSync]) -> bool {
             Err(Error::Damaged(_)) => kind.reopen(run),
             Err(error) => kind.fail(run, error),
         }
+        kinds.iter_mut().for_each(KindSync::release);
     }
     !run.deadline.has_passed() && kinds.iter().any(|kind| kind.waiting(run).next().is_some())
 }

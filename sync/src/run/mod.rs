@@ -19,6 +19,7 @@ use std::time::Duration;
 use pz_github_core::{Client, Entity};
 
 use crate::error::usage;
+use crate::metadata::Metadata;
 use crate::{
     Cancel, Destination, Error, Event, KindState, Observer, Problem, Result, SyncConfig,
     SyncReport, metadata,
@@ -124,14 +125,16 @@ pub fn sync(
     advice::suggest_recheck_days(&run, &mut kinds);
 
     let mut report = SyncReport { requests: run.listings.requests, ..SyncReport::default() };
-    for (kind, problems) in kinds.iter_mut().map(|kind| kind.finish(&run)) {
+    let mut metadata = Metadata::default();
+    for (kind, problems) in kinds.into_iter().map(|kind| kind.finish(&run, &mut metadata)) {
         report.state = report.state.max(kind.state);
         report.requests.add(kind.requests);
         report.kinds.push(kind);
         report.problems.extend(problems);
     }
-    let stores = kinds.iter().filter_map(|it| Some((it.store.as_ref().ok()?, it.plan.entities())));
-    if let Err(error) = metadata::write(destination, config, stores) {
+    // The fingerprints and the shared pages make room for `_status`.
+    drop(run);
+    if let Err(error) = metadata.write(destination, config) {
         observer.event(Event::Failed(&error));
         report.problems.push(Problem::of_table(metadata::STATUS, &error));
         report.state = KindState::Failed;

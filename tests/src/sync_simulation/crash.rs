@@ -72,6 +72,10 @@ impl Table for Crashing<Box<dyn Table>> {
         self.0.losses()
     }
 
+    fn release(&mut self) {
+        self.0.release();
+    }
+
     fn scan(&self, scope: &Scope, columns: &[&str]) -> Result<Batches<'_>> {
         self.1.check().and_then(|()| self.0.scan(scope, columns))
     }

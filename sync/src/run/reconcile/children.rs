@@ -109,7 +109,7 @@ fn news(it: &Reconciler<'_>, source: &Source, parents: &[&Store]) -> Result<News
     let (store, mut news) = (&it.feed.store, News::default());
     let Some(own) = store.state.sources.get(source) else { return Ok(news) };
     // A reading from the start has brought all that there is.
-    let is_fresh = it.feed.progress.reread.contains(source);
+    let is_fresh = it.feed.progress.sources.reread.contains(source);
     // Other children come again whenever their parent moves.
     let follows_moves =
         !store.kind.needs_credential() && store.parents.as_ref().is_some_and(|it| it.can_be_chosen);

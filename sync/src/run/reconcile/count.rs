@@ -126,7 +126,7 @@ fn difference(it: &mut Reconciler<'_>, source: &Source) -> Result<Option<i64>> {
     let state = store.state.source(source);
     // A reading that took several runs has missed what happened behind it, so it can only confirm.
     let offset = github.cast_signed() - stored.rows;
-    let is_read = it.feed.progress.reread.contains(source)
+    let is_read = it.feed.progress.sources.reread.contains(source)
         || state.suspected.is_some_and(|it| it.0 == offset && it.1 != state.read_at);
     if surplus < 0 && is_ahead {
         state.evidence = Evidence::Hinted;

@@ -18,8 +18,7 @@ const REPOSITORIES: &str = "-/repos";
 
 pub(super) fn confirm(it: &mut Reconciler<'_>) -> Result<()> {
     let states = &it.feed.store.state.sources;
-    let (missing, living) =
-        states.values().map(|it| shares(it)).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+    let (missing, living) = states.values().map(shares).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
     let is_all_large =
         is_over_a_tenth(missing, living) || it.feed.store.kind.name() == REPOSITORIES;
     let is_large = |source: Source| {

@@ -60,7 +60,6 @@ pub(super) fn run<'a>(
         it.remove()
     };
     let result = steps(&mut it);
-    it.feed.store.share_state();
     it.feed.report.requests.count(&it.inspector.stats());
     result
 }
@@ -68,7 +67,7 @@ pub(super) fn run<'a>(
 impl Reconciler<'_> {
     /// Those that have caught up in this run.
     fn sources(&self) -> Vec<Source> {
-        self.feed.progress.caught_up.iter().cloned().collect()
+        self.feed.progress.sources.caught_up.iter().cloned().collect()
     }
 
     fn is_trusted(&self) -> bool {
