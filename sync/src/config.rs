@@ -8,8 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 
-pub(crate) const EXCLUDE_COLUMNS: &str = "exclude_columns";
-
 /// Which rows to keep. It holds no secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -97,12 +95,16 @@ impl Options {
         let kind = entity.kind();
         let mut options = self.read_options(kind, |name| takes(entity, name));
         // A column that is named for all kinds goes to those that have it.
-        if self.by_kind.get(kind.name()).is_none_or(|own| !own.contains_key(EXCLUDE_COLUMNS)) {
-            let has = |kind: &Kind, name: &str| {
-                kind.columns().any(|it| it.name.eq_ignore_ascii_case(name))
-            };
-            let is_of_others = |name: &str| !has(kind, name) && Kind::all().any(|it| has(it, name));
-            options.exclude_columns.iter_mut().for_each(|it| it.retain(|name| !is_of_others(name)));
+        let has =
+            |kind: &Kind, name: &str| kind.columns().any(|it| it.name.eq_ignore_ascii_case(name));
+        let is_of_others = |name: &str| !has(kind, name) && Kind::all().any(|it| has(it, name));
+        let ReadOptions { exclude_columns, extra_columns, .. } = &mut options;
+        for (option, names) in
+            [("exclude_columns", exclude_columns), ("extra_columns", extra_columns)]
+        {
+            if self.by_kind.get(kind.name()).is_none_or(|own| !own.contains_key(option)) {
+                names.iter_mut().for_each(|it| it.retain(|name| !is_of_others(name)));
+            }
         }
         options
     }

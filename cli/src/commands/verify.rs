@@ -43,8 +43,12 @@ fn show(found: &Verification, is_deep: bool) -> Result<()> {
             (false, false) if kind.repositories == 0 => "no count to compare; try --deep",
             (false, false) => "counts agree",
         };
+        // A zero would read as an empty table.
         let [repositories, rows] =
-            [kind.repositories, kind.rows].map(|it| HumanCount(it).to_string());
+            [kind.repositories, kind.rows].map(|it| match kind.repositories {
+                0 => "-".to_owned(),
+                _ => HumanCount(it).to_string(),
+            });
         [kind.kind.to_owned(), repositories, rows, result.to_owned()]
     };
     print(format_args!("{}\n", listing([header].into_iter().chain(found.kinds.iter().map(row)))))?;

@@ -133,6 +133,17 @@ fn an_excluded_column_is_never_stored_and_full_removes_what_is_there() {
 }
 
 #[test]
+fn an_extra_column_for_all_kinds_goes_to_those_that_have_it() {
+    let shell = Shell::with_rows(&[Kind::Issues, Kind::Pulls], 1);
+    let sync = "sync acme/app --to lake --kinds issues,pulls/stats --set";
+    shell.run(&format!("{sync} extra_columns=author_emial")).exits(2).says("author_emial");
+    shell.run(&format!("{sync} issues:extra_columns=author_email")).exits(2).says("author_email");
+    shell.ok(&format!("{sync} extra_columns=author_email"));
+    assert_eq!(select(&shell.path("lake/pulls_stats"), ["author_email"]).len(), 1);
+    assert_eq!(shell.count("issues"), 1);
+}
+
+#[test]
 fn synced_at_moves_only_when_the_row_changes() {
     let shell = Shell::with_rows(&[Kind::Issues], 2);
     shell.ok("sync acme/app --to lake --kinds issues");
