@@ -10,7 +10,7 @@ use crate::credentials::SECRETS;
 use crate::exit::usage;
 
 /// pz's, which have no use here.
-const OF_PZ: [&str; 2] = ["entity", "cursor_type"];
+pub(crate) const OF_PZ: [&str; 2] = ["entity", "cursor_type"];
 
 pub(crate) fn parse(url: Option<&str>, sets: &[String]) -> Result<Options> {
     let mut options = Options::default();

@@ -5,7 +5,7 @@ use std::io::ErrorKind::NotFound;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use pz_github_core::{Checkpoint, Error, Kind, ReadOptions};
+use pz_github_core::{Checkpoint, Error, ErrorKind, Kind, ReadOptions};
 
 use crate::destination::scheme;
 use crate::exit::usage;
@@ -45,7 +45,7 @@ impl<'a> StateFile<'a> {
 
     /// The file may be someone's own, given by mistake, so the advice is not to delete it.
     pub(crate) fn explain(&self, mut error: Error) -> Error {
-        if error.hint.as_ref().is_some_and(|hint| hint.contains("--full-refresh")) {
+        if error.kind == ErrorKind::InvalidState {
             error.hint = Some(format!(
                 "to start over, give --state a new file in place of {}",
                 self.path.display()

@@ -109,7 +109,10 @@ def _call(
         raise Error("github: a token and an App are two ways to sign in; keep one")
     if token:
         environment |= dict.fromkeys(_TOKENS, token) | {_APP_ID: "", _PRIVATE_KEY: ""}
+        # What the copy remembers would come before the environment.
+        texts = dict.fromkeys(("app_id", "installation_id", "private_key_file"), "") | texts
     if key:
+        texts = {"private_key_file": ""} | texts
         environment[_PRIVATE_KEY] = key
     for name in texts:
         # A misspelt secret must not reach the command line either.

@@ -1,5 +1,6 @@
 """`sync`, `status` and `verify`, which run the wheel's program."""
 
+import json
 import os
 import signal
 import subprocess
@@ -67,6 +68,16 @@ def test_a_difference_is_a_result(start_server, lake):
     [difference] = found.differences
     assert (found.equal, difference.repo) == (False, "acme/repo-1")
     assert difference.missing.count == len(difference.missing.keys) > 0
+
+
+@pytest.mark.parametrize("app", [{"app_id": "7"}, {"app_id": "7", "private_key_file": "gone.pem"}])
+def test_a_token_comes_before_an_app_that_the_copy_remembers(serve, lake, app):
+    pz_github.sync(REPO, to=lake, kinds="labels", url=serve(), token=TOKEN)
+    manifest = json.loads((lake / "pz-github.json").read_text())
+    manifest["options"]["connection"] |= app
+    (lake / "pz-github.json").write_text(json.dumps(manifest))
+    assert pz_github.verify(lake, deep=True, token=TOKEN).equal
+    assert pz_github.sync(to=lake, token=TOKEN).state == "up_to_date"
 
 
 def test_being_behind_is_a_result(serve, lake):

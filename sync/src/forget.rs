@@ -88,9 +88,7 @@ impl Forget {
             for (source, state) in store.state.sources.iter().filter(|(it, _)| sources.contains(it))
             {
                 let problem = state.problem.as_ref().map(|it| it.kind);
-                let is_closed = problem.is_some_and(|it| {
-                    !matches!(it, ProblemKind::Partial | ProblemKind::UnreadableItem)
-                });
+                let is_closed = problem.is_some_and(|it| !it.is_readable());
                 let share = share.get_or_insert(ForgottenKind {
                     kind: kind.name(),
                     rows: 0,

@@ -163,6 +163,11 @@ impl ProblemKind {
         self >= Self::UnreadableItem
     }
 
+    /// Whether the repository still gives its rows, although not all.
+    pub(crate) fn is_readable(self) -> bool {
+        matches!(self, Self::Partial | Self::UnreadableItem)
+    }
+
     pub(crate) fn with(self, message: impl ToString) -> Option<Trouble> {
         Some(Trouble { kind: self, message: message.to_string() })
     }

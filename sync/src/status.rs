@@ -127,8 +127,8 @@ fn of_kind(
     let sources = store.state.sources_of(&reads);
     let states = Vec::from_iter(sources.iter().filter_map(|it| store.state.sources.get(it)));
     // Those that cannot be read have a problem of their own, or no rows to check.
-    let is_read = |kind| matches!(kind, ProblemKind::Partial | ProblemKind::UnreadableItem);
-    let readable = states.iter().filter(|it| it.problem.as_ref().is_none_or(|it| is_read(it.kind)));
+    let readable =
+        states.iter().filter(|it| it.problem.as_ref().is_none_or(|it| it.kind.is_readable()));
     status.repositories = sources.len() as u64;
     status.rows = states.iter().map(|it| it.rows).sum();
     status.deleted = states.iter().map(|it| it.kept_rows()).sum();

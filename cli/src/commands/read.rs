@@ -93,8 +93,13 @@ fn narrowed(mut options: ReadOptions, kind: &Kind, args: &ReadArgs) -> Result<Re
         if kind.cursor().is_none() {
             return Err(usage!("{} has no cursor to compare with; leave out --since", kind.name()));
         }
-        options
-            .set("start_date", super::time_ago(since).map_or(since.clone(), |it| it.to_rfc3339()));
+        let start = super::time_ago(since);
+        if start.is_some() && args.state.is_some() {
+            return Err(usage!(
+                "an age would skip what changed during a longer pause; with --state, give --since a date"
+            ));
+        }
+        options.set("start_date", start.map_or(since.clone(), |it| it.to_rfc3339()));
     }
     let known = || kind.columns().map(|column| column.name);
     let mut columns = Vec::new();

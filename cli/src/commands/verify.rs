@@ -7,7 +7,7 @@ use pz_github_sync::{Difference, KindVerification, Options, Rows, Verification, 
 use crate::args::VerifyArgs;
 use crate::connection::Connection;
 use crate::exit::{Exit, Interrupted};
-use crate::terminal::{Meter, counted, listing, print, print_json};
+use crate::terminal::{Meter, counted, entity, listing, print, print_json};
 
 const MAX_DIFFERENCES: usize = 50;
 const MAX_KEYS: usize = 5;
@@ -65,7 +65,7 @@ fn show(found: &Verification, is_deep: bool) -> Result<()> {
             .filter(|(rows, _)| rows.count > 0)
             .map(|(rows, how)| describe(rows, how));
         for line in sorts.chain(error.clone()) {
-            print(format!("{}/{kind}: {line}", repo.trim_end_matches("/-")).replace('\n', " "))?;
+            print(format!("{}: {line}", entity(repo, kind)).replace('\n', " "))?;
         }
     }
     if let Some(more) =

@@ -66,7 +66,7 @@ impl Encoder {
             Self::Jsonl => {
                 let builder = arrow_json::WriterBuilder::new().with_explicit_nulls(true);
                 builder.build::<_, LineDelimited>(&mut bytes).write(&batch)?;
-                bytes = guard::for_json(&String::from_utf8(bytes)?).into_bytes();
+                bytes = terminal::for_json(&String::from_utf8(bytes)?).into_bytes();
             }
             Self::Parquet(writer) => {
                 writer.write(&batch)?;

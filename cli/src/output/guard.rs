@@ -25,16 +25,3 @@ fn cell(text: &str) -> String {
         text.starts_with(['\t', '\r']) || text.trim_start().starts_with(FORMULA_STARTS);
     if is_formula { format!("'{text}") } else { text }
 }
-
-/// Escapes the hazards that JSON allows in a string. The values stay the same.
-pub(super) fn for_json(lines: &str) -> String {
-    let mut escaped = String::with_capacity(lines.len());
-    for c in lines.chars() {
-        if c != '\n' && is_hazard(c) {
-            escaped += &format!("\\u{:04x}", u32::from(c));
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped
-}

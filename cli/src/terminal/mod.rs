@@ -12,7 +12,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 pub(crate) use meter::Meter;
-pub(crate) use problems::{problem_lines, state_of};
+pub(crate) use problems::{entity, problem_lines, state_of};
 pub(crate) use table::{listing, preview};
 
 /// Whether a character could command a terminal, or reorder the text around it.
@@ -36,13 +36,22 @@ pub(crate) fn print(text: impl Display) -> io::Result<()> {
     })
 }
 
-/// One value on stdout. Escapes keep its text both exact and harmless.
+/// One value on stdout.
 pub(crate) fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
-    let escape = |c: char| match c != '\n' && is_hazard(c) {
-        true => format!("\\u{:04x}", u32::from(c)),
-        false => c.to_string(),
-    };
-    print(serde_json::to_string_pretty(value)?.chars().map(escape).collect::<String>())
+    print(for_json(&serde_json::to_string_pretty(value)?))
+}
+
+/// Escapes the hazards that JSON allows in a string. The values stay the same.
+pub(crate) fn for_json(lines: &str) -> String {
+    let mut escaped = String::with_capacity(lines.len());
+    for c in lines.chars() {
+        if c != '\n' && is_hazard(c) {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 /// Such as `a, b, c and 7 more`.

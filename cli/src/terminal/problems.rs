@@ -57,7 +57,7 @@ pub(crate) fn problem_lines<'p>(problems: impl Iterator<Item = &'p Problem>) -> 
     lines
 }
 
-fn entity(repo: &str, kind: &str) -> String {
+pub(crate) fn entity(repo: &str, kind: &str) -> String {
     format!("{}/{kind}", repo.trim_end_matches("/-"))
 }
 

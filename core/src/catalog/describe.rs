@@ -144,7 +144,7 @@ impl Kind {
     }
 
     /// Whether `exclude_columns` refuses the column, since it identifies or places a row.
-    pub fn needs_column(&self, name: &str) -> bool {
+    pub(crate) fn needs_column(&self, name: &str) -> bool {
         let others = [self.cursor, self.anchor, self.counted_from(), self.number_column()];
         let others = others.into_iter().chain([self.parents().map(|it| it.column)]).flatten();
         let mut needed = ["repo", "repo_id", "owner"].into_iter().chain(others);

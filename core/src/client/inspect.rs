@@ -26,9 +26,9 @@ pub struct Inspector {
 #[non_exhaustive]
 pub struct Access {
     /// A login or an installation, in words. None without a credential.
-    pub account: Option<String>,
+    account: Option<String>,
     /// A classic token's scopes, or an installation's permissions.
-    pub grants: BTreeSet<String>,
+    grants: BTreeSet<String>,
 }
 
 impl Client {

@@ -354,7 +354,7 @@ impl Cause {
     }
 
     pub(crate) fn is_transient(&self) -> bool {
-        matches!(self.code(), ErrorKind::RateLimited | ErrorKind::Unavailable)
+        self.code().is_transient()
     }
 
     pub(crate) fn retry_after(&self) -> Option<Duration> {

@@ -82,7 +82,13 @@ impl Error {
 
     /// Whether the same call may succeed later.
     pub fn is_transient(&self) -> bool {
-        matches!(self.kind, ErrorKind::RateLimited | ErrorKind::Unavailable)
+        self.kind.is_transient()
+    }
+}
+
+impl ErrorKind {
+    fn is_transient(self) -> bool {
+        matches!(self, Self::RateLimited | Self::Unavailable)
     }
 }
 

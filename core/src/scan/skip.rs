@@ -11,9 +11,8 @@ use super::fingerprint::{Fingerprint, digest};
 use super::owner_lists::Share;
 use super::repo_set::Listed;
 use super::{List, ReadPlan, RepoCheckpoint, Signal, Watch};
-use crate::time::Time;
+use crate::time::{DAY, Time};
 
-const DAY: Duration = Duration::from_hours(24);
 /// Without `recheck_days`, a repository that is skipped by an order is visited this often.
 const PROBE_DAYS: u64 = 7;
 /// Runs do not start at the same minute each night.

@@ -127,7 +127,6 @@ pub struct Pull {
     pub merge_commit_sha: Option<String>,
     pub merged_at: Option<Time>,
     pub merged_by: Option<User>,
-    pub from_fork: bool,
     /// `APPROVED`, `CHANGES_REQUESTED` or `REVIEW_REQUIRED`, if reviews are required.
     pub review_decision: Option<&'static str>,
     pub additions: u64,

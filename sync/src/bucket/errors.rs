@@ -4,6 +4,7 @@
 use std::error::Error;
 
 const CHECK_KEY: &str = "check the credential in the environment";
+pub(super) const GIVE_ACCESS: &str = "let the credential list, read, write and delete there";
 
 pub(super) fn explain(error: &object_store::Error) -> String {
     let causes = std::iter::successors(Some(error as &dyn Error), |&it| it.source());
@@ -20,9 +21,7 @@ pub(super) fn explain(error: &object_store::Error) -> String {
         | "ExpiredToken"
         | "AuthenticationFailed"
         | "AuthorizationFailure" => CHECK_KEY,
-        "AccessDenied" | "AuthorizationPermissionMismatch" => {
-            "let the credential list, read, write and delete there"
-        }
+        "AccessDenied" | "AuthorizationPermissionMismatch" => GIVE_ACCESS,
         "PermanentRedirect" | "AuthorizationHeaderMalformed" => {
             "set AWS_REGION to the bucket's region"
         }

@@ -4,6 +4,7 @@ use object_store::MultipartUpload;
 use object_store::ObjectStoreExt;
 
 use super::Bucket;
+use super::errors::GIVE_ACCESS;
 use crate::error::usage;
 use crate::{Result, Variables};
 
@@ -31,7 +32,7 @@ impl Upload {
         }
         match object.entries() {
             // A credential that may only write is enough.
-            Err(error) if !error.to_string().contains("let the credential list") => Err(error),
+            Err(error) if !error.to_string().contains(GIVE_ACCESS) => Err(error),
             _ => Ok(Self { object, waiting: Vec::new(), parts: None }),
         }
     }

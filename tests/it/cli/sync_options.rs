@@ -169,6 +169,8 @@ fn since_takes_an_age_and_never_moves_a_copys_start_forward() {
         shell.rig.server.state().repo(REPO).at(now - days * DAY).add(Kind::Issues)
     });
     assert_eq!(shell.ok("read acme/app/issues --since 7d").stdout.lines().count(), 2);
+    shell.run("read acme/app/issues --since 7d --state state").exits(2).says("--since a date");
+    assert!(!shell.path("state").exists());
     shell.ok("sync acme/app --to lake --kinds issues --since 7d");
     let manifest = fs::read_to_string(shell.path("lake/pz-github.json")).unwrap();
     shell.ok("sync --to lake --since 2d");

@@ -10,7 +10,7 @@ use pz_github_sync::{Destination, Options, RunOptions, SyncConfig};
 use crate::args::{Deleted, SyncArgs};
 use crate::commands::{entity, kinds_named, time_ago};
 use crate::exit::usage;
-use crate::options::{refuse_unused, require_site};
+use crate::options::{OF_PZ, refuse_unused, require_site};
 
 const START_DATE: &str = "start_date";
 
@@ -57,7 +57,7 @@ pub(super) fn of(
     }
     let reads = config.chosen_kinds()?.into_iter().map(|kind| config.entities(kind));
     // The library says why it refuses these.
-    given.read.retain(|name, _| !["entity", "cursor_type"].contains(&name.as_str()));
+    given.read.retain(|name, _| !OF_PZ.contains(&name.as_str()));
     refuse_unused(&given, &reads.collect::<Result<Vec<_>, _>>()?.concat())?;
     let warnings = last.map(|last| left_out(&last, &config, args)).transpose()?;
     Ok((config, warnings.unwrap_or_default()))

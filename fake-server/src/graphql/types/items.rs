@@ -141,7 +141,7 @@ fn pull_field<'a>(
         "additions" | "deletions" | "changedFiles" if is_huge => 0u64.into(),
         "files" if is_huge => Value::Null,
         "isDraft" => pull.draft.into(),
-        "isCrossRepository" => (pull.from_fork || pull.fork_deleted).into(),
+        "isCrossRepository" => pull.fork_deleted.into(),
         "headRefOid" => (&pull.head_sha).into(),
         "merged" => pull.merged_at.is_some().into(),
         "mergedAt" => pull.merged_at.map(time).into(),

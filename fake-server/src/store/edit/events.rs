@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AUTHORS, RepoMut, raise_version};
+use super::{AUTHORS, RepoMut};
 use crate::{Event, EventType, Link, User};
 
 impl RepoMut<'_> {
@@ -45,24 +45,6 @@ impl RepoMut<'_> {
         let event = self.new_event(number, EventType::CrossReferenced);
         let event = Arc::new(Event { source: Some(source), ..event });
         self.edit_issue_quietly(number, |issue| issue.mentions.push(event))
-    }
-
-    /// An event never changes, but the names on it do. That moves no timestamp.
-    pub fn edit_event_quietly(
-        &mut self,
-        number: u64,
-        id: u64,
-        change: impl FnOnce(&mut Event),
-    ) -> bool {
-        let place =
-            self.issue(number).and_then(|issue| issue.events.iter().position(|it| it.id == id));
-        place.is_some_and(|place| {
-            self.edit_issue_quietly(number, |issue| {
-                let event = Arc::make_mut(&mut issue.events[place]);
-                event.value.iter_mut().for_each(raise_version);
-                change(event);
-            })
-        })
     }
 
     fn new_event(&mut self, number: u64, event_type: EventType) -> Event {

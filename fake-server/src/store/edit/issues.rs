@@ -139,7 +139,7 @@ impl RepoMut<'_> {
     }
 
     /// A change that moves no timestamp, such as a reaction.
-    pub fn edit_comment_quietly(&mut self, id: u64, change: impl FnOnce(&mut Comment)) -> bool {
+    fn edit_comment_quietly(&mut self, id: u64, change: impl FnOnce(&mut Comment)) -> bool {
         let Some(mut comment) = self.comment(id).cloned() else { return false };
         change(&mut comment);
         self.put_comment(comment);

@@ -40,7 +40,7 @@ impl RepoMut<'_> {
     }
 
     /// Changes a review and moves the pull's `updated_at`.
-    pub fn edit_review(&mut self, number: u64, id: u64, change: impl FnOnce(&mut Review)) -> bool {
+    fn edit_review(&mut self, number: u64, id: u64, change: impl FnOnce(&mut Review)) -> bool {
         self.edit_review_quietly(number, id, change) && self.edit_pull(number, |_, _| {})
     }
 
