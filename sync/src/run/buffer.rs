@@ -17,7 +17,9 @@ use crate::state::{Missing, Proof, Reason, Removal, Source, Time};
 use crate::store::Store;
 use crate::{ChangeSet, Result};
 
-const MAX_BYTES: usize = 24 << 20;
+pub(super) const MAX_BYTES: usize = 16 << 20;
+/// What Arrow leaves out of an array's size: the owners of its buffers, and their alignment.
+const OVERHEAD_OF_A_COLUMN: usize = 400;
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// Reading goes on for this many times as long as the last commit took.
 const READING_PER_COMMIT: u32 = 10;
@@ -99,7 +101,7 @@ impl WriteBuffer {
         }
         changes.unknown.extend(&rows.unknown_columns);
         changes.rows.extend(Some(batch.clone()).filter(|batch| batch.num_rows() > 0));
-        self.bytes += batch.get_array_memory_size();
+        self.bytes += memory(batch);
         Ok(())
     }
 
@@ -190,6 +192,11 @@ impl WriteBuffer {
         }
         Ok(())
     }
+}
+
+/// Most batches of an organization have a few rows, which take less than their arrays do.
+pub(super) fn memory(batch: &RecordBatch) -> usize {
+    batch.get_array_memory_size() + batch.num_columns() * OVERHEAD_OF_A_COLUMN
 }
 
 fn note_lost_commits(store: &mut Store, source: &Source, commits: &HashSet<String>) -> Result<()> {

@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use pz_github_core::{Error, Reader, Update};
 
+use super::buffer;
 use crate::Result;
 
 /// Half a commit's worth, since writing rows takes less time than reading them.
-const MAX_BYTES: usize = 12 << 20;
+const MAX_BYTES: usize = buffer::MAX_BYTES / 2;
 
 type Step = Result<Option<Update>, Error>;
 
@@ -38,7 +39,7 @@ impl<'a> ReadAhead<'a> {
             let mut bytes = 0;
             while bytes < MAX_BYTES && !is_over.load(Ordering::Relaxed) {
                 match steps.push_back_mut(reader.next_update()) {
-                    Ok(Some(Update::Rows(rows))) => bytes += rows.batch.get_array_memory_size(),
+                    Ok(Some(Update::Rows(rows))) => bytes += buffer::memory(&rows.batch),
                     Ok(Some(_)) => {}
                     Ok(None) | Err(_) => break,
                 }

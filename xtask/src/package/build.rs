@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
@@ -24,7 +25,16 @@ pub struct Build {
 impl Build {
     /// What `cargo build` makes here. It needs no other tool.
     pub fn native(profile: Profile) -> Result<Self> {
-        let (platform, folder) = (Platform::here()?, parent(&crate::build(profile)?.shim)?);
+        let folder = match profile {
+            Profile::Debug => parent(&crate::build(profile)?.shim)?,
+            // `pip install` comes here, and need not wait for the fake server and the benchmarks.
+            Profile::Release => products(|packages| {
+                let mut cargo = cargo();
+                cargo.args(["build", "--release"]).args(packages);
+                cargo
+            })?,
+        };
+        let platform = Platform::here()?;
         Ok(Self { folder, platform, profile, is_portable: false })
     }
 
@@ -35,7 +45,7 @@ impl Build {
         let home = home.or_else(|| Some(env::home_dir()?.join(".cargo"))).context("no home")?;
         let flag = format!("--remap-path-prefix={}=cargo", home.display());
         let (target, flags) = (platform.target(), serde_json::to_string(&[flag])?);
-        let build = |packages: &[&str]| {
+        let folder = products(|packages| {
             let mut cargo = cargo();
             match platform.system() {
                 System::Linux => cargo.args(["zigbuild", "--target", &format!("{target}.{GLIBC}")]),
@@ -44,13 +54,16 @@ impl Build {
             cargo.arg("--locked").args(packages).env("MACOSX_DEPLOYMENT_TARGET", MACOS);
             cargo.args((profile == Profile::Release).then_some("--release"));
             cargo.args(["--config", &format!("target.{target}.rustflags={flags}")]);
-            built_files(cargo)
-        };
-        build(COMMAND_LINE)?;
-        let files = build(EMBEDDED)?;
-        let folder = parent(files.get(SHIM).context("cargo built no shim")?)?;
+            cargo
+        })?;
         Ok(Self { folder, platform, profile, is_portable: true })
     }
+}
+
+/// Builds what is shipped, with the command for some packages, and gives its folder.
+fn products(command: impl Fn(&[&str]) -> Command) -> Result<PathBuf> {
+    built_files(command(COMMAND_LINE))?;
+    parent(built_files(command(EMBEDDED))?.get(SHIM).context("cargo built no shim")?)
 }
 
 fn parent(file: &Path) -> Result<PathBuf> {
