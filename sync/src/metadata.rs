@@ -1,18 +1,16 @@
 //! `_status` and `_deletions`. They only repeat the kinds' states, so any run can mend them.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray, TimestampMicrosecondArray};
 use arrow_schema::DataType::{self, Int64, Utf8};
 use arrow_schema::{Field, Schema, TimeUnit};
-use arrow_select::concat::concat_batches;
 use pz_github_core::Entity;
 use serde::Serialize;
 
 use crate::destination::UTC;
-use crate::files::is_same;
+use crate::files::Unwritten;
 use crate::keys::{column, conform, keys, project, retain, to_json};
 use crate::state::{Source, SourceState, Time};
 use crate::store::Store;
@@ -63,9 +61,9 @@ impl Metadata {
             ("read_at", time.clone()),
             ("problem", Utf8),
         ];
-        replace(destination, &status, &batch(&columns, self.status)?, is_outdated)?;
+        replace(destination, &status, &columns, self.status, is_outdated)?;
         let columns = [("key", Utf8), ("reason", Utf8), ("noticed_at", time)];
-        replace(destination, &deletions, &batch(&columns, self.deletions)?, is_added)
+        replace(destination, &deletions, &columns, self.deletions, is_added)
     }
 }
 
@@ -128,46 +126,38 @@ fn times(values: impl Iterator<Item = Option<Time>>) -> ArrayRef {
     Arc::new(TimestampMicrosecondArray::from_iter(micros).with_timezone(UTC))
 }
 
-/// Joins the kinds' rows, which have these columns after those of [`places`].
-fn batch(own: &[(&str, DataType)], kinds: Vec<Vec<ArrayRef>>) -> Result<RecordBatch> {
-    let first = [("kind", Utf8), ("repo", Utf8), ("repo_id", Int64)];
-    let fields = first.iter().chain(own).map(|(name, it)| Field::new(*name, it.clone(), true));
-    let schema = Arc::new(Schema::new(Vec::from_iter(fields)));
-    let batches = kinds.into_iter().map(|columns| RecordBatch::try_new(schema.clone(), columns));
-    Ok(concat_batches(&schema, &batches.collect::<Result<Vec<_>, _>>()?)?)
-}
-
-/// Makes these the table's rows of the kinds that `is_replaced`.
+/// Makes these the table's rows of the kinds that `is_replaced`. Their `own` columns follow those of
+/// [`places`].
 fn replace(
     destination: &dyn Destination,
     spec: &TableSpec,
-    rows: &RecordBatch,
+    own: &[(&str, DataType)],
+    kinds: Vec<Vec<ArrayRef>>,
     is_replaced: impl Fn(&str) -> bool,
 ) -> Result<()> {
-    let (schema, key) = (rows.schema(), spec.key);
+    let first = [("kind", Utf8), ("repo", Utf8), ("repo_id", Int64)];
+    let fields = first.iter().chain(own).map(|(name, it)| Field::new(*name, it.clone(), true));
+    let (schema, key) = (Arc::new(Schema::new(Vec::from_iter(fields))), spec.key);
+    let batches = kinds.into_iter().map(|columns| RecordBatch::try_new(schema.clone(), columns));
+    let batches = batches.collect::<Result<Vec<_>, _>>()?;
     let columns = Vec::from_iter(schema.fields().iter().map(|it| it.name().as_str()));
     let attempt = || {
         let mut table = destination.table(spec)?;
         if table.schema().is_none_or(|stored| stored.fields() != schema.fields()) {
             table.evolve(schema.clone())?;
         }
-        let places = keys(rows, key)?.into_iter().enumerate();
-        let mut new: HashMap<_, _> = places.map(|(place, key)| (key, place)).collect();
+        let mut new = Unwritten::of(&batches, key)?;
         let mut changes = ChangeSet::default();
         for old in table.scan(&Scope::default(), &columns)? {
             let old = conform(&old?, &schema)?;
             let kinds = column(&old, "kind")?.as_string_opt::<i32>().into_iter().flatten();
-            let is_gone = |((row, key), kind): ((usize, String), Option<&str>)| match new.get(&key)
-            {
-                Some(&place) if is_same(&old, row, rows, place) => new.remove(&key).is_none(),
-                found => found.is_none() && kind.is_none_or(&is_replaced),
+            let is_gone = |((row, key), kind): ((usize, String), Option<&str>)| {
+                new.meet(&key, &old, row).is_none() && kind.is_none_or(&is_replaced)
             };
             let is_gone = keys(&old, key)?.into_iter().enumerate().zip(kinds).map(is_gone);
             changes.deletes.push(conform(&retain(&old, is_gone)?, &project(&schema, key)?)?);
         }
-        let mut is_new = vec![false; rows.num_rows()];
-        new.into_values().for_each(|place| is_new[place] = true);
-        changes.upserts.push(retain(rows, is_new)?);
+        changes.upserts = new.rows().collect::<Result<_>>()?;
         changes.deletes.retain(|batch| batch.num_rows() > 0);
         changes.upserts.retain(|batch| batch.num_rows() > 0);
         if changes.deletes.is_empty() && changes.upserts.is_empty() && table.losses().is_empty() {

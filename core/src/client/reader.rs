@@ -193,7 +193,8 @@ impl Reader {
     fn take(&self, delivery: Delivery, receiver: &mut Receiver) -> Update {
         let (count, fit) = (delivery.batch.num_rows(), self.rows_that_fit(&delivery.batch));
         let mut rows = Rows {
-            batch: delivery.batch.slice(0, count.min(fit)),
+            // A slice makes each array anew, which for a few rows takes more than they do.
+            batch: if count > fit { delivery.batch.slice(0, fit) } else { delivery.batch.clone() },
             repository_id: delivery.repository_id,
             parents: Vec::new(),
             unknown_columns: delivery.coverage.unknown_columns.clone(),

@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 
 use super::FileChanges;
 use crate::destination::{REPO, REPO_ID, SYNCED_AT};
-use crate::keys::{column, integers, keys, retain, with_column};
+use crate::keys::{Key, column, integers, keys, retain, with_column};
 use crate::{Error, Result};
 
 /// What a merge did. If nothing, the old file can stay.
@@ -35,11 +35,7 @@ pub(crate) fn merge(
     renames: (&BTreeMap<u64, String>, DateTime<Utc>),
     mut write: impl FnMut(RecordBatch) -> Result<()>,
 ) -> Result<Merged> {
-    // The batch and the row of the last upsert with each key, while it is still to be written.
-    let mut new = HashMap::new();
-    for (index, batch) in changes.upserts.iter().enumerate() {
-        new.extend(keys(batch, key)?.into_iter().enumerate().map(|(row, key)| (key, (index, row))));
-    }
+    let mut new = Unwritten::of(&changes.upserts, key)?;
     let (mut merged, mut is_renamed) = (Merged::default(), false);
     let mut write = |batch: RecordBatch| match renames.0.is_empty() {
         true => write(batch),
@@ -47,32 +43,53 @@ pub(crate) fn merge(
     };
     for batch in old {
         let batch = batch?;
-        let mut stays = |(row, key)| match new.get(&key) {
-            _ if changes.deletes.contains(&key) => {
+        let mut stays = |(row, key)| {
+            if changes.deletes.contains(&key) {
                 merged.removed += 1;
-                false
+                return false;
             }
-            Some(&(index, at)) if !is_same(&batch, row, &changes.upserts[index], at) => {
-                merged.changed += 1;
-                false
-            }
-            _ => {
-                new.remove(&key);
-                true
-            }
+            let is_changed = new.meet(&key, &batch, row) == Some(false);
+            merged.changed += u64::from(is_changed);
+            !is_changed
         };
         write(retain(&batch, keys(&batch, key)?.into_iter().enumerate().map(&mut stays))?)?;
     }
-    let mut is_written: Vec<_> =
-        changes.upserts.iter().map(|it| vec![false; it.num_rows()]).collect();
-    new.values().for_each(|(index, row)| is_written[*index][*row] = true);
-    for (batch, is_written) in changes.upserts.iter().zip(is_written) {
-        write(retain(batch, is_written)?)?;
-    }
-    Ok(Merged { added: (new.len() as u64).saturating_sub(merged.changed), is_renamed, ..merged })
+    let added = (new.places.len() as u64).saturating_sub(merged.changed);
+    new.rows().try_for_each(|batch| write(batch?))?;
+    Ok(Merged { added, is_renamed, ..merged })
 }
 
-pub(crate) fn is_same(old: &RecordBatch, row: usize, new: &RecordBatch, at: usize) -> bool {
+/// New rows, less those that turn out to be stored already. Of two with one key, the later stands.
+pub(crate) struct Unwritten<'a> {
+    batches: &'a [RecordBatch],
+    /// The batch and the row.
+    places: HashMap<Key, (usize, usize)>,
+}
+
+impl<'a> Unwritten<'a> {
+    pub(crate) fn of(batches: &'a [RecordBatch], key: &[&str]) -> Result<Self> {
+        let mut places = HashMap::with_capacity(batches.iter().map(RecordBatch::num_rows).sum());
+        for (index, batch) in batches.iter().enumerate() {
+            let keys = keys(batch, key)?.into_iter().enumerate();
+            places.extend(keys.map(|(row, key)| (key, (index, row))));
+        }
+        Ok(Self { batches, places })
+    }
+
+    /// Whether a stored row equals the new one with its key, if there is one.
+    pub(crate) fn meet(&mut self, key: &Key, stored: &RecordBatch, row: usize) -> Option<bool> {
+        let &(index, at) = self.places.get(key)?;
+        Some(is_same(stored, row, &self.batches[index], at) && self.places.remove(key).is_some())
+    }
+
+    pub(crate) fn rows(self) -> impl Iterator<Item = Result<RecordBatch>> {
+        let mut is_left = Vec::from_iter(self.batches.iter().map(|it| vec![false; it.num_rows()]));
+        self.places.into_values().for_each(|(index, row)| is_left[index][row] = true);
+        self.batches.iter().zip(is_left).map(|(batch, is_left)| retain(batch, is_left))
+    }
+}
+
+fn is_same(old: &RecordBatch, row: usize, new: &RecordBatch, at: usize) -> bool {
     let columns = old.schema_ref().fields().iter().zip(old.columns().iter().zip(new.columns()));
     let mut compared = columns.filter(|(field, _)| field.name() != SYNCED_AT);
     compared.all(|(_, (old, new))| *old.slice(row, 1) == *new.slice(at, 1))

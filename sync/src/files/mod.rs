@@ -6,6 +6,6 @@ mod reader;
 mod writer;
 
 pub(crate) use layout::{FileChanges, FileKey, Layout, split};
-pub(crate) use merge::{is_same, merge};
+pub(crate) use merge::{Unwritten, merge};
 pub(crate) use reader::{flatten, open, read};
 pub use writer::ParquetWriter;
