@@ -18,8 +18,9 @@ use crate::store::Store;
 use crate::{ChangeSet, Result};
 
 pub(super) const MAX_BYTES: usize = 16 << 20;
-/// What Arrow leaves out of an array's size: the owners of its buffers, and their alignment.
-const OVERHEAD_OF_A_COLUMN: usize = 400;
+/// Most batches of an organization have a few rows. Their many small, aligned buffers take several
+/// times the memory that Arrow reports.
+const LEAST_BYTES_OF_A_BATCH: usize = 128 << 10;
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// Reading goes on for this many times as long as the last commit took.
 const READING_PER_COMMIT: u32 = 10;
@@ -100,8 +101,10 @@ impl WriteBuffer {
             }
         }
         changes.unknown.extend(&rows.unknown_columns);
-        changes.rows.extend(Some(batch.clone()).filter(|batch| batch.num_rows() > 0));
-        self.bytes += memory(batch);
+        if batch.num_rows() > 0 {
+            changes.rows.push(batch.clone());
+            self.bytes += memory(batch);
+        }
         Ok(())
     }
 
@@ -194,9 +197,9 @@ impl WriteBuffer {
     }
 }
 
-/// Most batches of an organization have a few rows, which take less than their arrays do.
+/// What a batch counts for against [`MAX_BYTES`].
 pub(super) fn memory(batch: &RecordBatch) -> usize {
-    batch.get_array_memory_size() + batch.num_columns() * OVERHEAD_OF_A_COLUMN
+    batch.get_array_memory_size().max(LEAST_BYTES_OF_A_BATCH)
 }
 
 fn note_lost_commits(store: &mut Store, source: &Source, commits: &HashSet<String>) -> Result<()> {
