@@ -1,11 +1,13 @@
 //! One HTTP exchange, with a bounded body. Redirects and retries are the session's.
 
 use std::error::Error as _;
+use std::io::{Cursor, ErrorKind, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use flate2::{Decompress, FlushDecompress, Status};
+use flate2::bufread::GzDecoder;
+use parking_lot::Mutex;
 use reqwest::header::{
     ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, DATE, IF_NONE_MATCH,
 };
@@ -21,8 +23,7 @@ use crate::time::Time;
 /// Later versions drop `merge_commit_sha`. GitHub supports this one until March 2028.
 const API_VERSION: &str = "2022-11-28";
 const USER_AGENT: &str = concat!("pz-connector-github/", env!("CARGO_PKG_VERSION"));
-const WINDOW_BITS: u8 = 15;
-/// How much room a body gets at a time, whatever size it claims.
+/// How much room a body gets at first, whatever size it claims.
 const MAX_ON_TRUST: usize = 4 << 20;
 /// zlib's fast loop stops short of the end of its room.
 const SLACK: usize = 512;
@@ -32,6 +33,9 @@ pub(super) struct Transport {
     http: reqwest::Client,
     max_response_mb: u64,
     has_answered: AtomicBool,
+    /// One for all responses. Its state is aligned, and glibc before 2.38 fails to use such memory
+    /// again, which cost a sync of 3,000 repositories over 100 MB.
+    gzip: Mutex<GzDecoder<Cursor<Vec<u8>>>>,
 }
 
 impl Transport {
@@ -43,7 +47,8 @@ impl Transport {
             .redirect(reqwest::redirect::Policy::none())
             .build()
             .map_err(|error| Cause::Unreachable(describe(error)))?;
-        Ok(Self { http, max_response_mb: config.max_response_mb, has_answered: false.into() })
+        let gzip = GzDecoder::new(Cursor::default()).into();
+        Ok(Self { http, max_response_mb: config.max_response_mb, has_answered: false.into(), gzip })
     }
 
     /// Also gives the size of the body as it was sent. `on_head` sees the response before its body,
@@ -89,30 +94,26 @@ impl Transport {
         let wire_bytes = body.len();
         // Inflated here and not by reqwest, which would hide the size on the wire.
         if wire_bytes > 0 && head.header(CONTENT_ENCODING.as_str()) == Some("gzip") {
-            body = self.inflate(&body)?;
+            body = self.inflate(body)?;
         }
         let body = String::from_utf8(body)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         Ok((Response { body, ..head }, wire_bytes))
     }
 
-    /// gzip ends with the inflated size. With that much room it takes one call, which neither zeroes
-    /// nor moves the output, as a reader would.
-    fn inflate(&self, packed: &[u8]) -> Result<Vec<u8>> {
+    /// gzip ends with the inflated size. With that much room, the output is never moved.
+    fn inflate(&self, packed: Vec<u8>) -> Result<Vec<u8>> {
         let claimed = packed.last_chunk().map_or(0, |size| u32::from_le_bytes(*size));
-        let mut room = (claimed as usize).min(MAX_ON_TRUST);
-        let (mut gzip, mut body) = (Decompress::new_gzip(WINDOW_BITS), Vec::new());
-        loop {
-            body.reserve_exact(room + SLACK);
-            let rest = &packed[gzip.total_in() as usize..];
-            let status = gzip.decompress_vec(rest, &mut body, FlushDecompress::None);
-            self.check_size(body.len())?;
-            match status.map_err(|error| Cause::Garbled(error.to_string()))? {
-                Status::StreamEnd => return Ok(body),
-                _ if body.len() == body.capacity() => room = MAX_ON_TRUST,
-                _ => return Err(Cause::Garbled("the compressed body is cut short".to_owned())),
-            }
-        }
+        let mut body = Vec::with_capacity((claimed as usize).min(MAX_ON_TRUST) + SLACK);
+        let mut gzip = self.gzip.lock();
+        gzip.reset(Cursor::new(packed));
+        let result = gzip.by_ref().take((self.max_response_mb << 20) + 1).read_to_end(&mut body);
+        *gzip.get_mut() = Cursor::default();
+        self.check_size(body.len())?;
+        result.map(|_| body).map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => Cause::Garbled("the compressed body is cut short".into()),
+            _ => Cause::Garbled(error.to_string()),
+        })
     }
 
     fn check_size(&self, bytes: usize) -> Result<()> {

@@ -4,7 +4,7 @@
 //! gets it once: if it comes back, it wants to know what has changed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::io::Read as _;
+use std::io::{Cursor, Read as _};
 
 use flate2::Compression;
 use flate2::bufread::{DeflateDecoder, DeflateEncoder};
@@ -29,6 +29,9 @@ pub(in crate::scan) struct SharedPages {
 struct Kept {
     pages: HashMap<Url, Packed>,
     bytes: usize,
+    /// Used again for each page, for the same reason as the transport's.
+    encoder: Option<DeflateEncoder<Cursor<Vec<u8>>>>,
+    decoder: Option<DeflateDecoder<Cursor<Vec<u8>>>>,
 }
 
 #[derive(Debug)]
@@ -68,8 +71,11 @@ impl Sharing<'_> {
         let packed = kept.pages.get_mut(url).filter(|it| it.waiting.contains(self.kind))?;
         packed.waiting.remove(self.kind);
         let mut page = packed.page.clone();
-        DeflateDecoder::new(&packed.body[..]).read_to_string(&mut page.body).ok()?;
-        if packed.waiting.is_empty() {
+        let (body, is_last) = (Cursor::new(packed.body.clone()), packed.waiting.is_empty());
+        let decoder = kept.decoder.get_or_insert_with(|| DeflateDecoder::new(Cursor::default()));
+        decoder.reset(body);
+        decoder.read_to_string(&mut page.body).ok()?;
+        if is_last {
             kept.remove(url);
         }
         Some(page)
@@ -77,13 +83,15 @@ impl Sharing<'_> {
 
     /// None if there is no room.
     pub(super) fn pack(self, page: &RawPage) -> Option<Packed> {
-        if self.pages.kept.lock().bytes >= MAX_BYTES {
+        let mut kept = self.pages.kept.lock();
+        if kept.bytes >= MAX_BYTES {
             return None;
         }
         let (mut body, mut waiting) = (Vec::new(), self.readers.clone());
-        DeflateEncoder::new(page.body.as_bytes(), Compression::fast())
-            .read_to_end(&mut body)
-            .ok()?;
+        let new = || DeflateEncoder::new(Cursor::default(), Compression::fast());
+        let encoder = kept.encoder.get_or_insert_with(new);
+        encoder.reset(Cursor::new(page.body.clone().into()));
+        encoder.read_to_end(&mut body).ok()?;
         body.shrink_to_fit();
         waiting.remove(self.kind);
         Some(Packed { page: RawPage { body: String::new(), ..page.clone() }, body, waiting })
