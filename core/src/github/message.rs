@@ -27,7 +27,7 @@ pub(crate) struct Request {
     pub(super) free: bool,
     /// How often it is sent again after the server has failed.
     pub(super) retries: u32,
-    /// The read can do without it, so it waits for nothing and pauses no host.
+    /// The read can do without it, so it waits for no rate limit and pauses no host. It keeps the pace.
     pub(super) is_optional: bool,
     /// The body of a GraphQL request.
     pub(super) query: Option<String>,

@@ -195,7 +195,7 @@ impl Session {
             // Anew after every wait, which can outlast a token.
             let (quota, bearer) = self.sign(request).await?;
             let finished = limits.finished.notified();
-            let pace = || limits.pace(quota, clock).filter(|_| !request.is_optional);
+            let pace = || limits.pace(quota, clock);
             // If waiting is left to the host, its gate gets the chance to do it.
             let mut hold = (limits.hold(quota, self.now())?)
                 .filter(|_| self.may_retry() || request.is_optional)

@@ -1,5 +1,5 @@
 //! Asks about many repositories at once how many rows they have, and when those last changed. It
-//! only saves requests and adds checks, so it waits for nothing, and its failure costs only those.
+//! only saves requests and adds checks, so it waits for no rate limit, and its failure costs only those.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;

@@ -271,6 +271,29 @@ fn a_connection_keeps_under_the_limits_on_server_time() {
 }
 
 #[test]
+fn queries_that_only_save_requests_keep_the_pace_too() {
+    let rig = Rig::new(Config {
+        budget: Some(5000),
+        latency: Duration::from_millis(50),
+        server_time: Some(ServerTime::default()),
+        secondary_limits: Some(SecondaryLimits::default()),
+        ..Config::default()
+    });
+    rig.server.state().generate_organization("wide", 200, &[Kind::Issues], 0);
+    rig.server.state().clock = Clock::skipping();
+    let (connection, feed) =
+        (rig.connect().unwrap(), ReadSpec::named("wide/*/issues").option("feed", true));
+    let read = || Outcome::drain(connection.open(&feed)).ok().rows();
+    std::thread::scope(|scope| {
+        let readers = [(); 8].map(|()| scope.spawn(read));
+        assert_eq!(readers.map(|it| it.join().unwrap()), [0; 8]);
+    });
+    let traffic = rig.traffic();
+    assert!(traffic.server_time.as_secs() > 90);
+    assert_eq!((traffic.secondary_refusals, rig.host.events().warnings()), (0, vec![]));
+}
+
+#[test]
 fn the_pause_after_900_requests_is_no_failure() {
     let limits = Some(SecondaryLimits::default());
     let rig = Rig::new(Config { secondary_limits: limits, ..Config::default() })
